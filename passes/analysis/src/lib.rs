@@ -1,0 +1,1 @@
+//! Control-flow analyses, the verifier and static debug-info checks.

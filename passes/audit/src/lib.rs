@@ -1,0 +1,1 @@
+//! Runs two versions of a function and compares what a debugger would show.

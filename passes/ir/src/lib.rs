@@ -1,0 +1,1 @@
+//! The module index, the SSA form of a function, and its printer.

@@ -1,0 +1,1 @@
+//! The user's LLVM as a child process.

@@ -1,0 +1,1 @@
+//! Documents, previews and editor features, free of LSP types.

@@ -1,0 +1,1 @@
+//! Lexer, parser and lossless trees for textual LLVM IR.

@@ -1,0 +1,1 @@
+//! Drives the irlens binary as an editor or a shell would.

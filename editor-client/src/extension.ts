@@ -1,0 +1,110 @@
+// Wires the commands to the views. All analysis is the server's.
+
+import * as vscode from "vscode";
+import { Blame } from "./blame";
+import { DiskFile, hiddenFileIn } from "./diskFile";
+import { showFailure } from "./messages";
+import { Picker } from "./picker";
+import { Picture } from "./pictures";
+import { Previews } from "./previews";
+import type { FunctionEntry, PreviewParams } from "./protocol";
+import { Server } from "./server";
+import { chooseOpt, Status } from "./status";
+import { showText, type Subject, uriOf, Views } from "./views";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const server = (running = new Server(context.extensionUri));
+  const views = new Views(server);
+  const picker = new Picker(server, context.globalState);
+  const previews = new Previews(server, views, picker);
+  const blame = new Blame(server, views);
+  const graph = new Picture("graph", server, context.extensionUri);
+  const timeline = new Picture("timeline", server, context.extensionUri);
+  const diskFile = new DiskFile(server, views);
+
+  /** Makes a command that acts on the function under the cursor, or in the editor whose button was pressed. */
+  const onSubject = (act: (subject: Subject) => Promise<void>) => async (pressed?: unknown): Promise<void> => {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const subject = subjectOf(views, pressed instanceof vscode.Uri ? pressed : uriOf(tab));
+    if (subject) {
+      await act(subject);
+    } else if (await hiddenFileIn(tab)) {
+      await diskFile.open();
+    } else {
+      throw new Error("Put the cursor in a function of an LLVM IR file first.");
+    }
+  };
+  const withPipeline = (title: string, act: (params: PreviewParams) => Promise<void>): ReturnType<typeof onSubject> =>
+    onSubject(async ({ params }) => {
+      const choice = await picker.pick(title);
+      if (choice) {
+        await act({ textDocument: params.textDocument, position: params.position, function: params.function, ...choice });
+      }
+    });
+
+  const commands: Record<string, (argument: never) => unknown> = {
+    showPreview: withPipeline("Preview a pass", (params) => previews.open(params)),
+    applyPreview: (uri?: vscode.Uri) => previews.apply(uri),
+    switchPass: (uri?: vscode.Uri) => previews.switchPass(uri),
+    switchEngine: (uri?: vscode.Uri) => previews.switchEngine(uri),
+    hideRecords: (uri?: vscode.Uri) => previews.hideRecords(true, uri),
+    showRecords: (uri?: vscode.Uri) => previews.hideRecords(false, uri),
+    showBlame: withPipeline("Blame a pipeline", async (params) => {
+      await blame.run(params);
+      await picker.remember(params);
+    }),
+    refreshBlame: () => blame.runAgain(),
+    showGraph: onSubject((subject) => graph.open(subject)),
+    showTimeline: onSubject((subject) => timeline.open(subject)),
+    openFromDisk: (uri?: vscode.Uri) => diskFile.open(uri),
+    showFunction: (entry?: FunctionEntry) => diskFile.showFunction(entry),
+    chooseOpt,
+    restart: () => server.restart(),
+    showLog: () => server.log.show(),
+  };
+  server.ownCommands.set("irlens.preview", (params: PreviewParams) => previews.open(params));
+
+  context.subscriptions.push(
+    views,
+    previews,
+    blame,
+    graph,
+    timeline,
+    diskFile,
+    new Status(server, previews),
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`irlens.${name}`, (argument: never) => Promise.resolve(argument).then(run).catch(showFailure)),
+    ),
+    vscode.workspace.onDidChangeConfiguration((change) => server.applySettings(change)),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+  );
+  server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function subjectOf(views: Views, uri: vscode.Uri | undefined): Subject | undefined {
+  const view = uri && views.get(uri);
+  if (view) {
+    return view.subject();
+  }
+  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
+  const editor = editors.find((each) => (uri ? each?.document.uri.toString() === uri.toString() : each?.document.uri.path.endsWith(".ll")));
+  if (!editor) {
+    return undefined;
+  }
+  const source = editor.document.uri;
+  const { line, character } = editor.selection.active;
+  return (
+    views.get(source)?.subject() ?? {
+      params: { textDocument: { uri: source.toString() }, position: { line, character } },
+      sides: [source],
+      lineOffset: -1,
+      open: () => showText(source),
+    }
+  );
+}

@@ -1,0 +1,79 @@
+// Words for the user. Text that came from a file passes through here so that it stays text.
+
+import * as vscode from "vscode";
+import type { Comparison, Finding } from "./protocol";
+
+/** Notifications and tree messages turn `[label](command:...)` into a link that runs the command. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+/** Pickers and the status bar turn `$(name)` into an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function showFailure(error: unknown): void {
+  if (!(error instanceof vscode.CancellationError)) {
+    void vscode.window.showErrorMessage(withoutLinks(`irlens: ${reasonOf(error)}`));
+  }
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function isWarning(finding: Finding): boolean {
+  return finding.severity === "warning" || finding.severity === "error";
+}
+
+export interface Verdict {
+  tone: "fine" | "warning" | "unknown";
+  text: string;
+}
+
+/** A comparison that could not be checked never reads as fine. */
+export function verdictOf(comparison: Comparison): Verdict {
+  const warnings = comparison.findings.filter(isWarning).length;
+  if (warnings > 0) {
+    return { tone: "warning", text: count(warnings, "warning") };
+  }
+  if (comparison.checked === 0) {
+    const reason = comparison.unchecked[0]?.reason;
+    return { tone: "unknown", text: reason === undefined ? "not checked" : `not checked: ${reason}` };
+  }
+  return { tone: "fine", text: comparison.before === comparison.after ? "no change" : "no warnings" };
+}
+
+export function coverageOf({ coverage }: Comparison): string | undefined {
+  if (!coverage) {
+    return undefined;
+  }
+  const [before, after] = [coverage.before, coverage.after].map((share) => `${Math.round(share * 100)}%`);
+  return before === after ? before : `${before ?? ""} → ${after ?? ""}`;
+}
+
+const quietMilliseconds = 500;
+
+/** Runs `work`, with a progress notification and a Cancel button once it has proved slow. */
+export async function withProgress<T>(title: string, work: (token: vscode.CancellationToken) => Promise<T>): Promise<T> {
+  const cancellation = new vscode.CancellationTokenSource();
+  const result = work(cancellation.token);
+  const timer = setTimeout(() => {
+    const options = { title: withoutLinks(title), location: vscode.ProgressLocation.Notification, cancellable: true };
+    void vscode.window.withProgress(options, async (_, token) => {
+      token.onCancellationRequested(() => cancellation.cancel());
+      await Promise.allSettled([result]);
+    });
+  }, quietMilliseconds);
+  try {
+    return await result;
+  } finally {
+    clearTimeout(timer);
+    cancellation.dispose();
+  }
+}

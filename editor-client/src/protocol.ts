@@ -1,0 +1,96 @@
+// The requests of docs/protocol.md.
+
+import type { Position, Range } from "vscode-languageclient/node";
+import type { Graph, Timeline } from "./pictureData";
+
+export type Engine = "builtin" | "opt";
+
+export interface Target {
+  textDocument: { uri: string };
+  position?: Position;
+  function?: string;
+}
+
+export interface PreviewParams extends Target {
+  pipeline: string;
+  engine?: Engine;
+  hideRecords?: boolean;
+  quick?: boolean;
+}
+
+export type PictureParams = Target & Partial<PreviewParams>;
+
+export interface Finding {
+  code: string;
+  severity: "error" | "warning" | "info" | "hint";
+  message: string;
+  line: number | null;
+  column: number | null;
+  variable: string | null;
+  beforeLine: number | null;
+  afterLine: number | null;
+}
+
+export interface Comparison {
+  before: string;
+  after: string;
+  findings: Finding[];
+  checked: number;
+  unchecked: { function: string; reason: string }[];
+  coverage: { before: number; after: number } | null;
+}
+
+/** What every run of a pipeline says of itself. */
+export interface Run {
+  engineName: string;
+  function: string;
+  version: number;
+  notes: string[];
+  provisional: boolean;
+}
+
+export interface PreviewResult extends Comparison, Run {
+  engine: Engine;
+  existing: Finding[];
+}
+
+export interface Step extends Comparison {
+  pass: string;
+}
+
+export interface BlameResult extends Run {
+  steps: Step[];
+  failure: string | null;
+}
+
+export interface Passes {
+  passes: { name: string; engine: Engine; description: string }[];
+  opt: { path: string; version: string } | null;
+  optProblem: string | null;
+}
+
+export interface Lookup {
+  range: Range;
+  hover: string;
+  definition: { inText: boolean; range: Range };
+}
+
+export interface FunctionEntry {
+  name: string;
+  demangled: string | null;
+  line: number;
+  lines: number;
+}
+
+/** Each method's parameters and result. */
+export interface Requests {
+  "irlens/preview": [PreviewParams, PreviewResult];
+  "irlens/blame": [PreviewParams, BlameResult];
+  "irlens/passes": [object, Passes];
+  "irlens/lookup": [{ textDocument: { uri: string }; text: string; position: Position }, Lookup | null];
+  "irlens/graph": [PictureParams, Graph];
+  "irlens/timeline": [PictureParams, Timeline];
+  "irlens/open": [{ uri: string }, { functions: FunctionEntry[] }];
+  "irlens/function": [Target, { function: string; line: number; text: string; findings: Finding[] }];
+  "workspace/executeCommand": [{ command: string; arguments: unknown[] }, unknown];
+}

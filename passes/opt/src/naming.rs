@@ -1,0 +1,246 @@
+//! A pipeline taken apart into single passes, each with the C++ class by which LLVM reports it.
+//!
+//! Dumps say `PromotePass` where `-passes=` takes `mem2reg`. No option prints that table, and a
+//! copy of it would miss plugins and forks, so each pass is announced once on a tiny module.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use crate::pipeline::{self, Element};
+use crate::plan::adaptor_level;
+use crate::{Failure, FailureKind, Level, Opt, Pass, Request, lock};
+
+/// The pass that marks the gaps between stages.
+pub(crate) const MARKER: &str = "no-op-module";
+pub(crate) const MARKER_CLASS: &str = "NoOpModulePass";
+/// What every loop adaptor runs first.
+const LOOP_PREPARATION: [(&str, &str); 2] =
+    [("loop-simplify", "LoopSimplifyPass"), ("lcssa", "LCSSAPass")];
+const ONE_LOOP: &str = "define void @f() {\n  br label %loop\nloop:\n  br label %loop\n}\n";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Stage {
+    pub name: String,
+    /// The pass alone in its adaptors, fit to stand in a module pipeline.
+    pub pipeline: String,
+    /// `None` if `-passes=` cannot name it, as when a plugin adds it to `default<O2>`.
+    pub level: Option<Level>,
+    /// Whether an adaptor runs it unasked.
+    pub is_implied: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct NamedStages {
+    /// The pipeline in one piece, fit to stand in a module pipeline.
+    pub whole: String,
+    pub stages: Vec<Stage>,
+    /// Whether passes take turns within a loop nest or along the call graph, so that running each
+    /// over the whole module before the next may give another result.
+    pub interleaves: bool,
+    /// Pass names by class.
+    names: HashMap<String, String>,
+}
+
+impl NamedStages {
+    pub fn pass(&self, class: &str) -> Pass {
+        self.pass_named(match pipeline::base_name(class) {
+            "RequireAnalysisPass" => "require",
+            "InvalidateAnalysisPass" => "invalidate",
+            _ => self.names.get(class).map_or(class, String::as_str),
+        })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.stages.iter().any(|stage| stage.name == name)
+    }
+
+    pub fn pass_named(&self, name: &str) -> Pass {
+        let mut pipelines = Vec::new();
+        for stage in self.stages.iter().filter(|stage| stage.name == name) {
+            if stage.level.is_some() && !pipelines.contains(&stage.pipeline) {
+                pipelines.push(stage.pipeline.clone());
+            }
+        }
+        Pass { name: name.to_owned(), pipelines }
+    }
+}
+
+/// The class in a line that `-debug-pass-manager` prints.
+pub(crate) fn announced_class(line: &str) -> Option<&str> {
+    let rest = line.trim_start();
+    let rest = rest.strip_prefix("Running pass: ").or(rest.strip_prefix("Skipping pass: "))?;
+    Some(rest.split_once(" on ")?.0)
+}
+
+impl Opt {
+    pub(crate) fn named_stages(&self, request: &Request<'_>) -> Result<Arc<NamedStages>, Failure> {
+        let key = [request.options, &[request.pipeline.to_owned()]].concat();
+        if let Some(known) = lock(&self.stages).get(&key) {
+            return Ok(known.clone());
+        }
+        let mut splitter = Splitter { opt: self, request, named: NamedStages::default() };
+        let elements = self.plan(request.pipeline, request.cancel)?;
+        if let Some(first) = elements.first() {
+            let adaptors: &[&str] = match self.level(first, request.cancel)? {
+                None | Some(Level::Module) => &[],
+                Some(Level::Cgscc) => &["cgscc"],
+                Some(Level::Function) => &["function"],
+                Some(Level::Loop) if first.needs_memory_ssa() => &["function", "loop-mssa"],
+                Some(Level::Loop) => &["function", "loop"],
+            };
+            splitter.split(&elements, adaptors, false)?;
+            let wrap = |inner, adaptor: &&str| format!("{adaptor}({inner})");
+            splitter.named.whole = adaptors.iter().rfold(pipeline::print(&elements), wrap);
+        }
+        let mut named = splitter.named;
+        named.names = self.names_by_class(&named.stages, request.cancel)?;
+        Ok(lock(&self.stages).entry(key).insert_entry(Arc::new(named)).get().clone())
+    }
+
+    fn names_by_class(
+        &self,
+        stages: &[Stage],
+        cancel: &AtomicBool,
+    ) -> Result<HashMap<String, String>, Failure> {
+        let mut probes: Vec<(&str, String)> = Vec::new();
+        for stage in stages.iter().filter(|stage| stage.level.is_some()) {
+            if !probes.iter().any(|(name, _)| *name == stage.name) {
+                probes.push((&stage.name, stage.pipeline.clone()));
+            }
+        }
+        // LLVM 13 cannot say what `default<O2>` holds, so it may be any pass.
+        if stages.iter().any(|stage| Element::pass(&stage.name).is_alias()) {
+            let is_harmless = |name: &str| {
+                !["print", "dot", "view", "verify", "gcov"].iter().any(|word| name.contains(word))
+            };
+            let all = self.passes()?.iter().filter(|pass| is_harmless(&pass.name));
+            probes.extend(all.map(|pass| {
+                (pass.name.as_str(), Element::pass(&pass.name).lifted_from(pass.level).to_string())
+            }));
+        }
+        probes.retain(|(name, _)| *name != MARKER);
+
+        let mut names: HashMap<String, String> =
+            LOOP_PREPARATION.iter().map(|&(name, class)| (class.into(), name.into())).collect();
+        let mut rest = &probes[..];
+        while !rest.is_empty() {
+            let marked: Vec<&str> = rest.iter().flat_map(|(_, probe)| [MARKER, probe]).collect();
+            // With a limit of 0, the passes are announced but not run.
+            let question = ["-debug-pass-manager", "-opt-bisect-limit=0", "-disable-output"];
+            let mut arguments = self.arguments.clone();
+            arguments.extend(question.map(String::from));
+            arguments.push(format!("-passes={}", marked.join(",")));
+            let messages = match self.job(&arguments, ONE_LOOP.as_bytes(), cancel).run() {
+                Ok(finished) => finished.messages,
+                Err(failure) if failure.is_of_a_pass() => failure.words,
+                Err(failure) => return Err(failure),
+            };
+            let classes: Vec<&str> = messages.lines().filter_map(announced_class).collect();
+            let groups: Vec<_> = classes.split(|class| *class == MARKER_CLASS).skip(1).collect();
+            for ((name, _), group) in rest.iter().zip(&groups) {
+                let is_own = |class: &&&str| {
+                    !is_container(class) && !LOOP_PREPARATION.iter().any(|(_, c)| c == *class)
+                };
+                if let Some(class) = group.iter().find(is_own) {
+                    names.entry((*class).to_owned()).or_insert_with(|| (*name).to_owned());
+                }
+            }
+            // A required pass runs all the same, and may abort. Go on from the one after it.
+            rest = if groups.is_empty() { &[] } else { &rest[groups.len().min(rest.len())..] };
+        }
+        Ok(names)
+    }
+}
+
+fn is_container(class: &str) -> bool {
+    class.contains("Wrapper") && class != "ModuleInlinerWrapperPass"
+        || class.contains("RepeatedPass")
+        || class == "VerifierPass"
+}
+
+struct Splitter<'a> {
+    opt: &'a Opt,
+    request: &'a Request<'a>,
+    named: NamedStages,
+}
+
+impl Splitter<'_> {
+    fn split(
+        &mut self,
+        elements: &[Element],
+        adaptors: &[&str],
+        is_expanded: bool,
+    ) -> Result<(), Failure> {
+        let innermost = adaptors.last().map(|adaptor| pipeline::base_name(adaptor));
+        if matches!(innermost, Some("loop" | "loop-mssa")) {
+            self.prepare_loops();
+        }
+        let keeps_order = matches!(innermost, None | Some("function"));
+        let passes = elements.iter().flat_map(Element::descendants).filter(|e| e.inner.is_none());
+        self.named.interleaves |= !keeps_order && passes.count() > 1;
+
+        for element in elements {
+            if let Some(inner) = &element.inner {
+                let nested = match element.name() {
+                    "module" => adaptors.to_vec(),
+                    // Keeping every function's analyses until the end takes much memory.
+                    "function" if element.spelling.contains("eager") => vec!["function<eager-inv>"],
+                    "function" => vec!["function"],
+                    _ if adaptors.is_empty() && adaptor_level(element) == Some(Level::Function) => {
+                        vec!["function", &element.spelling]
+                    }
+                    _ => [adaptors, &[&element.spelling]].concat(),
+                };
+                self.split(inner, &nested, is_expanded)?;
+            } else if let Some(expansion) = self.expand(element)? {
+                self.split(&expansion, adaptors, true)?;
+            } else {
+                // In an expansion, LLVM prints a pass that has no name as its class.
+                let level = if element.is_alias() {
+                    None
+                } else if is_expanded {
+                    self.opt.passes()?.level(&element.spelling)
+                } else {
+                    self.opt.level(element, self.request.cancel)?
+                };
+                if level == Some(Level::Loop) && !innermost.is_some_and(|a| a.starts_with("loop")) {
+                    self.prepare_loops();
+                }
+                let wrapped = adaptors.iter().rfold(element.clone(), |inner, a| inner.inside(a));
+                let (name, pipeline) = (element.name().to_owned(), wrapped.to_string());
+                self.named.stages.push(Stage { name, pipeline, level, is_implied: false });
+            }
+        }
+        Ok(())
+    }
+
+    fn prepare_loops(&mut self) {
+        self.named.stages.extend(LOOP_PREPARATION.map(|(name, _)| Stage {
+            name: name.to_owned(),
+            pipeline: format!("function({name})"),
+            level: Some(Level::Function),
+            is_implied: true,
+        }));
+    }
+
+    fn expand(&self, element: &Element) -> Result<Option<Vec<Element>>, Failure> {
+        if !element.is_alias() || self.opt.version.major < 14 {
+            return Ok(None);
+        }
+        let question = ["-print-pipeline-passes", "-disable-output", "-disable-verify"];
+        let mut arguments = [&self.opt.arguments, self.request.options].concat();
+        arguments.extend(question.map(String::from));
+        arguments.push(format!("-passes={element}"));
+        // The status is ignored: opt fails after printing a pipeline that it cannot read back.
+        match self.opt.job(&arguments, b"", self.request.cancel).run() {
+            Ok(finished) => {
+                // Parentheses in the class of a plugin's pass would read as an adaptor.
+                let text = finished.output.trim().replace("(anonymous namespace)", "{anonymous}");
+                Ok(pipeline::parse(&text).ok().filter(|elements| !elements.is_empty()))
+            }
+            Err(failure) if failure.kind == FailureKind::Cancelled => Err(failure),
+            Err(_) => Ok(None),
+        }
+    }
+}

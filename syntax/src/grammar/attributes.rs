@@ -1,0 +1,106 @@
+//! Attributes, and the modifiers that are spelled like them.
+
+use crate::SyntaxKind::*;
+use crate::parser::{Parsed, Parser};
+use crate::{Keyword as K, KeywordClass, did_you_mean, excerpt};
+
+impl Parser<'_> {
+    /// Any number of attributes. An unknown word among them is reported and kept.
+    #[inline]
+    pub(super) fn attributes(&mut self) -> Parsed {
+        loop {
+            match self.token.kind {
+                Word if self.at_class(KeywordClass::Attribute) => {}
+                Word if self.at_unknown_word() && !self.token.starts_line => self.unknown_word(),
+                String | AttributeGroupId => {}
+                _ => return Ok(()),
+            }
+            self.node(Attribute, Self::attribute)?;
+        }
+    }
+
+    #[cold]
+    fn unknown_word(&mut self) {
+        let word = &self.text[self.token.span];
+        let known = K::ALL.iter().map(|keyword| keyword.text());
+        let message = format!("unknown word `{}`{}", excerpt(word), did_you_mean(word, known));
+        self.report(self.token.span, message);
+    }
+
+    fn attribute(&mut self) -> Parsed {
+        let (kind, keyword) = (self.token.kind, self.token.keyword);
+        self.bump();
+        match keyword {
+            _ if kind == String && self.eat(Equals) => self.expect(String),
+            _ if kind != Word => Ok(()),
+            K::Align | K::Alignstack if !self.at(LeftParen) => {
+                self.eat(Equals);
+                self.expect(Integer)
+            }
+            K::Align | K::Alignstack | K::Dereferenceable | K::DereferenceableOrNull => {
+                self.parenthesized(|parser| parser.expect(Integer))
+            }
+            K::Byval | K::Byref | K::Sret | K::Inalloca | K::Preallocated | K::Elementtype => {
+                self.parenthesized(Self::ty)
+            }
+            K::Range => self.parenthesized(|parser| {
+                parser.ty()?;
+                parser.expect(Integer)?;
+                parser.expect(Comma)?;
+                parser.expect(Integer)
+            }),
+            K::Allockind | K::Allocsize | K::Captures | K::Initializes => self.free_arguments(),
+            K::Memory | K::Nofpclass | K::VscaleRange => self.free_arguments(),
+            K::Uwtable | K::DeadOnReturn | K::Unknown if self.at(LeftParen) => {
+                self.free_arguments()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Words, numbers and strings in parentheses, which the verifier gives a meaning.
+    pub(super) fn free_arguments(&mut self) -> Parsed {
+        self.parenthesized(|parser| {
+            loop {
+                match parser.token.kind {
+                    LeftParen => parser.nested(Self::free_arguments)?,
+                    _ if parser.token.starts_line && parser.at_statement() => return Ok(()),
+                    Word | Label | Colon | Integer | String | Comma => parser.bump(),
+                    _ => return Ok(()),
+                }
+            }
+        })
+    }
+
+    pub(super) fn parenthesized(&mut self, rule: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
+        self.expect(LeftParen)?;
+        rule(self)?;
+        self.expect(RightParen)
+    }
+
+    /// The current word, with the arguments that it takes.
+    pub(super) fn modifier(&mut self) -> Parsed {
+        self.node(Modifier, |parser| {
+            let keyword = parser.token.keyword;
+            parser.bump();
+            match keyword {
+                K::Align if !parser.at(LeftParen) => parser.expect(Integer),
+                K::Align => parser.parenthesized(|parser| parser.expect(Integer)),
+                K::Cc => parser.expect(Integer),
+                K::Section | K::Partition | K::CodeModel | K::Gc => parser.expect(String),
+                K::Prefix | K::Prologue | K::Personality => parser.operand(),
+                K::Syncscope => parser.parenthesized(|parser| parser.expect(String)),
+                K::Addrspace => parser.parenthesized(|parser| {
+                    if parser.eat(String) { Ok(()) } else { parser.expect(Integer) }
+                }),
+                K::Comdat if parser.at(LeftParen) => {
+                    parser.parenthesized(|parser| parser.expect(ComdatName))
+                }
+                K::ThreadLocal | K::RiscvVlsCc | K::Inrange if parser.at(LeftParen) => {
+                    parser.free_arguments()
+                }
+                _ => Ok(()),
+            }
+        })
+    }
+}

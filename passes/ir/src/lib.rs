@@ -1,1 +1,52 @@
-//! The module index, the SSA form of a function, and its printer.
+//! The module index, the SSA form of one function, and its printer.
+//!
+//! A [`Module`] is a sequence of immutable [`Segment`]s with an index of what they define. It is
+//! cheap to clone, and an edit rebuilds only the segments it touches. All but function bodies is
+//! kept lowered. A body is lowered on demand into a [`Function`], which a pass may change and
+//! [`print_function`] turns back into text.
+//!
+//! Every [`Span`] is relative to the text of its segment; [`Module::start_of`] places it in the file.
+
+mod attribute;
+mod constant;
+mod debug_info;
+mod diagnostic;
+pub mod dwarf;
+mod edit;
+mod entity;
+mod expression;
+mod function;
+mod index;
+mod instruction;
+mod layout;
+mod lower;
+mod metadata;
+mod module;
+mod name;
+mod print;
+mod reads;
+mod record;
+mod segment;
+mod types;
+mod vocabulary;
+
+pub use attribute::{Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes};
+pub use constant::{AggregateKind, Constant, ConstantExpression, ConstantKind, InlineAsm};
+pub use debug_info::{Location, Variable, VariableId};
+pub use diagnostic::{Code, Diagnostic, Place, Related, Severity};
+pub use edit::Edit;
+pub use entity::{Entity, EntityKind, Global, GlobalKind, Parameter};
+pub use expression::{Expression, Fragment, Operation};
+pub use function::{Argument, Block, BlockId, ConstantId, Function, InstructionId, Value};
+pub use instruction::{Bundle, Call, Detail, Flags, Instruction, Memory, Opcode, Operand};
+pub use irlens_syntax::{Keyword, KeywordClass, Span, did_you_mean, excerpt, nearest};
+pub use layout::{DataLayout, Layout, StructLayout};
+pub use metadata::{Attachment, Field, Metadata, Node};
+pub use module::{Change, Definition, MAX_TEXT_BYTES, Module, SegmentId};
+pub use name::{Name, Symbol, escape, unescape};
+pub use print::{Numbering, missing_declarations, print_function, print_record};
+pub use reads::SymbolSet;
+pub use record::{Assignment, Record, RecordKind, Spelling};
+pub use segment::{BlockAddress, Segment};
+pub use types::{ArrayType, FloatKind, FunctionType, StructType, TargetType, Type, VectorType};
+pub use vocabulary::{FieldName, NodeKind};

@@ -1,0 +1,97 @@
+//! Attributes, and the modifiers (linkage, section, calling convention) that are stored like them.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use crate::{Constant, Keyword, KeywordClass, Module, Name, Span, Type};
+
+/// What an attribute is said of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum AttributeSlot {
+    /// Not an attribute in LLVM's sense: linkage, `section`, `personality`, `fastcc`, …
+    Modifier,
+    /// The function, the call or the global variable as a whole.
+    Function,
+    Result,
+    Parameter(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum AttributeKey {
+    Word(Keyword),
+    Text(SmolStr),
+    Group(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum AttributeValue {
+    None,
+    Integer(u64),
+    Type(Type),
+    /// The inside of a string, or else the text between the parentheses.
+    Text(SmolStr),
+    /// `range(i32 0, 5)` has its two bounds; `personality` and its kin have one constant.
+    Constants(Arc<[Constant]>),
+    Comdat(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub slot: AttributeSlot,
+    pub key: AttributeKey,
+    pub value: AttributeValue,
+    pub span: Span,
+}
+
+impl Attribute {
+    /// The attribute's word, or `Keyword::Unknown` for a string or a group.
+    pub fn keyword(&self) -> Keyword {
+        if let AttributeKey::Word(keyword) = self.key { keyword } else { Keyword::Unknown }
+    }
+
+    pub fn integer(&self) -> Option<u64> {
+        if let AttributeValue::Integer(value) = self.value { Some(value) } else { None }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let AttributeValue::Text(text) = &self.value { Some(text) } else { None }
+    }
+}
+
+/// The attributes of one global or call, in source order.
+#[derive(Clone, Debug, Default)]
+pub struct Attributes(pub Vec<Attribute>);
+
+impl Attributes {
+    /// The attributes written for `slot`. Groups are not looked into.
+    pub fn of(&self, slot: AttributeSlot) -> impl Iterator<Item = &Attribute> {
+        self.0.iter().filter(move |attribute| attribute.slot == slot)
+    }
+
+    pub fn get(&self, slot: AttributeSlot, keyword: Keyword) -> Option<&Attribute> {
+        self.of(slot).find(|attribute| attribute.keyword() == keyword)
+    }
+
+    pub fn modifier(&self, keyword: Keyword) -> Option<&Attribute> {
+        self.get(AttributeSlot::Modifier, keyword)
+    }
+
+    /// The linkage or the calling convention, say, if one is written.
+    pub fn modifier_of_class(&self, class: KeywordClass) -> Option<&Attribute> {
+        self.of(AttributeSlot::Modifier).find(|attribute| attribute.keyword().class() == class)
+    }
+
+    /// The function attributes, with each group replaced by its members.
+    pub fn of_function<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a Attribute> {
+        self.of(AttributeSlot::Function).flat_map(move |attribute| {
+            let group = if let AttributeKey::Group(id) = attribute.key { Some(id) } else { None };
+            let members = group.into_iter().flat_map(move |id| module.attribute_group(id));
+            members.chain(group.is_none().then_some(attribute))
+        })
+    }
+
+    pub fn function_has(&self, module: &Module, keyword: Keyword) -> bool {
+        self.of_function(module).any(|attribute| attribute.keyword() == keyword)
+    }
+}

@@ -1,0 +1,113 @@
+//! Findings about a place in a segment, and their codes.
+
+use smol_str::SmolStr;
+
+use crate::{Span, Symbol};
+
+/// Ordered from most to least severe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Info,
+    Hint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Code {
+    Syntax,
+    InvalidIr,
+    BehaviourDiffers,
+    DbgWrongValue,
+    DbgOrder,
+    DbgDominance,
+    DbgVariance,
+    DbgMalformed,
+    DbgHazard,
+    DbgLost,
+    DbgRedundant,
+}
+
+impl Severity {
+    pub fn text(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+            Severity::Hint => "hint",
+        }
+    }
+}
+
+impl Code {
+    pub fn text(self) -> &'static str {
+        match self {
+            Code::Syntax => "syntax",
+            Code::InvalidIr => "invalid-ir",
+            Code::BehaviourDiffers => "behaviour-differs",
+            Code::DbgWrongValue => "dbg-wrong-value",
+            Code::DbgOrder => "dbg-order",
+            Code::DbgDominance => "dbg-dominance",
+            Code::DbgVariance => "dbg-variance",
+            Code::DbgMalformed => "dbg-malformed",
+            Code::DbgHazard => "dbg-hazard",
+            Code::DbgLost => "dbg-lost",
+            Code::DbgRedundant => "dbg-redundant",
+        }
+    }
+
+    pub fn severity(self) -> Severity {
+        match self {
+            Code::Syntax | Code::InvalidIr => Severity::Error,
+            Code::DbgHazard | Code::DbgLost => Severity::Info,
+            Code::DbgRedundant => Severity::Hint,
+            _ => Severity::Warning,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub span: Span,
+    pub message: String,
+    /// The source variable that it is about.
+    pub variable: Option<SmolStr>,
+    pub related: Option<Box<Related>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub place: Place,
+    pub message: String,
+}
+
+/// Diagnostics are kept while other segments move, so they point elsewhere only by symbol.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A span of the same segment.
+    Here(Span),
+    DefinitionOf(Symbol),
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { code, span, message: message.into(), variable: None, related: None }
+    }
+
+    pub fn invalid(span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Code::InvalidIr, span, message)
+    }
+
+    pub fn with_related(self, place: Place, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { related: Some(Box::new(Related { place, message: message.into() })), ..self }
+    }
+
+    pub fn with_variable(self, variable: &str) -> Diagnostic {
+        Diagnostic { variable: Some(variable.into()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
+    }
+}

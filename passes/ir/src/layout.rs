@@ -1,0 +1,214 @@
+//! The data layout: sizes, alignments and offsets.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use irlens_syntax::MAX_NESTING;
+use rustc_hash::FxHashMap;
+
+use crate::{Module, Type};
+
+/// A `target datalayout` string. Parts that cannot be read keep their defaults; the verifier
+/// reports them.
+#[derive(Clone, Debug)]
+pub struct DataLayout {
+    pub text: Box<str>,
+    pub big_endian: bool,
+    pub program_space: u32,
+    pub alloca_space: u32,
+    pub global_space: u32,
+    /// The widths of the target's integer registers.
+    pub native_ints: Vec<u32>,
+    pub non_integral_spaces: Vec<u32>,
+    pointers: BTreeMap<u32, PointerSpec>,
+    /// The ABI alignment in bits, by `i`, `f` or `v` and width.
+    alignments: BTreeMap<(u8, u64), u64>,
+    aggregate_alignment: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct PointerSpec {
+    bits: u32,
+    alignment: u64,
+    index_bits: u32,
+}
+
+impl DataLayout {
+    pub fn parse(text: &str) -> DataLayout {
+        const DEFAULTS: &str =
+            "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32-f16:16-f32:32-f64:64-f128:128";
+        let mut layout = DataLayout {
+            text: text.into(),
+            big_endian: false,
+            program_space: 0,
+            alloca_space: 0,
+            global_space: 0,
+            native_ints: Vec::new(),
+            non_integral_spaces: Vec::new(),
+            pointers: BTreeMap::new(),
+            alignments: BTreeMap::new(),
+            aggregate_alignment: 0,
+        };
+        for part in DEFAULTS.split('-').chain(text.split('-')) {
+            layout.read(part);
+        }
+        layout
+    }
+
+    fn read(&mut self, part: &str) -> Option<()> {
+        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+        let letters = &part.as_bytes()[..part.len() - rest.len()];
+        let number = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<u32>().ok() };
+        let numbers: Vec<u32> = rest.split(':').map(number).collect::<Option<_>>()?;
+        match (letters, &numbers[..]) {
+            (b"e" | b"E", _) => self.big_endian = letters == b"E",
+            (b"P", &[space]) => self.program_space = space,
+            (b"A", &[space]) => self.alloca_space = space,
+            (b"G", &[space]) => self.global_space = space,
+            (b"n", _) => self.native_ints = numbers,
+            (b"ni", [_, spaces @ ..]) => self.non_integral_spaces.extend(spaces),
+            (b"a", &[_, alignment, ..]) => self.aggregate_alignment = alignment.into(),
+            ([b'p', flags @ ..], &[space, bits @ 1..=u32::MAX, alignment, ..]) => {
+                let index_bits = numbers.get(4).copied().filter(|&bits| bits > 0).unwrap_or(bits);
+                self.pointers
+                    .insert(space, PointerSpec { bits, alignment: alignment.into(), index_bits });
+                if !flags.is_empty() {
+                    self.non_integral_spaces.push(space);
+                }
+            }
+            (&[letter @ (b'i' | b'f' | b'v')], &[bits, alignment, ..]) => {
+                self.alignments.insert((letter, bits.into()), alignment.into());
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn pointer(&self, space: u32) -> PointerSpec {
+        *self.pointers.get(&space).unwrap_or(&self.pointers[&0])
+    }
+
+    pub fn pointer_bits(&self, space: u32) -> u32 {
+        self.pointer(space).bits
+    }
+
+    /// The width in which `getelementptr` computes.
+    pub fn index_bits(&self, space: u32) -> u32 {
+        self.pointer(space).index_bits
+    }
+}
+
+/// In bytes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct StructLayout {
+    pub size: u64,
+    pub alignment: u64,
+    pub offsets: Vec<u64>,
+}
+
+/// Measures the types of one module, and remembers its structs. A type has no measure if it is
+/// unsized, scalable, recursive, or too large for 64 bits.
+pub struct Layout<'a> {
+    module: &'a Module,
+    pub data: &'a DataLayout,
+    structs: RefCell<FxHashMap<Type, Option<Rc<StructLayout>>>>,
+    depth: Cell<u32>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(module: &'a Module) -> Layout<'a> {
+        Layout {
+            module,
+            data: module.data_layout(),
+            structs: RefCell::default(),
+            depth: Cell::new(0),
+        }
+    }
+
+    /// The number of bits in a value: 1 for `i1`, 80 for `x86_fp80`.
+    pub fn bits(&self, ty: Type) -> Option<u64> {
+        match ty {
+            Type::Int(bits) => Some(bits.into()),
+            Type::Float(kind) => Some(kind.bits().into()),
+            Type::Pointer { space, .. } => Some(self.data.pointer_bits(space).into()),
+            Type::X86Mmx => Some(64),
+            Type::X86Amx => Some(8192),
+            Type::Vector(vector) if !vector.scalable => {
+                self.bits(vector.element)?.checked_mul(vector.length)
+            }
+            Type::Array(array) => {
+                self.size(array.element)?.checked_mul(array.length)?.checked_mul(8)
+            }
+            Type::Struct(_) | Type::Named(_) => self.of_struct(ty)?.size.checked_mul(8),
+            _ => None,
+        }
+    }
+
+    /// The number of bytes that a store writes.
+    pub fn store_size(&self, ty: Type) -> Option<u64> {
+        Some(self.bits(ty)?.div_ceil(8))
+    }
+
+    /// The distance in bytes between two elements of an array.
+    pub fn size(&self, ty: Type) -> Option<u64> {
+        self.store_size(ty)?.checked_next_multiple_of(self.alignment(ty)?)
+    }
+
+    /// The ABI alignment in bytes.
+    pub fn alignment(&self, ty: Type) -> Option<u64> {
+        let table = &self.data.alignments;
+        let bits = match ty {
+            Type::Array(array) => return self.alignment(array.element),
+            Type::Struct(_) | Type::Named(_) => {
+                let is_packed = self.module.struct_body(ty)?.packed;
+                let least = if is_packed { 0 } else { self.data.aggregate_alignment };
+                least.max(self.of_struct(ty)?.alignment * 8)
+            }
+            Type::Pointer { space, .. } => self.data.pointer(space).alignment,
+            Type::Int(bits) => {
+                let wider = table.range((b'i', bits.into())..=(b'i', u64::MAX)).next();
+                *wider.or_else(|| table.range(..=(b'i', u64::MAX)).next_back())?.1
+            }
+            _ => match table.get(&(if ty.is_float() { b'f' } else { b'v' }, self.bits(ty)?)) {
+                Some(&bits) => bits,
+                None => {
+                    return self
+                        .store_size(ty)?
+                        .checked_next_power_of_two()
+                        .filter(|&bytes| bytes < 1 << 60);
+                }
+            },
+        };
+        Some((bits / 8).max(1))
+    }
+
+    pub fn of_struct(&self, ty: Type) -> Option<Rc<StructLayout>> {
+        if let Some(known) = self.structs.borrow().get(&ty) {
+            return known.clone();
+        }
+        if self.depth.get() >= MAX_NESTING {
+            return None;
+        }
+        self.structs.borrow_mut().insert(ty, None);
+        self.depth.set(self.depth.get() + 1);
+        let layout = self.lay_out(ty).map(Rc::new);
+        self.depth.set(self.depth.get() - 1);
+        self.structs.borrow_mut().insert(ty, layout.clone());
+        layout
+    }
+
+    fn lay_out(&self, ty: Type) -> Option<StructLayout> {
+        let body = self.module.struct_body(ty)?;
+        let mut layout = StructLayout { size: 0, alignment: 1, offsets: Vec::new() };
+        for &field in &body.fields {
+            let alignment = if body.packed { 1 } else { self.alignment(field)? };
+            let offset = layout.size.checked_next_multiple_of(alignment)?;
+            layout.offsets.push(offset);
+            layout.size = offset.checked_add(self.size(field)?)?;
+            layout.alignment = layout.alignment.max(alignment);
+        }
+        layout.size = layout.size.checked_next_multiple_of(layout.alignment)?;
+        Some(layout)
+    }
+}

@@ -1,0 +1,66 @@
+//! Lowering attributes and modifiers.
+
+use irlens_syntax::{Element, SyntaxKind as S};
+
+use super::Lowerer;
+use crate::{Attribute, AttributeKey, AttributeSlot, AttributeValue, Keyword as K, Symbol, Type};
+
+impl Lowerer<'_> {
+    /// An `Attribute` node, said of `slot`, or a `Modifier` node.
+    pub(super) fn attribute(&mut self, node: Element<'_>, slot: AttributeSlot) -> Attribute {
+        let slot = if node.kind() == S::Modifier { AttributeSlot::Modifier } else { slot };
+        let mut children = node.children();
+        let key = match children.next() {
+            Some(first) if first.kind() == S::String => {
+                AttributeKey::Text(self.unquoted(first).into())
+            }
+            Some(first) if first.kind() == S::AttributeGroupId => {
+                AttributeKey::Group(self.id(first))
+            }
+            _ => AttributeKey::Word(node.keyword()),
+        };
+        let value = match (children.next(), children.next().is_none()) {
+            (None, _) => AttributeValue::None,
+            _ if node.keyword() == K::Addrspace => {
+                AttributeValue::Integer(self.address_space_of(node).unwrap_or(0).into())
+            }
+            (Some(ty), _) if node.keyword() == K::Range => {
+                let ty = self.ty(ty);
+                AttributeValue::Constants(
+                    node.children().skip(2).map(|bound| self.constant(bound, ty)).collect(),
+                )
+            }
+            (Some(argument), is_alone) => match argument.kind() {
+                S::Integer if is_alone => AttributeValue::Integer(self.unsigned(argument)),
+                S::String if is_alone => AttributeValue::Text(self.unquoted(argument).into()),
+                S::Operand => AttributeValue::Constants(
+                    [self.constant_operand(argument, Type::Unknown)].into(),
+                ),
+                S::ComdatName => {
+                    let name = self.name(argument);
+                    self.refer(Symbol::Comdat(name.clone()), argument.span());
+                    AttributeValue::Comdat(name)
+                }
+                kind if kind.is_type() => AttributeValue::Type(self.ty(argument)),
+                _ => {
+                    let inside = self.text_of(node).split_once('(').map_or("", |halves| halves.1);
+                    AttributeValue::Text(inside.strip_suffix(')').unwrap_or(inside).trim().into())
+                }
+            },
+        };
+        Attribute { slot, key, value, span: node.span() }
+    }
+
+    /// Adds the attributes among the children of `node` to `list`.
+    #[inline]
+    pub(super) fn attributes_of(
+        &mut self,
+        node: Element<'_>,
+        slot: AttributeSlot,
+        list: &mut Vec<Attribute>,
+    ) {
+        for child in node.children().filter(|child| child.kind() == S::Attribute) {
+            list.push(self.attribute(child, slot));
+        }
+    }
+}

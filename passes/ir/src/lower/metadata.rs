@@ -1,0 +1,159 @@
+//! Lowering metadata.
+
+use std::sync::Arc;
+
+use irlens_syntax::{Element, SyntaxKind as S};
+
+use super::Lowerer;
+use crate::{
+    Attachment, Expression, Field, FieldName, Keyword as K, Metadata, Node, NodeKind, Symbol, Type,
+    dwarf,
+};
+
+impl Lowerer<'_> {
+    pub(super) fn attachment(&mut self, node: Element<'_>) -> Attachment {
+        let mut children = node.children();
+        let name = children.next().map_or("", |name| &self.text_of(name)[1..]).into();
+        let value = children.next().map_or(Metadata::Null, |value| self.metadata(value));
+        Attachment { name, value, span: node.span() }
+    }
+
+    /// Metadata outside a metadata definition, whose references are noted.
+    #[inline]
+    pub(super) fn metadata(&mut self, element: Element<'_>) -> Metadata {
+        let metadata = self.field_value(element);
+        match &metadata {
+            Metadata::Id(id) => self.refer(Symbol::Metadata(*id), element.span()),
+            Metadata::Node(node) => {
+                node.visit_references(&mut |id, span| self.refer(Symbol::Metadata(id), span))
+            }
+            _ => {}
+        }
+        metadata
+    }
+
+    #[inline]
+    fn field_value(&mut self, element: Element<'_>) -> Metadata {
+        let text = self.text_of(element);
+        match (element.kind(), element.keyword()) {
+            (S::MetadataId, _) => Metadata::Id(self.id(element)),
+            (S::Integer, _) => text
+                .parse()
+                .map(Metadata::Unsigned)
+                .or_else(|_| text.parse().map(Metadata::Negative))
+                .unwrap_or_else(|_| Metadata::Word(text.into())),
+            (S::String, _) => Metadata::Text(self.unquoted(element).into()),
+            (S::MetadataString, _) => Metadata::String(self.unquoted(element).into()),
+            (S::Word, K::Null) => Metadata::Null,
+            (S::Word, K::True | K::False) => Metadata::Bool(element.keyword() == K::True),
+            (S::Word, _) => Metadata::Word(text.into()),
+            (S::Operand, _) => {
+                Metadata::Value(Arc::new(self.constant_operand(element, Type::Unknown)))
+            }
+            (S::MetadataTuple | S::SpecializedNode, _) => {
+                Metadata::Node(Arc::new(self.node(element, false)))
+            }
+            _ => Metadata::Null,
+        }
+    }
+
+    pub(super) fn node(&mut self, element: Element<'_>, distinct: bool) -> Node {
+        let mut children = element.children();
+        let name = (element.kind() == S::SpecializedNode).then(|| children.next()).flatten();
+        let mut kind = name.map_or(NodeKind::Tuple, |name| self.node_kind(name));
+        let is_positional =
+            matches!(kind, NodeKind::Tuple | NodeKind::Expression | NodeKind::ArgList);
+        let errors = self.diagnostics.len();
+        let mut fields = Vec::with_capacity(children.clone().count());
+        for child in children {
+            let is_named = child.kind() == S::MetadataField;
+            if kind != NodeKind::Unknown && is_named == is_positional {
+                let wanted = if is_named {
+                    "a value without a field name"
+                } else {
+                    "a field such as `line: 1`"
+                };
+                self.invalid(child.span(), format!("expected {wanted}"));
+            } else if is_named {
+                fields.extend(self.field(child, kind));
+            } else {
+                if kind == NodeKind::Expression {
+                    self.expression_element(child);
+                }
+                fields.push(Field {
+                    name: FieldName::Positional,
+                    value: self.field_value(child),
+                    span: child.span(),
+                });
+            }
+        }
+        if self.diagnostics.len() > errors {
+            kind = NodeKind::Unknown;
+        }
+        Node { kind, distinct, fields: fields.into() }
+    }
+
+    #[inline]
+    fn node_kind(&mut self, name: Element<'_>) -> NodeKind {
+        NodeKind::from_text(&self.text_of(name)[1..]).unwrap_or_else(|| {
+            self.unknown_word(
+                name.span(),
+                "metadata node",
+                NodeKind::ALL.iter().map(|kind| kind.text()),
+            );
+            NodeKind::Unknown
+        })
+    }
+
+    #[inline]
+    fn field(&mut self, node: Element<'_>, kind: NodeKind) -> Option<Field> {
+        let mut children = node.children();
+        let (label, first) = (children.next()?, children.next()?);
+        let label_text = self.text_of(label);
+        let Some(name) = FieldName::from_text(&label_text[..label_text.len() - 1]) else {
+            if kind != NodeKind::Unknown {
+                self.unknown_word(
+                    label.span(),
+                    "field",
+                    FieldName::ALL.iter().map(|name| name.text()),
+                );
+            }
+            return None;
+        };
+        if children.next().is_none() {
+            return Some(Field { name, value: self.field_value(first), span: first.span() });
+        }
+        let flags: Vec<&str> = node.children().skip(1).map(|flag| self.text_of(flag)).collect();
+        let span = crate::Span::new(first.span().start, node.span().end);
+        Some(Field { name, value: Metadata::Word(flags.join(" | ").into()), span })
+    }
+
+    fn expression_element(&mut self, element: Element<'_>) -> u64 {
+        if element.kind() != S::Word {
+            return self.unsigned(element);
+        }
+        dwarf::code(self.text_of(element)).unwrap_or_else(|| {
+            let known = dwarf::OPERATIONS.iter().chain(dwarf::ENCODINGS).map(|row| row.0);
+            self.unknown_word(element.span(), "DWARF operation", known);
+            dwarf::OP_DEREF
+        })
+    }
+
+    /// Whether `element` is a specialised node spelled `name`.
+    #[inline]
+    pub(super) fn is_node(&self, element: Element<'_>, name: &str) -> bool {
+        element.kind() == S::SpecializedNode
+            && element.children().next().is_some_and(|first| self.text_of(first) == name)
+    }
+
+    /// The expression that `element` is or names.
+    pub(super) fn dwarf_expression(&mut self, element: Element<'_>) -> Option<Expression> {
+        if self.is_node(element, "!DIExpression") {
+            return Some(Expression(
+                element.children().skip(1).map(|child| self.expression_element(child)).collect(),
+            ));
+        }
+        let metadata = self.metadata(element);
+        Expression::of_node(self.module?.node(&metadata)?)
+    }
+}

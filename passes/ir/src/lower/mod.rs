@@ -1,0 +1,126 @@
+//! From syntax to the model. Lowering never fails: what has an error becomes `Type::Unknown`,
+//! `ConstantKind::Invalid` or `Opcode::Unknown`, with one diagnostic.
+
+mod attributes;
+mod body;
+mod constants;
+mod entities;
+mod instructions;
+mod metadata;
+mod records;
+mod types;
+
+use std::cell::RefCell;
+
+use irlens_syntax::{Element, FlatTree, SyntaxError};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::body::function;
+pub(crate) use self::entities::segment;
+use crate::{Code, Diagnostic, Module, Name, Span, Symbol, Type, excerpt};
+
+pub(crate) type TypeAliases = FxHashMap<Name, Type>;
+
+thread_local! {
+    /// The parser's buffer. Lowering never runs inside lowering, so it is free when needed.
+    static TREE: RefCell<FlatTree> = RefCell::default();
+}
+
+/// What lowering a type, a constant or metadata needs, inside a function body or outside.
+struct Lowerer<'a> {
+    text: &'a str,
+    aliases: &'a TypeAliases,
+    /// Present in a function body, where references are checked at once instead of kept.
+    module: Option<&'a Module>,
+    diagnostics: Vec<Diagnostic>,
+    references: Vec<(Symbol, Span)>,
+    /// Composite types by their text, since interning takes a lock.
+    types: FxHashMap<&'a str, Type>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(text: &'a str, aliases: &'a TypeAliases, module: Option<&'a Module>) -> Lowerer<'a> {
+        let (diagnostics, references, types) = Default::default();
+        Lowerer { text, aliases, module, diagnostics, references, types }
+    }
+
+    #[inline]
+    fn text_of(&self, element: Element<'_>) -> &'a str {
+        &self.text[element.span()]
+    }
+
+    /// The name of a token with a sigil.
+    fn name(&self, token: Element<'_>) -> Name {
+        Name::parse(&self.text_of(token)[1..])
+    }
+
+    /// The inside of a token that ends in a quoted string.
+    fn unquoted(&self, token: Element<'_>) -> &'a str {
+        let text = self.text_of(token);
+        text.split_once('"').map_or(text, |(_, rest)| &rest[..rest.len() - 1])
+    }
+
+    /// The number of `!12`, `#3` or `^4`.
+    #[inline]
+    fn id(&mut self, token: Element<'_>) -> u32 {
+        self.text_of(token)[1..].trim_ascii_start().parse().unwrap_or_else(|_| {
+            self.invalid(token.span(), "this number does not fit in 32 bits");
+            u32::MAX
+        })
+    }
+
+    #[inline]
+    fn unsigned(&mut self, token: Element<'_>) -> u64 {
+        let text = self.text_of(token);
+        let hexadecimal = || u64::from_str_radix(text.strip_prefix("u0x")?, 16).ok();
+        text.parse().ok().or_else(hexadecimal).unwrap_or_else(|| {
+            self.invalid(token.span(), "expected an unsigned integer that fits in 64 bits");
+            1
+        })
+    }
+
+    #[inline]
+    fn refer(&mut self, symbol: Symbol, span: Span) {
+        match self.module {
+            None => self.references.push((symbol, span)),
+            Some(module) if module.defines(&symbol) => {}
+            Some(_) => self.diagnostics.push(Diagnostic::undefined(&symbol, span)),
+        }
+    }
+
+    #[cold]
+    fn invalid(&mut self, span: Span, message: impl Into<String>) {
+        self.diagnostics.push(Diagnostic::invalid(span, message));
+    }
+
+    #[cold]
+    fn unknown_word(
+        &mut self,
+        span: Span,
+        what: &str,
+        known: impl IntoIterator<Item = &'static str>,
+    ) {
+        let word = self.text[span].trim_start_matches('!').trim_end_matches(':');
+        let message =
+            format!("unknown {what} `{}`{}", excerpt(word), crate::did_you_mean(word, known));
+        self.diagnostics.push(Diagnostic::new(Code::Syntax, span, message));
+    }
+
+    fn syntax_error(&mut self, error: &SyntaxError) {
+        self.diagnostics.push(Diagnostic::new(Code::Syntax, error.span, error.message.clone()));
+    }
+}
+
+impl Diagnostic {
+    #[cold]
+    pub fn undefined(symbol: &Symbol, span: Span) -> Diagnostic {
+        let what = match symbol {
+            Symbol::Type(_) => "type",
+            Symbol::Comdat(_) => "comdat",
+            Symbol::Metadata(_) => "metadata",
+            Symbol::Summary(_) => "summary entry",
+            _ => "global",
+        };
+        Diagnostic::invalid(span, format!("undefined {what} `{}`", excerpt(&symbol.to_string())))
+    }
+}

@@ -1,0 +1,451 @@
+//! A whole `.ll` file: its segments, lookups in them, and edits.
+
+use std::sync::{Arc, LazyLock};
+
+use arcstr::{ArcStr, Substr};
+use irlens_syntax::ItemExtent;
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use crate::index::{Index, Slot};
+use crate::lower::{self, TypeAliases};
+use crate::{
+    Attribute, DataLayout, Entity, EntityKind, Function, Global, Metadata, Name, Node, Segment,
+    Span, StructType, Symbol, SymbolSet, Type, reads, segment,
+};
+
+/// The longest text that a module can hold. Callers refuse a longer one.
+pub const MAX_TEXT_BYTES: usize = 2 << 30;
+
+const SEGMENT_BYTES: u32 = 4096;
+const ALIAS_ROUNDS: usize = 8;
+
+/// Names a segment for as long as edits leave it alone. A freed id is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SegmentId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// By id: the segment and its place in `order`.
+    segments: Vec<Option<(Arc<Segment>, u32)>>,
+    free: Vec<SegmentId>,
+    order: Vec<SegmentId>,
+    /// The offset of each segment in `order`.
+    starts: Vec<u32>,
+    length: u32,
+    index: Arc<Index>,
+    aliases: Arc<TypeAliases>,
+    open_comments: usize,
+}
+
+/// What an edit did to a module.
+#[derive(Debug, Default)]
+pub struct Change {
+    pub removed: Vec<SegmentId>,
+    pub added: Vec<SegmentId>,
+    /// The symbols that came, went, or now mean something else.
+    pub symbols: SymbolSet,
+}
+
+/// An entity, with where it is.
+#[derive(Clone, Copy, Debug)]
+pub struct Definition<'a> {
+    pub segment_id: SegmentId,
+    pub segment: &'a Segment,
+    pub entity: &'a Entity,
+}
+
+impl<'a> Definition<'a> {
+    pub fn text(self) -> &'a str {
+        &self.segment.text.as_str()[self.entity.span]
+    }
+
+    pub fn is(self, entity: &Entity) -> bool {
+        std::ptr::eq(self.entity, entity)
+    }
+}
+
+/// Building and editing.
+impl Module {
+    pub fn parse(text: impl Into<ArcStr>) -> Module {
+        let text = Substr::full(text.into());
+        let mut module = Module::default();
+        // `%word = type i32` changes what other segments mean, so the rare file that has such
+        // aliases is read again with them, once for each that builds on another.
+        for _ in 0..ALIAS_ROUNDS {
+            let segments = module.build(&text);
+            module.splice(0..0, segments);
+            let found = module.definitions().filter_map(|found| found.entity.type_alias());
+            let aliases: TypeAliases = found.map(|(name, ty)| (name.clone(), ty)).collect();
+            if aliases == *module.aliases {
+                return module;
+            }
+            module = Module { aliases: Arc::new(aliases), ..Module::default() };
+        }
+        let segments = module.build(&text);
+        module.splice(0..0, segments);
+        module
+    }
+
+    fn build(&self, text: &Substr) -> Vec<Arc<Segment>> {
+        let lower = |items: Vec<ItemExtent>| Arc::new(lower::segment(text, &items, &self.aliases));
+        let groups = segment::group(text, SEGMENT_BYTES);
+        if text.len() < 16 * SEGMENT_BYTES as usize {
+            return groups.map(lower).collect();
+        }
+        // Cutting is serial, so the first segments are lowered while the last are being found.
+        let mut segments: Vec<(usize, Arc<Segment>)> =
+            groups.enumerate().par_bridge().map(|(index, items)| (index, lower(items))).collect();
+        segments.sort_unstable_by_key(|segment| segment.0);
+        segments.into_iter().map(|segment| segment.1).collect()
+    }
+
+    /// Replaces `span` of the text, which must lie on character boundaries.
+    pub fn edit(&mut self, span: Span, replacement: &str) -> Change {
+        let mut first = self.starts.partition_point(|&start| start <= span.start).saturating_sub(1);
+        let end = self.starts.partition_point(|&start| start <= span.end);
+        // An edit of an item's first line can make it part of the item before.
+        if first > 0
+            && !self.slice(Span::new(self.starts[first], span.start)).contains(['\n', '\r'])
+        {
+            first -= 1;
+        }
+        let around = |module: &Module, region: Span| {
+            let before = module.slice(Span::new(region.start, span.start));
+            ArcStr::from(before + replacement + &module.slice(Span::new(span.end, region.end)))
+        };
+        let start_at = |position: usize| self.starts.get(position).copied().unwrap_or(self.length);
+        let text = Substr::full(around(self, Span::new(start_at(first), start_at(end))));
+
+        // Twice the size, so that a full segment does not shed a sliver at each keystroke.
+        let mut groups: Vec<Vec<ItemExtent>> = segment::group(&text, 2 * SEGMENT_BYTES).collect();
+        if first + 1 < end && groups.len() > 1 {
+            let old = self.segment(self.order[first]);
+            let length = groups[0].last().map_or(0, |item| item.span.end as usize);
+            if *old.text == text[..length] {
+                groups.remove(0);
+                first += 1;
+            }
+        }
+        let lower = |items: &Vec<ItemExtent>| Arc::new(lower::segment(&text, items, &self.aliases));
+        let new: Vec<Arc<Segment>> = match groups.len() {
+            0..4 => groups.iter().map(lower).collect(),
+            _ => groups.par_iter().map(lower).collect(),
+        };
+        let old: Vec<&Segment> =
+            self.order[first..end].iter().map(|&id| self.segment(id)).collect();
+        let touched: Vec<&Segment> = new.iter().map(|segment| &**segment).collect();
+        let reaches_far = |segment: &&Segment| {
+            segment.has_open_comment
+                || segment.entities.iter().any(|entity| entity.type_alias().is_some())
+        };
+        if self.open_comments > 0 || old.iter().chain(&touched).any(reaches_far) {
+            let removed = self.order.clone();
+            *self = Module::parse(around(self, Span::new(0, self.length)));
+            return Change { removed, added: self.order.clone(), symbols: SymbolSet::default() };
+        }
+        let (symbols, removed) = (changed_symbols(&old, &touched), self.order[first..end].to_vec());
+        let count = new.len();
+        self.splice(first..end, new);
+        Change { removed, added: self.order[first..first + count].to_vec(), symbols }
+    }
+
+    /// Replaces the segments at `positions`.
+    fn splice(&mut self, positions: std::ops::Range<usize>, new: Vec<Arc<Segment>>) {
+        let mut offset = self.starts.get(positions.start).copied().unwrap_or(self.length);
+        let old_end = self.starts.get(positions.end).copied().unwrap_or(self.length);
+        // The usual keystroke leaves the index as it is, and so shared with every snapshot.
+        let keeps_index = match (&self.order[positions.clone()], &new[..]) {
+            (&[old], [new]) => self.segment(old).symbols().eq(new.symbols()),
+            _ => false,
+        };
+        for &id in self.order[positions.clone()].iter().rev() {
+            let (segment, _) = self.segments[id.0 as usize].take().expect("an ordered id is live");
+            self.open_comments -= usize::from(segment.has_open_comment);
+            self.free.push(id);
+            if !keeps_index {
+                Arc::make_mut(&mut self.index).remove(id, &segment);
+            }
+        }
+        let (mut ids, mut starts) = (Vec::new(), Vec::new());
+        for segment in new {
+            let id = self.free.pop().unwrap_or_else(|| {
+                self.segments.push(None);
+                SegmentId(self.segments.len() as u32 - 1)
+            });
+            if !keeps_index {
+                Arc::make_mut(&mut self.index).add(id, &segment);
+            }
+            self.open_comments += usize::from(segment.has_open_comment);
+            starts.push(offset);
+            offset += segment.text.len() as u32;
+            self.segments[id.0 as usize] = Some((segment, (positions.start + ids.len()) as u32));
+            ids.push(id);
+        }
+        let shift = offset.wrapping_sub(old_end);
+        self.starts[positions.end..]
+            .iter_mut()
+            .for_each(|start| *start = start.wrapping_add(shift));
+        self.length = self.length.wrapping_add(shift);
+        let is_resized = ids.len() != positions.len();
+        self.starts.splice(positions.clone(), starts);
+        self.order.splice(positions.clone(), ids);
+        if is_resized {
+            for (position, id) in self.order.iter().enumerate().skip(positions.start) {
+                if let Some(entry) = &mut self.segments[id.0 as usize] {
+                    entry.1 = position as u32;
+                }
+            }
+        }
+    }
+}
+
+fn changed_symbols(old: &[&Segment], new: &[&Segment]) -> SymbolSet {
+    fn entities<'a>(segments: &[&'a Segment]) -> Vec<(&'a Segment, usize)> {
+        let all =
+            |&segment: &&'a Segment| (0..segment.entities.len()).map(move |index| (segment, index));
+        segments.iter().flat_map(all).collect()
+    }
+    fn interface<'a>(&(segment, index): &(&'a Segment, usize)) -> (&'a str, bool) {
+        let entity = &segment.entities[index];
+        (&segment.text.as_str()[entity.interface()], entity.broken)
+    }
+    let (before, after) = (entities(old), entities(new));
+    let same = |pair: &(_, _)| interface(pair.0) == interface(pair.1);
+    let head = before.iter().zip(&after).take_while(same).count();
+    let (before, after) = (&before[head..], &after[head..]);
+    let tail = before.iter().rev().zip(after.iter().rev()).take_while(same).count();
+    let changed = before[..before.len() - tail].iter().chain(&after[..after.len() - tail]);
+    let addresses = old.iter().chain(new).flat_map(|segment| segment.block_address_symbols());
+    let own = changed.flat_map(|&(segment, index)| segment.symbols_of(index));
+    own.chain(addresses.map(|found| found.0)).collect()
+}
+
+/// Text and segments. These are not noted as reads, so a check must not use them on any segment
+/// but its own.
+impl Module {
+    pub fn len(&self) -> u32 {
+        self.length
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    /// The segments, in text order.
+    pub fn segment_ids(&self) -> &[SegmentId] {
+        &self.order
+    }
+
+    #[inline]
+    fn entry(&self, id: SegmentId) -> &(Arc<Segment>, u32) {
+        self.segments[id.0 as usize].as_ref().expect("the segment is part of this module")
+    }
+
+    #[inline]
+    pub fn segment(&self, id: SegmentId) -> &Segment {
+        &self.entry(id).0
+    }
+
+    /// The segment as a shared value. It is the same allocation for as long as it is unchanged.
+    pub fn shared_segment(&self, id: SegmentId) -> &Arc<Segment> {
+        &self.entry(id).0
+    }
+
+    /// The offset of a segment in the whole text.
+    pub fn start_of(&self, id: SegmentId) -> u32 {
+        self.starts[self.entry(id).1 as usize]
+    }
+
+    /// The segments that overlap `span` of the whole text, or hold it if it is empty.
+    pub fn segments_in(&self, span: Span) -> &[SegmentId] {
+        let first = self.starts.partition_point(|&start| start <= span.start).saturating_sub(1);
+        let end = self.starts.partition_point(|&start| start < span.end.max(span.start + 1));
+        &self.order[first..end]
+    }
+
+    /// Part of the whole text, as it lies in the segments.
+    pub fn pieces(&self, span: Span) -> impl Iterator<Item = &str> {
+        self.segments_in(span).iter().map(move |&id| {
+            let (text, start) = (self.segment(id).text.as_str(), self.start_of(id));
+            &text[span.start.saturating_sub(start) as usize
+                ..text.len().min((span.end - start) as usize)]
+        })
+    }
+
+    /// A copy of part of the whole text.
+    pub fn slice(&self, span: Span) -> String {
+        self.pieces(span).collect()
+    }
+
+    pub fn text(&self) -> String {
+        self.slice(Span::new(0, self.length))
+    }
+
+    pub fn definitions_in(&self, segment_id: SegmentId) -> impl Iterator<Item = Definition<'_>> {
+        let segment = self.segment(segment_id);
+        segment.entities.iter().map(move |entity| Definition { segment_id, segment, entity })
+    }
+
+    /// All entities, in text order.
+    pub fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.order.iter().flat_map(|&id| self.definitions_in(id))
+    }
+
+    /// The functions that have a body, in text order.
+    pub fn functions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.definitions().filter(|found| found.entity.body().is_some())
+    }
+
+    /// The entity whose text touches `offset` of the whole text.
+    pub fn definition_at(&self, offset: u32) -> Option<Definition<'_>> {
+        let segment = *self.segments_in(Span::new(offset, offset)).first()?;
+        let entity = self.segment(segment).entity_at(offset - self.start_of(segment))? as u32;
+        Some(self.resolve(Slot { segment, entity }))
+    }
+
+    /// The span of an entity in the whole text.
+    pub fn span_of(&self, definition: Definition<'_>) -> Span {
+        definition.entity.span.shifted(self.start_of(definition.segment_id))
+    }
+
+    /// Every defined symbol but metadata numbers, in no order.
+    pub fn names(&self) -> impl Iterator<Item = &Symbol> {
+        self.index.names()
+    }
+
+    /// Lowers the body of a function definition. The result is not cached.
+    pub fn lower(&self, definition: Definition<'_>) -> Option<Function> {
+        lower::function(self, definition, &self.aliases)
+    }
+
+    pub fn function(&self, name: &Name) -> Option<Function> {
+        self.lower(self.lookup(&Symbol::Global(name.clone()))?)
+    }
+}
+
+/// Lookups. Each is noted for [`SymbolSet::read_by`].
+impl Module {
+    #[inline]
+    fn resolve(&self, slot: Slot) -> Definition<'_> {
+        let segment = self.segment(slot.segment);
+        Definition {
+            segment_id: slot.segment,
+            segment,
+            entity: &segment.entities[slot.entity as usize],
+        }
+    }
+
+    fn rank(&self, found: &Definition<'_>) -> (bool, u32, u32) {
+        (found.entity.broken, self.entry(found.segment_id).1, found.entity.span.start)
+    }
+
+    /// The definition that counts: the first, though one with a syntax error comes last.
+    #[inline]
+    pub fn lookup(&self, symbol: &Symbol) -> Option<Definition<'_>> {
+        reads::note(symbol);
+        let all = self.index.slots(symbol).map(|slot| self.resolve(slot));
+        all.reduce(|best, next| std::cmp::min_by_key(best, next, |found| self.rank(found)))
+    }
+
+    /// Every definition of `symbol`, the one that counts first.
+    pub fn lookup_all(&self, symbol: &Symbol) -> SmallVec<[Definition<'_>; 1]> {
+        reads::note(symbol);
+        let mut all: SmallVec<_> =
+            self.index.slots(symbol).map(|slot| self.resolve(slot)).collect();
+        all.sort_by_key(|found| self.rank(found));
+        all
+    }
+
+    #[inline]
+    pub fn defines(&self, symbol: &Symbol) -> bool {
+        reads::note(symbol);
+        // `@""` takes the next free number, which only a count over the whole file would give.
+        self.index.slots(symbol).next().is_some()
+            || (matches!(symbol, Symbol::Global(Name::Number(_)))
+                && self.defines(&Symbol::Global("".into())))
+    }
+
+    pub fn global(&self, name: &Name) -> Option<&Global> {
+        self.lookup(&Symbol::Global(name.clone()))?.entity.global().map(|global| &**global)
+    }
+
+    #[inline]
+    pub fn metadata(&self, id: u32) -> Option<&Node> {
+        let found = if self.index.duplicate_metadata == 0 {
+            reads::note(&Symbol::Metadata(id));
+            self.resolve(self.index.metadata(id)?)
+        } else {
+            self.lookup(&Symbol::Metadata(id))?
+        };
+        if let EntityKind::Metadata(_, node) = &found.entity.kind { Some(node) } else { None }
+    }
+
+    /// The node that `metadata` is or names.
+    #[inline]
+    pub fn node<'a>(&'a self, metadata: &'a Metadata) -> Option<&'a Node> {
+        match metadata {
+            Metadata::Id(id) => self.metadata(*id),
+            Metadata::Node(node) => Some(node),
+            _ => None,
+        }
+    }
+
+    /// The operands of all definitions of `!name`.
+    pub fn named_metadata(&self, name: &str) -> impl Iterator<Item = &Metadata> + use<'_> {
+        let all = self.lookup_all(&Symbol::NamedMetadata(name.into())).into_iter();
+        let tuples = all.filter_map(|found| match &found.entity.kind {
+            EntityKind::NamedMetadata(named) => Some(&named.1),
+            _ => None,
+        });
+        tuples.flat_map(Node::elements)
+    }
+
+    /// The members of `#id`. LLVM takes a group that is not defined for an empty one.
+    pub fn attribute_group(&self, id: u32) -> impl Iterator<Item = &Attribute> {
+        let all = self.lookup_all(&Symbol::AttributeGroup(id)).into_iter();
+        all.flat_map(|found| match &found.entity.kind {
+            EntityKind::AttributeGroup(_, attributes) => &attributes.0[..],
+            _ => &[],
+        })
+    }
+
+    /// The fields of a literal struct, or of a named one that is not opaque.
+    pub fn struct_body(&self, ty: Type) -> Option<&'static StructType> {
+        match ty {
+            Type::Struct(body) => Some(body.as_ref()),
+            Type::Named(name) => match &self.lookup(&Symbol::Type((*name).clone()))?.entity.kind {
+                EntityKind::Type(definition) => match definition.1? {
+                    Type::Struct(body) => Some(body.as_ref()),
+                    _ => None,
+                },
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The type of member `index` of a struct, or of any element of an array or a vector.
+    pub fn member_type(&self, ty: Type, index: u64) -> Option<Type> {
+        match ty {
+            Type::Array(array) => Some(array.element),
+            Type::Vector(vector) => Some(vector.element),
+            _ => self.struct_body(ty)?.fields.get(usize::try_from(index).ok()?).copied(),
+        }
+    }
+
+    pub fn data_layout(&self) -> &DataLayout {
+        static DEFAULT: LazyLock<DataLayout> = LazyLock::new(|| DataLayout::parse(""));
+        match self.lookup_all(&Symbol::DataLayout).last().map(|found| &found.entity.kind) {
+            Some(EntityKind::DataLayout(layout)) => layout,
+            _ => &DEFAULT,
+        }
+    }
+
+    pub fn triple(&self) -> &str {
+        match self.lookup_all(&Symbol::Triple).last().map(|found| &found.entity.kind) {
+            Some(EntityKind::Triple(triple)) => triple,
+            _ => "",
+        }
+    }
+}

@@ -1,1 +1,13 @@
-//! Control-flow analyses, the verifier and static debug-info checks.
+//! Control-flow analyses, the verifier and the static debug-info checks.
+//!
+//! An analysis describes a function as it was when the analysis was built.
+
+mod cfg;
+mod check;
+mod dominators;
+mod redundancy;
+
+pub use cfg::Cfg;
+pub use check::{check_function, check_segment};
+pub use dominators::Dominators;
+pub use redundancy::{Redundancy, redundant_records};

@@ -8,6 +8,6 @@ mod dominators;
 mod redundancy;
 
 pub use cfg::Cfg;
-pub use check::{check_function, check_segment};
+pub use check::{CheckOptions, check_function, check_segment, first_error};
 pub use dominators::Dominators;
 pub use redundancy::{Redundancy, redundant_records};

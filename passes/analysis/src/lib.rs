@@ -5,9 +5,11 @@
 mod cfg;
 mod check;
 mod dominators;
+mod loops;
 mod redundancy;
 
 pub use cfg::Cfg;
 pub use check::{CheckOptions, check_function, check_segment, first_error};
 pub use dominators::Dominators;
+pub use loops::{LoopId, Loops};
 pub use redundancy::{Redundancy, redundant_records};

@@ -5,11 +5,16 @@
 mod cfg;
 mod check;
 mod dominators;
+mod evolution;
 mod loops;
 mod redundancy;
 
 pub use cfg::Cfg;
 pub use check::{CheckOptions, check_function, check_segment, first_error};
 pub use dominators::Dominators;
+pub use evolution::{
+    Comparison, ExitTest, Factor, Polynomial, Recurrence, ScalarEvolution, Signedness, Term,
+    TripCount,
+};
 pub use loops::{LoopId, Loops};
 pub use redundancy::{Redundancy, redundant_records};

@@ -10,7 +10,6 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use arcstr::Substr;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -18,7 +17,7 @@ use smol_str::{SmolStr, format_smolstr};
 
 use crate::{
     Attachment, Constant, ConstantKind, Detail, Diagnostic, Global, Instruction, Metadata, Name,
-    Opcode, Operand, Record, Span, Spelling, Type,
+    Opcode, Operand, Record, SharedText, Span, Spelling, Type,
 };
 
 /// An instruction or a record. As lowered, they are numbered in source order.
@@ -104,7 +103,7 @@ pub(crate) struct Link {
 pub struct Function {
     pub header: Arc<Global>,
     /// The text of the segment, which all spans index.
-    pub source: Substr,
+    pub source: SharedText,
     /// From `define` to `}`.
     pub span: Span,
     pub name_span: Span,

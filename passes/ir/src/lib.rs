@@ -27,6 +27,7 @@ mod print;
 mod reads;
 mod record;
 mod segment;
+mod shared_text;
 mod types;
 mod vocabulary;
 
@@ -48,5 +49,6 @@ pub use print::{Numbering, missing_declarations, print_function, print_record};
 pub use reads::SymbolSet;
 pub use record::{Assignment, Record, RecordKind, Spelling};
 pub use segment::{BlockAddress, Segment};
+pub use shared_text::SharedText;
 pub use types::{ArrayType, FloatKind, FunctionType, StructType, TargetType, Type, VectorType};
 pub use vocabulary::{FieldName, NodeKind};

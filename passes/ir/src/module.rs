@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use arcstr::{ArcStr, Substr};
 use irlens_syntax::ItemExtent;
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -11,7 +10,7 @@ use crate::index::{Index, Slot};
 use crate::lower::{self, TypeAliases};
 use crate::{
     Attribute, DataLayout, Entity, EntityKind, Function, Global, Metadata, Name, Node, Segment,
-    Span, StructType, Symbol, SymbolSet, Type, reads, segment,
+    SharedText, Span, StructType, Symbol, SymbolSet, Type, reads, segment,
 };
 
 /// The longest text that a module can hold. Callers refuse a longer one.
@@ -67,8 +66,8 @@ impl<'a> Definition<'a> {
 
 /// Building and editing.
 impl Module {
-    pub fn parse(text: impl Into<ArcStr>) -> Module {
-        let text = Substr::full(text.into());
+    pub fn parse(text: impl Into<String>) -> Module {
+        let text = SharedText::from(text.into());
         let mut module = Module::default();
         // `%word = type i32` changes what other segments mean, so the rare file that has such
         // aliases is read again with them, once for each that builds on another.
@@ -87,7 +86,7 @@ impl Module {
         module
     }
 
-    fn build(&self, text: &Substr) -> Vec<Arc<Segment>> {
+    fn build(&self, text: &SharedText) -> Vec<Arc<Segment>> {
         let lower = |items: Vec<ItemExtent>| Arc::new(lower::segment(text, &items, &self.aliases));
         let groups = segment::group(text, SEGMENT_BYTES);
         if text.len() < 16 * SEGMENT_BYTES as usize {
@@ -112,10 +111,10 @@ impl Module {
         }
         let around = |module: &Module, region: Span| {
             let before = module.slice(Span::new(region.start, span.start));
-            ArcStr::from(before + replacement + &module.slice(Span::new(span.end, region.end)))
+            before + replacement + &module.slice(Span::new(span.end, region.end))
         };
         let start_at = |position: usize| self.starts.get(position).copied().unwrap_or(self.length);
-        let text = Substr::full(around(self, Span::new(start_at(first), start_at(end))));
+        let text = SharedText::from(around(self, Span::new(start_at(first), start_at(end))));
 
         // Twice the size, so that a full segment does not shed a sliver at each keystroke.
         let mut groups: Vec<Vec<ItemExtent>> = segment::group(&text, 2 * SEGMENT_BYTES).collect();

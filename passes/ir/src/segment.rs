@@ -3,14 +3,13 @@
 //! A segment is one function definition, or a few kilobytes of other items. Each item is parsed on
 //! its own, so how items are grouped never shows in a result.
 
-use arcstr::Substr;
 use irlens_syntax::ItemExtent;
 
-use crate::{Diagnostic, Entity, Metadata, Name, Span, Symbol};
+use crate::{Diagnostic, Entity, Metadata, Name, SharedText, Span, Symbol};
 
 #[derive(Debug)]
 pub struct Segment {
-    pub text: Substr,
+    pub text: SharedText,
     pub entities: Vec<Entity>,
     /// What is wrong outside function bodies, as far as the text of the segment shows.
     pub diagnostics: Vec<Diagnostic>,

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use arcstr::Substr;
 use irlens_syntax::{Bodies, Element, ItemExtent, Lexer, SyntaxKind as S};
 use memchr::memmem::Finder;
 
@@ -10,13 +9,14 @@ use super::types::function_type_problem;
 use super::{Lowerer, TREE, TypeAliases};
 use crate::{
     AttributeSlot, AttributeValue, Attributes, BlockAddress, DataLayout, Entity, EntityKind,
-    Global, GlobalKind, Keyword as K, Name, Node, NodeKind, Parameter, Segment, Span, Symbol, Type,
+    Global, GlobalKind, Keyword as K, Name, Node, NodeKind, Parameter, Segment, SharedText, Span,
+    Symbol, Type,
 };
 
 /// Lowers a run of consecutive `items` of `whole`.
-pub(crate) fn segment(whole: &Substr, items: &[ItemExtent], aliases: &TypeAliases) -> Segment {
+pub(crate) fn segment(whole: &SharedText, items: &[ItemExtent], aliases: &TypeAliases) -> Segment {
     let (start, end) = (items[0].span.start, items[items.len() - 1].span.end);
-    let text = whole.substr(Span::new(start, end).range());
+    let text = whole.part(Span::new(start, end));
     let mut lowerer = Lowerer::new(&text, aliases, None);
     let mut entities = Vec::with_capacity(items.len());
     let mut block_addresses = Vec::new();

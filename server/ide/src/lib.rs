@@ -1,1 +1,33 @@
-//! Documents, previews and editor features, free of LSP types.
+//! Documents, diagnostics, previews and editor features, free of LSP types.
+//!
+//! A [`Document`] is a snapshot: cloning it is cheap, and an edit never changes a clone. Spans in
+//! this crate's results are offsets into the whole text.
+
+mod cancel;
+mod checker;
+mod compare;
+pub mod diff;
+mod document;
+mod engine;
+mod error;
+mod finding;
+mod foreign;
+mod function_text;
+mod lines;
+mod preview;
+mod settings;
+mod source;
+mod trees;
+
+pub use cancel::Cancel;
+pub use checker::{Checker, Survey, survey};
+pub use compare::{CompareOptions, Comparison, Coverage, Side, Verdict, compare};
+pub use document::Document;
+pub use engine::{Engine, EngineKind, Purpose, Transformed, builtin_passes};
+pub use error::Error;
+pub use finding::{Finding, LocatedFinding};
+pub use function_text::{FunctionText, TextOptions};
+pub use lines::{Encoding, Lines, Position};
+pub use preview::{Preview, apply, preview, preview_each};
+pub use settings::{InlayHints, Settings};
+pub use source::{MAX_FILE_BYTES, Source};

@@ -1,0 +1,147 @@
+//! The diagnostics of a whole module: once, or kept current through edits.
+
+use irlens_analysis::{CheckOptions, check_segment};
+use irlens_ir::{Change, Definition, Diagnostic, Module, SegmentId, SymbolSet};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Cancel, Error, Finding, foreign};
+
+/// Less text than this is checked on the calling thread, which is quicker than waking others.
+const PARALLEL_BYTES: usize = 64 << 10;
+
+/// The result of checking a module once.
+#[derive(Debug, Default)]
+pub struct Survey {
+    /// In text order.
+    pub findings: Vec<Finding>,
+    pub checked: usize,
+    /// The functions whose errors kept some checks from running.
+    pub unchecked: Vec<String>,
+}
+
+/// Checks the whole module, or `only` one function.
+pub fn survey(module: &Module, only: Option<Definition<'_>>, options: CheckOptions) -> Survey {
+    if let Some(finding) = foreign::finding(module) {
+        return Survey { findings: vec![finding], ..Survey::default() };
+    }
+    let one = only.map(|function| [function.segment_id]);
+    let ids = one.as_ref().map_or(module.segment_ids(), |one| one);
+    let results = each_segment(module, ids, |id| {
+        let found = check_segment(module, id, options);
+        found
+            .iter()
+            .map(|diagnostic| Finding::of_diagnostic(module, id, diagnostic))
+            .collect::<Vec<_>>()
+    });
+    let mut survey = Survey::default();
+    for (&id, mut findings) in ids.iter().zip(results) {
+        findings
+            .retain(|finding| only.is_none_or(|only| module.span_of(only).covers(finding.span)));
+        let selected =
+            module.definitions_in(id).filter(|found| only.is_none_or(|only| only.is(found.entity)));
+        for function in selected.filter(|found| found.entity.body().is_some()) {
+            let span = module.span_of(function);
+            let is_inside = |finding: &Finding| {
+                finding.severity() == irlens_ir::Severity::Error && span.covers(finding.span)
+            };
+            match function.entity.global().filter(|_| findings.iter().any(is_inside)) {
+                Some(broken) => survey.unchecked.push(broken.name.plain()),
+                None => survey.checked += 1,
+            }
+        }
+        survey.findings.append(&mut findings);
+    }
+    survey
+}
+
+/// Runs `work` on each segment, on all cores if there is enough of it.
+fn each_segment<T: Send>(
+    module: &Module,
+    ids: &[SegmentId],
+    work: impl Fn(SegmentId) -> T + Sync,
+) -> Vec<T> {
+    let bytes: usize = ids.iter().map(|&id| module.segment(id).text.len()).sum();
+    if ids.len() < 2 || bytes < PARALLEL_BYTES {
+        return ids.iter().map(|&id| work(id)).collect();
+    }
+    // Functions differ a thousandfold in size, so even shares of the list would not be even work.
+    ids.par_iter().with_max_len(4).map(|&id| work(id)).collect()
+}
+
+/// Keeps each segment's diagnostics until that segment, or a symbol that its check read, changes.
+#[derive(Debug, Default)]
+pub struct Checker {
+    /// What the kept results were made with. Absent before the first update.
+    options: Option<CheckOptions>,
+    reads: FxHashMap<SegmentId, SymbolSet>,
+    /// Only the segments that have any.
+    diagnostics: FxHashMap<SegmentId, Vec<Diagnostic>>,
+    stale: FxHashSet<SegmentId>,
+}
+
+impl Checker {
+    /// Takes note of an edit. Every edit of the module must be noted, in order.
+    pub fn note(&mut self, change: &Change) {
+        for id in &change.removed {
+            self.reads.remove(id);
+            self.diagnostics.remove(id);
+            self.stale.remove(id);
+        }
+        self.stale.extend(&change.added);
+        if !change.symbols.is_empty() {
+            let readers = self.reads.iter().filter(|(_, reads)| reads.intersects(&change.symbols));
+            self.stale.extend(readers.map(|(&id, _)| id));
+        }
+    }
+
+    /// Checks what is out of date, and returns how many segments that was. If it is cancelled,
+    /// what it got done is kept.
+    pub fn update(
+        &mut self,
+        module: &Module,
+        options: CheckOptions,
+        cancel: &Cancel,
+    ) -> Result<usize, Error> {
+        if self.options.replace(options) != Some(options) {
+            self.stale = module.segment_ids().iter().copied().collect();
+        }
+        let mut ids: Vec<SegmentId> = std::mem::take(&mut self.stale).into_iter().collect();
+        ids.sort_unstable();
+        let results = each_segment(module, &ids, |id| {
+            cancel.check().ok().map(|()| SymbolSet::read_by(|| check_segment(module, id, options)))
+        });
+        for (&id, result) in ids.iter().zip(results) {
+            let Some((diagnostics, reads)) = result else {
+                self.stale.insert(id);
+                continue;
+            };
+            self.reads.insert(id, reads);
+            match diagnostics.is_empty() {
+                true => self.diagnostics.remove(&id),
+                false => self.diagnostics.insert(id, diagnostics),
+            };
+        }
+        if self.stale.is_empty() { Ok(ids.len()) } else { Err(Error::Cancelled) }
+    }
+
+    /// At most `limit` findings as of the last update: the most severe first, then in text order.
+    pub fn findings(&self, module: &Module, limit: usize) -> Vec<Finding> {
+        use irlens_ir::Severity::{Error, Hint, Info, Warning};
+        if let Some(finding) = foreign::finding(module) {
+            return vec![finding];
+        }
+        let mut segments: Vec<(&SegmentId, &Vec<Diagnostic>)> = self.diagnostics.iter().collect();
+        segments.sort_by_cached_key(|&(&id, _)| module.start_of(id));
+        let all = segments
+            .iter()
+            .flat_map(|&(&id, found)| found.iter().map(move |diagnostic| (id, diagnostic)));
+        let ranked = [Error, Warning, Info, Hint].into_iter().flat_map(|severity| {
+            all.clone().filter(move |(_, diagnostic)| diagnostic.code.severity() == severity)
+        });
+        ranked
+            .take(limit)
+            .map(|(id, diagnostic)| Finding::of_diagnostic(module, id, diagnostic))
+            .collect()
+    }
+}

@@ -1,0 +1,197 @@
+//! Two versions of one function, side by side: their diff, and what the second got wrong.
+//!
+//! This knows nothing of where the versions came from.
+
+use irlens_analysis::{CheckOptions, check_function};
+use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::diff::{self, Hunk};
+use crate::{Cancel, Error, Finding, FunctionText, TextOptions};
+
+#[derive(Clone, Debug, Default)]
+pub struct CompareOptions {
+    pub text: TextOptions,
+    /// Report only on this source variable.
+    pub variable: Option<String>,
+    pub cancel: Cancel,
+}
+
+/// One version of the function.
+#[derive(Clone, Debug)]
+pub struct Side {
+    pub segment: SegmentId,
+    pub function: Function,
+    pub shown: FunctionText,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Checked,
+    Unchecked(String),
+}
+
+/// The share of variables that have a value, from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Coverage {
+    pub before: f64,
+    pub after: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub before: Side,
+    pub after: Side,
+    /// Where the lines of the two shown texts differ.
+    pub hunks: Vec<Hunk>,
+    /// What the change introduced. Spans are in the before module.
+    pub findings: Vec<Finding>,
+    /// What the before version already had.
+    pub existing: Vec<Finding>,
+    pub verdict: Verdict,
+    pub coverage: Option<Coverage>,
+}
+
+/// Compares the function called `name`, which both modules must define.
+pub fn compare(
+    before: &Module,
+    after: &Module,
+    name: &Name,
+    options: &CompareOptions,
+) -> Result<Comparison, Error> {
+    let (old, new) =
+        (Side::new(before, name, options.text)?, Side::new(after, name, options.text)?);
+    let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
+    let had = check_function(before, &old.function, CheckOptions::default());
+    let has = check_function(after, &new.function, CheckOptions::default());
+    options.cancel.check()?;
+    let verdict = match old.function.text() == new.function.text() {
+        true => Verdict::Checked,
+        false => Verdict::Unchecked("the two versions were not run".to_owned()),
+    };
+    let (findings, existing) = Default::default();
+    let mut comparison =
+        Comparison { before: old, after: new, hunks, findings, existing, verdict, coverage: None };
+    for diagnostic in introduced(&had, has) {
+        let finding = Finding {
+            related: None,
+            ..Finding::of_diagnostic(after, comparison.after.segment, &diagnostic)
+        };
+        comparison.add(before, finding, None, Some(diagnostic.span));
+    }
+    for diagnostic in &had {
+        let before_line = Some(comparison.before.shown.line_of(diagnostic.span.start));
+        let finding = Finding::of_diagnostic(before, comparison.before.segment, diagnostic);
+        comparison.existing.push(Finding { before_line, ..finding });
+    }
+    comparison.keep_only(options.variable.as_deref());
+    Ok(comparison)
+}
+
+impl Side {
+    fn new(module: &Module, name: &Name, options: TextOptions) -> Result<Side, Error> {
+        let missing = || Error::NoSuchFunction { name: name.plain(), hint: String::new() };
+        let definition = module.lookup(&Symbol::Global(name.clone())).ok_or_else(missing)?;
+        let function = module.lower(definition).ok_or_else(missing)?;
+        Ok(Side {
+            segment: definition.segment_id,
+            shown: FunctionText::new(module, &function, options),
+            function,
+        })
+    }
+}
+
+/// What is left of `has` once each of `had` has excused one: its twin, or else one of its kind.
+fn introduced(had: &[Diagnostic], mut has: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut unmatched: Vec<&Diagnostic> = had.iter().collect();
+    for is_exact in [true, false] {
+        let key = |found: &Diagnostic| {
+            (found.code, found.variable.clone(), is_exact.then(|| found.message.clone()))
+        };
+        let mut excuses: FxHashMap<_, Vec<&Diagnostic>> = FxHashMap::default();
+        unmatched.into_iter().for_each(|found| excuses.entry(key(found)).or_default().push(found));
+        has.retain(|found| excuses.get_mut(&key(found)).and_then(Vec::pop).is_none());
+        unmatched = excuses.into_values().flatten().collect();
+    }
+    has
+}
+
+impl Comparison {
+    /// Adds a finding about a span of either side's segment, or of both. It is placed in the before
+    /// module at `before`, or else at what the `after` span came from.
+    pub fn add(
+        &mut self,
+        module: &Module,
+        finding: Finding,
+        before: Option<Span>,
+        after: Option<Span>,
+    ) {
+        let source = before.or_else(|| self.origin(module, after?, finding.variable.as_deref()));
+        let source = source.unwrap_or(self.before.function.name_span);
+        self.findings.push(Finding {
+            span: source.shifted(module.start_of(self.before.segment)),
+            function: Some(self.before.function.name().plain()),
+            before_line: Some(self.before.shown.line_of(source.start)),
+            after_line: after.map(|span| self.after.shown.line_of(span.start)),
+            ..finding
+        });
+    }
+
+    /// The line that stood where `after` stands, or the record of `variable` nearest to that.
+    fn origin(&self, module: &Module, after: Span, variable: Option<&str>) -> Option<Span> {
+        /// How many lines each way a record is looked for.
+        const REACH: usize = 512;
+        let function = &self.before.function;
+        let line = diff::line_before(&self.hunks, self.after.shown.line_of(after.start) - 1) + 1;
+        let entry_on = |line: u32| {
+            let start = self.before.shown.start_of(line)?;
+            let rest = &function.source[start as usize..];
+            Some(function.entry_at(start + (rest.len() - rest.trim_start().len()) as u32))
+        };
+        let below = (line..).map_while(entry_on).take(REACH).flatten();
+        let above = (1..line).rev().map_while(entry_on).take(REACH).flatten();
+        let is_of_variable = |&id: &irlens_ir::InstructionId| {
+            let named = function[id].record().and_then(|record| module.variable(&record.variable));
+            variable.is_some() && named.map(|named| named.name) == variable
+        };
+        let distance = |&id: &irlens_ir::InstructionId| {
+            self.before.shown.line_of(function[id].span.start).abs_diff(line)
+        };
+        let nearest = [above.clone().find(is_of_variable), below.clone().find(is_of_variable)];
+        nearest
+            .into_iter()
+            .flatten()
+            .min_by_key(distance)
+            .or_else(|| below.chain(above).next())
+            .map(|id| function[id].span)
+    }
+
+    /// Drops the findings about other variables, and puts the rest in order.
+    pub fn keep_only(&mut self, variable: Option<&str>) {
+        for findings in [&mut self.findings, &mut self.existing] {
+            findings.retain(|finding| {
+                variable.is_none()
+                    || finding.variable.is_none()
+                    || finding.variable.as_deref() == variable
+            });
+            findings.sort_by_key(|finding| (finding.severity(), finding.span, finding.after_line));
+        }
+    }
+
+    /// The `@@` parts of the unified diff, with each record's variable named.
+    pub fn unified(
+        &self,
+        before: &Module,
+        after: &Module,
+        options: TextOptions,
+        first_line: u32,
+    ) -> String {
+        let options = TextOptions { name_variables: true, ..options };
+        let old = FunctionText::new(before, &self.before.function, options);
+        let new = FunctionText::new(after, &self.after.function, options);
+        let (old, new): (Vec<&str>, Vec<&str>) =
+            (diff::lines(&old.text).collect(), diff::lines(&new.text).collect());
+        diff::unified(&old, &new, &self.hunks, first_line)
+    }
+}

@@ -1,0 +1,114 @@
+//! Differences between two texts or two modules, by lines.
+
+use std::fmt::Write;
+use std::hash::Hash;
+use std::ops::Range;
+
+pub use imara_diff::Hunk;
+use imara_diff::{Algorithm, Diff, InternedInput};
+use irlens_ir::{Edit, Module, Span};
+
+const CONTEXT: u32 = 3;
+
+/// The lines of `text`, each with its line end, which may be LF, CRLF or CR.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let end = rest.bytes().position(|byte| byte == b'\n' || byte == b'\r');
+        let length =
+            end.map_or(rest.len(), |end| end + if rest[end..].starts_with("\r\n") { 2 } else { 1 });
+        let line;
+        (line, rest) = rest.split_at(length);
+        (!line.is_empty()).then_some(line)
+    })
+}
+
+/// The runs in which two sequences differ.
+pub fn hunks<T: Eq + Hash + Default>(
+    before: impl Iterator<Item = T>,
+    after: impl Iterator<Item = T>,
+) -> Vec<Hunk> {
+    let mut input = InternedInput::default();
+    input.update_before(before);
+    input.update_after(after);
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_no_heuristic(&input);
+    diff.hunks().collect()
+}
+
+/// The line of the before side that an after line is, or stands in place of. All count from 0.
+pub fn line_before(hunks: &[Hunk], after: u32) -> u32 {
+    match hunks[..hunks.partition_point(|hunk| hunk.after.start <= after)].last() {
+        None => after,
+        Some(hunk) if after < hunk.after.end => hunk.before.start,
+        Some(hunk) => hunk.before.end + (after - hunk.after.end),
+    }
+}
+
+/// The `@@` parts of a unified diff. Both sides are numbered from `first_line`.
+pub fn unified(before: &[&str], after: &[&str], hunks: &[Hunk], first_line: u32) -> String {
+    let mut out = String::new();
+    let write = |out: &mut String, mark: &str, lines: &[&str], range: Range<u32>| {
+        for line in &lines[range.start as usize..range.end as usize] {
+            out.extend([mark, line.trim_end_matches(['\r', '\n']), "\n"]);
+        }
+    };
+    for group in hunks.chunk_by(|left, right| right.before.start - left.before.end <= 2 * CONTEXT) {
+        let (first, last) = (&group[0], &group[group.len() - 1]);
+        let (lead, trail) =
+            (first.before.start.min(CONTEXT), (before.len() as u32 - last.before.end).min(CONTEXT));
+        let extent = |start: u32, end: u32| {
+            format!("{},{}", first_line + start - lead, end - start + lead + trail)
+        };
+        let (old, new) = (
+            extent(first.before.start, last.before.end),
+            extent(first.after.start, last.after.end),
+        );
+        writeln!(out, "@@ -{old} +{new} @@").expect("a string takes any text");
+        let mut line = first.before.start - lead;
+        for hunk in group {
+            write(&mut out, " ", before, line..hunk.before.start);
+            write(&mut out, "-", before, hunk.before.clone());
+            write(&mut out, "+", after, hunk.after.clone());
+            line = hunk.before.end;
+        }
+        write(&mut out, " ", before, line..line + trail);
+    }
+    out
+}
+
+/// Edits of whole lines that turn `before` into `after`. `before` starts at the offset `start`.
+pub fn text_edits(before: &str, after: &str, start: u32) -> Vec<Edit> {
+    let offsets = |text: &str| -> Vec<u32> {
+        let ends = lines(text)
+            .scan(0, |end, line| Some(*end + line.len() as u32).inspect(|&next| *end = next));
+        std::iter::once(0).chain(ends).collect()
+    };
+    let (old, new) = (offsets(before), offsets(after));
+    let span = |offsets: &[u32], lines: Range<u32>| {
+        Span::new(offsets[lines.start as usize], offsets[lines.end as usize])
+    };
+    let edit = |hunk: Hunk| Edit {
+        span: span(&old, hunk.before).shifted(start),
+        text: after[span(&new, hunk.after)].to_owned(),
+    };
+    hunks(lines(before), lines(after)).into_iter().map(edit).collect()
+}
+
+/// Edits that turn the text of `before` into that of `after`. Segments that the two share are not read.
+pub fn module_edits(before: &Module, after: &Module) -> Vec<Edit> {
+    fn identities(module: &Module) -> impl Iterator<Item = usize> {
+        module.segment_ids().iter().map(|&id| std::ptr::from_ref(module.segment(id)).addr())
+    }
+    let span = |module: &Module, segments: Range<u32>| {
+        let start = |index: u32| {
+            module.segment_ids().get(index as usize).map_or(module.len(), |&id| module.start_of(id))
+        };
+        Span::new(start(segments.start), start(segments.end))
+    };
+    let edits = hunks(identities(before), identities(after)).into_iter().flat_map(|hunk| {
+        let old = span(before, hunk.before);
+        text_edits(&before.slice(old), &after.slice(span(after, hunk.after)), old.start)
+    });
+    edits.collect()
+}

@@ -1,0 +1,37 @@
+//! What the user can set, in an editor or on the command line.
+
+use irlens_analysis::CheckOptions;
+use serde::Deserialize;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    /// The `opt` to run. Absent or empty means the newest on `PATH`.
+    pub opt: Option<String>,
+    pub opt_arguments: Vec<String>,
+    pub plugins: Vec<String>,
+    pub llvm_version: Option<u32>,
+    pub inlay_hints: InlayHints,
+    /// More pipelines to offer as code actions.
+    pub pipelines: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct InlayHints {
+    pub variables: bool,
+    pub locations: bool,
+    pub types: bool,
+}
+
+impl Default for InlayHints {
+    fn default() -> InlayHints {
+        InlayHints { variables: true, locations: true, types: true }
+    }
+}
+
+impl Settings {
+    pub fn check_options(&self) -> CheckOptions {
+        CheckOptions { llvm_version: self.llvm_version }
+    }
+}

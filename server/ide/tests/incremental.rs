@@ -1,0 +1,115 @@
+//! After any edits, a document equals one that is made afresh from its text.
+
+use irlens_analysis::CheckOptions;
+use irlens_ide::{Cancel, Checker, Document, survey};
+use irlens_ir::Span;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+
+const TEXTS: [&str; 3] = [
+    include_str!("../../../syntax/tests/tour.ll"),
+    include_str!("../../../tests/examples/count.ll"),
+    include_str!("../../../tests/examples/dominance.ll"),
+];
+
+struct Session {
+    document: Document,
+    checker: Checker,
+}
+
+impl Session {
+    fn new(text: &str) -> Session {
+        let mut session = Session {
+            document: Document::new(text.to_owned(), 0).unwrap(),
+            checker: Checker::default(),
+        };
+        session.document.lines();
+        session.update();
+        session
+    }
+
+    fn update(&mut self) -> usize {
+        self.checker
+            .update(self.document.module(), CheckOptions::default(), &Cancel::default())
+            .unwrap()
+    }
+
+    fn edit(&mut self, range: std::ops::Range<usize>, inserted: &str) {
+        self.checker.note(&self.document.edit(Span::from(range), inserted).unwrap());
+    }
+
+    fn replace(&mut self, old: &str, new: &str) -> usize {
+        let start = self.document.module().text().find(old).unwrap();
+        self.edit(start..start + old.len(), new);
+        self.update()
+    }
+
+    fn messages(&self) -> Vec<String> {
+        self.checker
+            .findings(self.document.module(), usize::MAX)
+            .into_iter()
+            .map(|found| found.message)
+            .collect()
+    }
+}
+
+/// What is typed or pasted: scraps of syntax, or a stretch of one of the texts.
+fn insertion() -> impl Strategy<Value = String> {
+    let paste = (0..TEXTS.len(), any::<Index>(), 0..400usize).prop_map(|(which, place, length)| {
+        let text = TEXTS[which];
+        let start = text.floor_char_boundary(place.index(text.len()));
+        text[start..text.floor_char_boundary(start + length)].to_owned()
+    });
+    prop_oneof![3 => "[ \n\r\"{}();:=%@!,a17é]{0,2}", 1 => "define |\n!7 = !\\{\\}\n|/\\*|\\*/|\n%pair = type i8\n", 2 => paste]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn edits_give_what_a_fresh_parse_gives(
+        which in 0..TEXTS.len(),
+        edits in prop::collection::vec((any::<Index>(), prop_oneof![4 => 0..3usize, 1 => 0..300usize], insertion(), any::<bool>()), 1..10),
+    ) {
+        // Comments spread the metadata over several segments.
+        let mut text = TEXTS[which].replace("\n!4", &format!("\n;{}\n!4", "-".repeat(4096)));
+        let mut session = Session::new(&text);
+        for (place, length, inserted, is_checked) in edits {
+            let place = place.index(text.len().saturating_sub(4096) + 1);
+            let start = text.floor_char_boundary(if text.as_bytes().get(place) == Some(&b'-') { place + 4096 } else { place });
+            let range = start..text.floor_char_boundary(start + length);
+            text.replace_range(range.clone(), &inserted);
+            session.edit(range, &inserted);
+            let fresh = Document::new(text.clone(), 0).unwrap();
+            prop_assert_eq!(session.document.module().text(), text.as_str());
+            prop_assert_eq!(session.document.lines().line_and_column(text.len() as u32), fresh.lines().line_and_column(text.len() as u32));
+            prop_assert_eq!(session.document.item_at(start as u32), fresh.item_at(start as u32));
+            if is_checked {
+                session.update();
+                let mut expected = survey(fresh.module(), None, CheckOptions::default()).findings;
+                expected.sort_by_key(|finding| finding.severity());
+                prop_assert_eq!(session.checker.findings(session.document.module(), usize::MAX), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn an_edit_checks_again_only_what_depends_on_it() {
+    let function = |index: usize| {
+        format!("define void @f{index}() {{\n  call void @f{}()\n  ret void\n}}\n", index / 2)
+    };
+    let mut session = Session::new(&(0..100).map(function).collect::<String>());
+    assert_eq!(session.replace("call void @f20()", "tail call void @f20()"), 1);
+    // The function itself, and its two callers.
+    assert_eq!(session.replace("@f30() {", "@g30() {"), 3);
+    assert_eq!(session.messages(), ["undefined global `@f30`", "undefined global `@f30`"]);
+    assert_eq!(session.replace("@g30() {", "@f30() {"), 3);
+    assert_eq!(session.messages(), [""; 0]);
+}
+
+#[test]
+fn the_tour_has_no_finding() {
+    assert_eq!(Session::new(TEXTS[0]).messages(), [""; 0]);
+}

@@ -1,0 +1,46 @@
+//! `irlens apply`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use irlens_ide::{Cancel, Purpose};
+
+use super::options::{PipelineOptions, Selection};
+use super::{Status, complain, input, output};
+
+#[derive(Args)]
+pub struct Apply {
+    /// The IR file, or `-` for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    pipeline: PipelineOptions,
+    /// Change this function only
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Write to this file, which may be the input, instead of standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Apply {
+    pub fn run(&self) -> Result<Status> {
+        let engine = self.pipeline.engine()?;
+        let input = input::read(&self.file)?;
+        let document = &input.source.document;
+        let only =
+            Selection { function: self.function.clone(), variable: None }.function_in(document)?;
+        let result = engine.transform(
+            document.module(),
+            only.as_ref(),
+            Purpose::Apply,
+            &Cancel::default(),
+        )?;
+        input.source.check_writable().with_context(|| format!("cannot apply to {}", input.name))?;
+        result.declined().for_each(|refusal| complain("warning", &refusal));
+        output::write(self.output.as_deref(), |out| {
+            input.source.encode(result.base.pieces_with(&result.edits), out)
+        })?;
+        Ok(Status::Clean)
+    }
+}

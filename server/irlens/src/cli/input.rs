@@ -1,0 +1,68 @@
+//! Finding and reading the files that a command names.
+
+use std::ffi::OsStr;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use irlens_ide::{Error, Source};
+use irlens_ir::did_you_mean;
+use walkdir::WalkDir;
+
+pub struct Input {
+    /// How output names the file.
+    pub name: String,
+    pub source: Source,
+}
+
+pub fn read(path: &Path) -> Result<Input> {
+    let is_standard_input = path == Path::new("-");
+    let name = if is_standard_input { "<stdin>".to_owned() } else { path.display().to_string() };
+    let bytes = if is_standard_input {
+        Source::bytes_from(std::io::stdin(), 0)
+    } else {
+        Source::bytes_of(path)
+    };
+    match bytes.and_then(Source::decode) {
+        Ok(source) => Ok(Input { name, source }),
+        Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => {
+            Err(anyhow!("cannot read {name}: no such file{}", nearest_file(path)))
+        }
+        Err(error) => Err(anyhow!("cannot read {name}: {error}")),
+    }
+}
+
+fn nearest_file(path: &Path) -> String {
+    let folder = path.parent().filter(|parent| parent != &Path::new("")).unwrap_or(Path::new("."));
+    let siblings = folder.read_dir().into_iter().flatten().flatten();
+    let wanted = path.file_name().unwrap_or_default().to_string_lossy();
+    did_you_mean(&wanted, siblings.filter_map(|sibling| sibling.file_name().into_string().ok()))
+}
+
+/// The paths, with each folder replaced by the `.ll` files under it, in name order.
+pub fn expand(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(Ok(path.clone()));
+            continue;
+        }
+        let count = files.len();
+        for entry in WalkDir::new(path).sort_by_file_name() {
+            match entry {
+                Ok(entry)
+                    if entry.path().extension() == Some(OsStr::new("ll"))
+                        && entry.path().is_file() =>
+                {
+                    files.push(Ok(entry.into_path()));
+                }
+                Ok(_) => {}
+                Err(error) => files.push(Err(error.into())),
+            }
+        }
+        if files.len() == count {
+            files.push(Err(anyhow!("there is no .ll file in {}", path.display())));
+        }
+    }
+    files
+}

@@ -1,0 +1,92 @@
+//! The command line.
+
+mod apply;
+mod check;
+mod input;
+mod options;
+mod output;
+mod passes;
+mod preview;
+mod report;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  irlens check build/                          diagnostics for every .ll file in a folder
+  irlens preview a.ll -p mem2reg,loop-rotate   what the built-in passes do, and to which variables
+  irlens preview a.ll -p sroa --opt opt-22     the same with your own LLVM
+  irlens apply a.ll -p mem2reg -o b.ll
+
+Exit status: 0 with no warning or error, 1 with some, 2 when the job could not be done.";
+
+/// A language server and checker for LLVM IR, with pass previews that audit debug info.
+///
+/// With no command, it serves LSP on standard input and output.
+#[derive(Parser)]
+#[command(name = "irlens", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: Serve,
+}
+
+#[derive(Args)]
+struct Serve {
+    /// Use standard input and output, which is the only transport
+    #[arg(long)]
+    stdio: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve LSP on standard input and output
+    Lsp(Serve),
+    /// Print the diagnostics of files and folders
+    Check(check::Check),
+    /// Show the diff that a pipeline makes, and what it does to debug info
+    Preview(preview::Preview),
+    /// Print the module after a pipeline
+    Apply(apply::Apply),
+    /// List the passes of each engine
+    Passes(passes::Passes),
+}
+
+/// How a command ended, ordered from best to worst. Its number is the exit status.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    #[default]
+    Clean = 0,
+    Problems = 1,
+    Failed = 2,
+}
+
+pub fn run() -> ExitCode {
+    let result = match Cli::parse().command {
+        None | Some(Command::Lsp(_)) => crate::lsp::serve(),
+        Some(Command::Check(command)) => command.run(),
+        Some(Command::Preview(command)) => command.run(),
+        Some(Command::Apply(command)) => command.run(),
+        Some(Command::Passes(command)) => command.run(),
+    };
+    let status = result.unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, needs no message.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_none_or(|error| error.kind() != ErrorKind::BrokenPipe)
+        {
+            complain("error", &format!("{error:#}"));
+        }
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+/// Writes a message to standard error. If that is closed too, there is nobody left to tell.
+fn complain(level: &str, message: &str) {
+    writeln!(std::io::stderr(), "irlens: {level}: {}", report::printable(message)).ok();
+}

@@ -1,0 +1,35 @@
+//! `Preview <pass>` and `Apply <pass>`, for the function at the cursor.
+
+use irlens_ide::builtin_passes;
+use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams, Command};
+
+use super::{Deferred, Offer};
+use crate::lsp::commands;
+use crate::lsp::preview::PreviewParams;
+use crate::lsp::server::Snapshot;
+
+pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Offer>) {
+    let document = &snapshot.document;
+    let found = document.function_at(snapshot.offset(params.range.start)).ok();
+    let Some(function) = found.and_then(|found| document.lower(found)) else { return };
+    let applicable =
+        builtin_passes().iter().filter(|pass| pass.may_apply(document.module(), &function));
+    let configured = snapshot.settings.pipelines.iter().map(String::as_str);
+    for pipeline in applicable.map(|pass| pass.name).chain(configured) {
+        offer_pipeline(PreviewParams::new(snapshot, function.name(), pipeline), offers);
+    }
+}
+
+pub fn offer_pipeline(params: PreviewParams, offers: &mut Vec<Offer>) {
+    let action = |verb: &str, kind: CodeActionKind| CodeAction {
+        title: format!("{verb} {}", params.pipeline),
+        kind: Some(kind),
+        ..CodeAction::default()
+    };
+    let mut preview = action("Preview", CodeActionKind::REFACTOR);
+    let arguments = serde_json::to_value(&params).ok().map(|argument| vec![argument]);
+    preview.command =
+        Some(Command::new(preview.title.clone(), commands::PREVIEW.to_owned(), arguments));
+    let apply = action("Apply", CodeActionKind::REFACTOR_REWRITE);
+    offers.extend([(preview, None), (apply, Some(Deferred::Apply(params)))]);
+}

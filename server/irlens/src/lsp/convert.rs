@@ -1,0 +1,83 @@
+//! Between the spans and edits of `irlens_ide` and their LSP forms.
+
+use std::collections::HashMap;
+
+use irlens_ide::{Encoding, Finding, Lines};
+use irlens_ir::{Code, Edit, Severity, Span};
+use tower_lsp::ls_types::*;
+
+use super::server::Snapshot;
+
+pub fn offset(lines: &Lines, position: Position, encoding: Encoding) -> u32 {
+    lines.offset(irlens_ide::Position { line: position.line, column: position.character }, encoding)
+}
+
+/// What is out of range is clamped, and a reversed range is turned round.
+pub fn span(lines: &Lines, range: Range, encoding: Encoding) -> Span {
+    let (start, end) = (offset(lines, range.start, encoding), offset(lines, range.end, encoding));
+    Span::new(start.min(end), start.max(end))
+}
+
+impl Snapshot {
+    pub fn offset(&self, position: Position) -> u32 {
+        offset(self.document.lines(), position, self.encoding)
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let position = self.document.lines().position(offset, self.encoding);
+        Position::new(position.line, position.column)
+    }
+
+    pub fn range(&self, span: Span) -> Range {
+        Range::new(self.position(span.start), self.position(span.end))
+    }
+
+    pub fn location(&self, span: Span) -> Location {
+        Location::new(self.uri.clone(), self.range(span))
+    }
+
+    pub fn text_edits(&self, edits: Vec<Edit>) -> Vec<TextEdit> {
+        edits.into_iter().map(|edit| TextEdit::new(self.range(edit.span), edit.text)).collect()
+    }
+
+    /// It carries this version where the client allows, so that the client refuses it on another.
+    pub fn workspace_edit(&self, edits: Vec<Edit>) -> WorkspaceEdit {
+        let edits = self.text_edits(edits);
+        if !self.server.supports(|client| {
+            let edit = client.workspace.as_ref()?.workspace_edit.as_ref()?;
+            Some(edit.document_changes.unwrap_or(edit.resource_operations.is_some()))
+        }) {
+            return WorkspaceEdit::new(HashMap::from([(self.uri.clone(), edits)]));
+        }
+        let text_document =
+            OptionalVersionedTextDocumentIdentifier::new(self.uri.clone(), self.document.version);
+        let change =
+            TextDocumentEdit { text_document, edits: edits.into_iter().map(OneOf::Left).collect() };
+        WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(vec![change])),
+            ..Default::default()
+        }
+    }
+
+    pub fn diagnostic(&self, finding: Finding) -> Diagnostic {
+        let severity = match finding.severity() {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Info => DiagnosticSeverity::INFORMATION,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        };
+        let related = |(span, message)| {
+            vec![DiagnosticRelatedInformation { location: self.location(span), message }]
+        };
+        Diagnostic {
+            range: self.range(finding.span),
+            severity: Some(severity),
+            code: Some(NumberOrString::String(finding.code.text().to_owned())),
+            source: Some("irlens".to_owned()),
+            message: finding.message,
+            related_information: finding.related.map(related),
+            tags: (finding.code == Code::DbgRedundant).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            ..Default::default()
+        }
+    }
+}

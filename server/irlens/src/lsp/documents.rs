@@ -1,0 +1,98 @@
+//! Keeping the server's copy of each open document equal to the client's.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use irlens_ide::{Checker, Document, Error, Finding};
+use irlens_ir::{Change, Span};
+use tokio::sync::watch;
+use tower_lsp::ls_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Uri};
+
+use super::server::{Server, lock};
+use super::{convert, diagnostics};
+
+pub struct OpenDocument {
+    pub text: Mutex<Text>,
+    /// Locked for as long as a check runs, so never on the protocol thread.
+    pub checker: Mutex<Checker>,
+    /// Ticks whenever the diagnostics may have changed, as they do with every edit. The last tick
+    /// is `Closed`.
+    pub events: watch::Sender<Event>,
+}
+
+pub struct Text {
+    pub document: Document,
+    /// The edits that the checker has not yet been told of.
+    pub changes: Vec<Change>,
+    /// Findings from slower checks, by their source. An edit drops them.
+    pub extra: BTreeMap<&'static str, Vec<Finding>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Version(i32),
+    Closed,
+}
+
+impl OpenDocument {
+    pub fn current(&self) -> Document {
+        lock(&self.text).document.clone()
+    }
+}
+
+pub fn open(server: &Server, item: TextDocumentItem) {
+    let TextDocumentItem { uri, version, text, .. } = item;
+    close(server, &uri);
+    let document = match Document::new(text, version) {
+        Ok(document) => document,
+        Err(error) => return refuse(server, &uri, &error),
+    };
+    let open = Arc::new(OpenDocument {
+        text: Mutex::new(Text { document, changes: Vec::new(), extra: BTreeMap::new() }),
+        checker: Mutex::default(),
+        events: watch::Sender::new(Event::Version(version)),
+    });
+    lock(&server.documents).insert(uri.clone(), open.clone());
+    tokio::spawn(diagnostics::push(server.clone(), uri, open));
+}
+
+pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
+    let (uri, version) = (params.text_document.uri, params.text_document.version);
+    let Ok(open) = server.open_document(&uri) else { return };
+    let mut text = lock(&open.text);
+    for change in params.content_changes {
+        let (span, inserted) = match change.range {
+            Some(range) => (
+                convert::span(text.document.lines(), range, server.encoding()),
+                change.text.as_str(),
+            ),
+            // A client that sends the whole text has still changed only a little of it.
+            None => {
+                let (removed, inserted) =
+                    Span::difference(&text.document.module().text(), &change.text);
+                (removed, &change.text.as_str()[inserted])
+            }
+        };
+        match text.document.edit(span, inserted) {
+            Ok(change) => text.changes.push(change),
+            Err(error) => return refuse(server, &uri, &error),
+        }
+    }
+    text.document.version = version;
+    text.extra.clear();
+    open.events.send_replace(Event::Version(version));
+}
+
+pub fn save(_server: &Server, _uri: &Uri) {}
+
+pub fn close(server: &Server, uri: &Uri) {
+    if let Some(open) = lock(&server.documents).remove(uri) {
+        open.events.send_replace(Event::Closed);
+    }
+}
+
+/// Lets go of a document that can no longer be kept in step.
+fn refuse(server: &Server, uri: &Uri, error: &Error) {
+    close(server, uri);
+    server.tell(MessageType::ERROR, format!("cannot work on {}: {error}", uri.as_str()));
+}

@@ -1,0 +1,42 @@
+//! The language server.
+//!
+//! Handlers run concurrently but start in the order of their messages. So each applies its edit, or
+//! takes its snapshot, before its first `await`, and does the rest through [`work::run`].
+
+mod actions;
+mod capabilities;
+mod commands;
+mod configuration;
+mod convert;
+mod diagnostics;
+mod documents;
+mod methods;
+mod preview;
+mod server;
+mod work;
+
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+use tower_lsp::LspService;
+
+use self::server::Server;
+use crate::cli::Status;
+
+/// The default of four would let a few slow requests hold up everything, cancellation included.
+const CONCURRENT_MESSAGES: usize = 1024;
+
+pub fn serve() -> Result<Status> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .thread_stack_size(crate::STACK_BYTES)
+        .build()?;
+    let (service, socket) =
+        LspService::build(Server::new).custom_method("irlens/preview", Server::preview).finish();
+    let server = service.inner().clone();
+    let transport = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
+    runtime.block_on(transport.concurrency_level(CONCURRENT_MESSAGES).serve(service));
+    // A read of standard input may still be waiting, and would hold up an ordinary shutdown.
+    runtime.shutdown_background();
+    Ok(if server.is_shut_down.load(Ordering::Relaxed) { Status::Clean } else { Status::Problems })
+}

@@ -1,0 +1,178 @@
+//! `irlens/preview`, and the parameters that it shares with the commands.
+
+use irlens_ide::{
+    Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
+    Preview, TextOptions, Verdict,
+};
+use irlens_ir::Name;
+use serde::{Deserialize, Serialize};
+use tower_lsp::jsonrpc;
+use tower_lsp::ls_types::{Position, TextDocumentIdentifier, WorkspaceEdit};
+
+use super::server::{Server, Snapshot};
+
+/// One function of a document.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Target {
+    pub text_document: TextDocumentIdentifier,
+    pub position: Option<Position>,
+    /// Wins over `position`.
+    pub function: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PreviewParams {
+    #[serde(flatten)]
+    pub target: Target,
+    pub pipeline: String,
+    pub engine: Option<EngineKind>,
+    #[serde(default)]
+    pub hide_records: bool,
+    #[serde(default)]
+    pub name_variables: bool,
+    /// The document's version when an action was offered. An edit for another is refused.
+    pub version: Option<i32>,
+}
+
+#[derive(Serialize)]
+pub struct ComparisonResult {
+    before: String,
+    after: String,
+    findings: Vec<LocatedFinding>,
+    existing: Vec<LocatedFinding>,
+    checked: u32,
+    unchecked: Vec<Unchecked>,
+    coverage: Option<Coverage>,
+}
+
+#[derive(Serialize)]
+struct Unchecked {
+    function: String,
+    reason: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PreviewResult {
+    engine: EngineKind,
+    engine_name: String,
+    function: String,
+    version: i32,
+    #[serde(flatten)]
+    comparison: ComparisonResult,
+    diff: String,
+    notes: Vec<String>,
+    provisional: bool,
+}
+
+impl Target {
+    pub fn name(&self, snapshot: &Snapshot) -> Result<Name, Error> {
+        let definition = match (&self.function, self.position) {
+            (Some(name), _) => snapshot.document.function_named(name)?,
+            (None, Some(position)) => snapshot.document.function_at(snapshot.offset(position))?,
+            (None, None) => {
+                return Err(Error::Refused("give a `position` or a `function`".to_owned()));
+            }
+        };
+        definition.entity.global().map(|function| function.name.clone()).ok_or(Error::NotInFunction)
+    }
+}
+
+impl PreviewParams {
+    /// For an action on `function` in this version of the document.
+    pub fn new(snapshot: &Snapshot, function: &Name, pipeline: &str) -> PreviewParams {
+        let text_document = TextDocumentIdentifier::new(snapshot.uri.clone());
+        PreviewParams {
+            target: Target { text_document, position: None, function: Some(function.plain()) },
+            pipeline: pipeline.to_owned(),
+            engine: None,
+            hide_records: false,
+            name_variables: false,
+            version: Some(snapshot.document.version),
+        }
+    }
+
+    pub fn engine(&self, snapshot: &Snapshot) -> Result<Engine, Error> {
+        Engine::select(&snapshot.settings, &self.pipeline, self.engine)
+    }
+
+    pub fn preview(
+        &self,
+        snapshot: &Snapshot,
+        cancel: &Cancel,
+    ) -> Result<(Engine, Preview), Error> {
+        let engine = self.engine(snapshot)?;
+        let text =
+            TextOptions { hide_records: self.hide_records, name_variables: self.name_variables };
+        let options = CompareOptions { text, cancel: cancel.clone(), ..CompareOptions::default() };
+        let preview = irlens_ide::preview(
+            &snapshot.document,
+            &engine,
+            &self.target.name(snapshot)?,
+            &options,
+        )?;
+        Ok((engine, preview))
+    }
+
+    /// The edit that applies the pipeline.
+    pub fn edit(&self, snapshot: &Snapshot, cancel: &Cancel) -> Result<WorkspaceEdit, Error> {
+        if self.version.is_some_and(|version| version != snapshot.document.version) {
+            return Err(Error::Stale);
+        }
+        let edits = irlens_ide::apply(
+            &snapshot.document,
+            &self.engine(snapshot)?,
+            &self.target.name(snapshot)?,
+            cancel,
+        )?;
+        Ok(snapshot.workspace_edit(edits))
+    }
+}
+
+impl ComparisonResult {
+    pub fn new(snapshot: &Snapshot, comparison: Comparison) -> ComparisonResult {
+        let locate = |findings: &[irlens_ide::Finding]| {
+            findings
+                .iter()
+                .map(|finding| finding.locate(&snapshot.document, snapshot.uri.as_str()))
+                .collect()
+        };
+        let unchecked = match comparison.verdict {
+            Verdict::Checked => Vec::new(),
+            Verdict::Unchecked(reason) => {
+                vec![Unchecked { function: comparison.before.function.name().plain(), reason }]
+            }
+        };
+        ComparisonResult {
+            findings: locate(&comparison.findings),
+            existing: locate(&comparison.existing),
+            before: comparison.before.shown.text,
+            after: comparison.after.shown.text,
+            checked: unchecked.is_empty().into(),
+            unchecked,
+            coverage: comparison.coverage,
+        }
+    }
+}
+
+impl Server {
+    pub async fn preview(&self, params: PreviewParams) -> jsonrpc::Result<PreviewResult> {
+        let uri = params.target.text_document.uri.clone();
+        self.read(&uri, move |snapshot, cancel| {
+            let (engine, preview) = params.preview(snapshot, cancel)?;
+            Ok(PreviewResult {
+                engine: engine.kind(),
+                engine_name: engine.name(),
+                function: preview.comparison.before.function.name().plain(),
+                version: snapshot.document.version,
+                comparison: ComparisonResult::new(snapshot, preview.comparison),
+                diff: preview.diff,
+                notes: preview.notes,
+                provisional: false,
+            })
+        })
+        .await
+    }
+}

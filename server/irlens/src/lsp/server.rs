@@ -1,0 +1,110 @@
+//! The state that all handlers share.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use irlens_ide::{Document, Encoding, Settings};
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::ls_types::{ClientCapabilities, InitializeParams, Uri};
+
+use super::configuration::Configuration;
+use super::documents::OpenDocument;
+use super::{capabilities, work};
+
+/// A handle on the state, cheap to clone into a task.
+#[derive(Clone)]
+pub struct Server(Arc<State>);
+
+pub struct State {
+    pub client: Client,
+    /// What the client said in `initialize`.
+    pub peer: OnceLock<InitializeParams>,
+    pub configuration: Mutex<Configuration>,
+    pub documents: Mutex<HashMap<Uri, Arc<OpenDocument>>>,
+    /// The client has asked for diagnostics, so they are no longer pushed.
+    pub pulls_diagnostics: AtomicBool,
+    pub is_shut_down: AtomicBool,
+}
+
+/// A document as it was when a request arrived, with all that is needed to answer.
+#[derive(Clone)]
+pub struct Snapshot {
+    pub uri: Uri,
+    pub document: Document,
+    pub settings: Arc<Settings>,
+    pub encoding: Encoding,
+    pub server: Server,
+}
+
+/// What the locks guard is valid after every statement, so a panic elsewhere does not spoil it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Deref for Server {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.0
+    }
+}
+
+impl Server {
+    pub fn new(client: Client) -> Server {
+        Server(Arc::new(State {
+            client,
+            peer: OnceLock::new(),
+            configuration: Mutex::default(),
+            documents: Mutex::default(),
+            pulls_diagnostics: AtomicBool::new(false),
+            is_shut_down: AtomicBool::new(false),
+        }))
+    }
+
+    /// Whether the client has a capability, which `path` picks out.
+    pub fn supports(&self, path: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {
+        self.peer.get().and_then(|peer| path(&peer.capabilities)).unwrap_or(false)
+    }
+
+    pub fn encoding(&self) -> Encoding {
+        self.peer.get().map(|peer| capabilities::encoding(&peer.capabilities).0).unwrap_or_default()
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        lock(&self.configuration).settings.clone()
+    }
+
+    pub fn open_document(&self, uri: &Uri) -> Result<Arc<OpenDocument>> {
+        let found = lock(&self.documents).get(uri).cloned();
+        found.ok_or_else(|| work::failed(format!("{} is not open", uri.as_str())))
+    }
+
+    pub fn snapshot(&self, uri: &Uri) -> Result<Snapshot> {
+        Ok(self.snapshot_of(uri, self.open_document(uri)?.current()))
+    }
+
+    pub fn snapshot_of(&self, uri: &Uri, document: Document) -> Snapshot {
+        Snapshot {
+            uri: uri.clone(),
+            document,
+            settings: self.settings(),
+            encoding: self.encoding(),
+            server: self.clone(),
+        }
+    }
+
+    /// Answers a request that only reads a document: takes its snapshot, and runs `job` off this thread.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        job: impl FnOnce(&Snapshot, &irlens_ide::Cancel) -> std::result::Result<T, irlens_ide::Error>
+        + Send
+        + 'static,
+    ) -> Result<T> {
+        let snapshot = self.snapshot(uri)?;
+        work::run(move |cancel| job(&snapshot, cancel)).await
+    }
+}

@@ -21,7 +21,12 @@ const COUNTERPARTS: [(&str, &str); 11] = [
 ];
 
 pub fn check(subject: &Subject) {
-    cost_rows(&subject.name, "`check`", command(IRLENS, &["check", &subject.path], RUNS), subject.verify());
+    cost_rows(
+        &subject.name,
+        "`check`",
+        command(IRLENS, &["check", &subject.path], RUNS),
+        subject.verify(),
+    );
 }
 
 pub fn apply(subject: &Subject) {
@@ -33,17 +38,33 @@ pub fn apply(subject: &Subject) {
 }
 
 pub fn blame(subject: &Subject) {
-    let ours = command(IRLENS, &["blame", &subject.path, "-p", "default<O2>", "--opt", "opt-22"], 1);
-    cost_rows(&subject.name, "`blame` under -O2", ours, command("opt-22", &["-O2", "-disable-output", &subject.path], 1));
+    let ours =
+        command(IRLENS, &["blame", &subject.path, "-p", "default<O2>", "--opt", "opt-22"], 1);
+    cost_rows(
+        &subject.name,
+        "`blame` under -O2",
+        ours,
+        command("opt-22", &["-O2", "-disable-output", &subject.path], 1),
+    );
 }
 
 pub fn corpus() {
-    let files: Vec<String> = irlens_harness::corpus().iter().map(|row| row.0.display().to_string()).collect();
+    let files: Vec<String> =
+        irlens_harness::corpus().iter().map(|row| row.0.display().to_string()).collect();
     let assemble = |file: &String| {
-        let status = Command::new("llvm-as-22").args(["--disable-output", file]).stderr(Stdio::null()).status();
+        let status = Command::new("llvm-as-22")
+            .args(["--disable-output", file])
+            .stderr(Stdio::null())
+            .status();
         status.expect("LLVM 22 is installed");
     };
     let (theirs, ()) = timed(|| files.iter().for_each(assemble));
-    let arguments: Vec<&str> = std::iter::once("check").chain(files.iter().map(String::as_str)).collect();
-    time_row("corpus", &format!("`check` of {} files", files.len()), command(IRLENS, &arguments, RUNS).time, theirs);
+    let arguments: Vec<&str> =
+        std::iter::once("check").chain(files.iter().map(String::as_str)).collect();
+    time_row(
+        "corpus",
+        &format!("`check` of {} files", files.len()),
+        command(IRLENS, &arguments, RUNS).time,
+        theirs,
+    );
 }

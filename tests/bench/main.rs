@@ -28,10 +28,14 @@ const EACH_INPUT: [(&str, Section); 7] = [
 const ONCE: [(&str, fn()); 2] = [("corpus", commands::corpus), ("scale", scale::run)];
 
 fn main() {
-    let is_section = |word: &String| EACH_INPUT.iter().any(|row| row.0 == word) || ONCE.iter().any(|row| row.0 == word);
+    let is_section = |word: &String| {
+        EACH_INPUT.iter().any(|row| row.0 == word) || ONCE.iter().any(|row| row.0 == word)
+    };
     let words = std::env::args().skip(1).filter(|word| word != "--bench");
     let (sections, mut inputs): (Vec<String>, Vec<String>) = words.partition(is_section);
-    let is_wanted = |name: &str| sections.iter().any(|word| word == name) || (sections.is_empty() && name != "blame");
+    let is_wanted = |name: &str| {
+        sections.iter().any(|word| word == name) || (sections.is_empty() && name != "blame")
+    };
     if inputs.is_empty() {
         inputs = irlens_harness::inputs();
         inputs.push("tests/examples/count.ll".to_owned());

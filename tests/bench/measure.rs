@@ -35,14 +35,21 @@ pub fn command(program: &str, arguments: &[impl AsRef<OsStr>], runs: usize) -> C
         let (time, output) = timed(|| command.output().expect("GNU time is installed"));
         let messages = String::from_utf8_lossy(&output.stderr);
         assert!(matches!(output.status.code(), Some(0 | 1)), "{command:?} failed: {messages}");
-        let kilobytes: u64 = messages.lines().last().and_then(|line| line.parse().ok()).expect("time prints the memory last");
+        let kilobytes: u64 = messages
+            .lines()
+            .last()
+            .and_then(|line| line.parse().ok())
+            .expect("time prints the memory last");
         Cost { time, bytes: kilobytes << 10 }
     };
     median((0..runs).map(once).collect())
 }
 
 pub fn median(costs: Vec<Cost>) -> Cost {
-    Cost { time: percentile(costs.iter().map(|cost| cost.time), 50), bytes: percentile(costs.iter().map(|cost| cost.bytes), 50) }
+    Cost {
+        time: percentile(costs.iter().map(|cost| cost.time), 50),
+        bytes: percentile(costs.iter().map(|cost| cost.bytes), 50),
+    }
 }
 
 fn time(time: Duration) -> String {
@@ -51,11 +58,20 @@ fn time(time: Duration) -> String {
 }
 
 pub fn time_row(input: &str, work: &str, ours: Duration, theirs: Duration) {
-    println!("| {input} | {work} | {} | {} | {:.1}x |", time(ours), time(theirs), theirs.div_duration_f64(ours));
+    println!(
+        "| {input} | {work} | {} | {} | {:.1}x |",
+        time(ours),
+        time(theirs),
+        theirs.div_duration_f64(ours)
+    );
 }
 
 pub fn cost_rows(input: &str, work: &str, ours: Cost, theirs: Cost) {
     time_row(input, work, ours.time, theirs.time);
     let share = ours.bytes as f64 / theirs.bytes as f64;
-    println!("| {input} | {work}, memory | {} MB | {} MB | {share:.2} of it |", ours.bytes >> 20, theirs.bytes >> 20);
+    println!(
+        "| {input} | {work}, memory | {} MB | {} MB | {share:.2} of it |",
+        ours.bytes >> 20,
+        theirs.bytes >> 20
+    );
 }

@@ -20,24 +20,51 @@ pub fn run() {
             path.display().to_string()
         })
     };
-    let sqlite = std::fs::read_to_string(irlens_harness::input("sqlite.O0")).expect("the input is text");
+    let sqlite =
+        std::fs::read_to_string(irlens_harness::input("sqlite.O0")).expect("the input is text");
     let shapes = [
         ("Module of 360 MB", pair("module", &|factor| copies(&sqlite, factor))),
-        ("100,000 blocks", pair("blocks", &|factor| in_loop(factor * 10_000, |index| {
-            format!("br i1 %cmp, label %b{index}, label %for.end\nb{index}:\n  store i32 {index}, ptr %i, !dbg !12")
-        }))),
-        ("100,000 records", pair("records", &|factor| in_loop(factor * 10_000, |index| {
-            format!("%v{index} = add i32 %0, {index}, !dbg !12\n  #dbg_value(i32 %v{index}, !8, !DIExpression(), !10)")
-        }))),
-        ("Line of 50 MB", pair("line", &|factor| {
-            let count = factor * 500_000;
-            format!("{EXAMPLE}@table = constant [{count} x i32] [{}]\n", vec!["i32 1234"; count].join(", "))
-        })),
+        (
+            "100,000 blocks",
+            pair("blocks", &|factor| {
+                in_loop(factor * 10_000, |index| {
+                    format!(
+                        "br i1 %cmp, label %b{index}, label %for.end\nb{index}:\n  store i32 {index}, ptr %i, !dbg !12"
+                    )
+                })
+            }),
+        ),
+        (
+            "100,000 records",
+            pair("records", &|factor| {
+                in_loop(factor * 10_000, |index| {
+                    format!(
+                        "%v{index} = add i32 %0, {index}, !dbg !12\n  #dbg_value(i32 %v{index}, !8, !DIExpression(), !10)"
+                    )
+                })
+            }),
+        ),
+        (
+            "Line of 50 MB",
+            pair("line", &|factor| {
+                let count = factor * 500_000;
+                format!(
+                    "{EXAMPLE}@table = constant [{count} x i32] [{}]\n",
+                    vec!["i32 1234"; count].join(", ")
+                )
+            }),
+        ),
     ];
-    let works: [&[&str]; 3] = [&["check"], &["apply", "-p", "mem2reg,instcombine-sink,loop-rotate,loop-reduce,dce"], &["preview", "-p", "mem2reg"]];
+    let works: [&[&str]; 3] = [
+        &["check"],
+        &["apply", "-p", "mem2reg,instcombine-sink,loop-rotate,loop-reduce,dce"],
+        &["preview", "-p", "mem2reg"],
+    ];
     for (index, (name, paths)) in shapes.iter().enumerate() {
         for work in &works[..if index == 0 { 2 } else { 3 }] {
-            let [large, small] = paths.each_ref().map(|path| command(IRLENS, &[work, &[path.as_str()][..]].concat(), 1));
+            let [large, small] = paths
+                .each_ref()
+                .map(|path| command(IRLENS, &[work, &[path.as_str()][..]].concat(), 1));
             cost_rows(name, &format!("`{}`, beside a tenth", work[0]), large, small);
         }
     }
@@ -59,14 +86,23 @@ fn in_loop(count: usize, piece: impl Fn(usize) -> String) -> String {
 /// A module made of `count` copies of `text`, each with globals and metadata of its own.
 fn copies(text: &str, count: usize) -> String {
     let mut all = text.to_owned();
-    let is_shared = |line: &&str| ["%", "target ", "source_filename", "attributes ", "!llvm.module"].iter().any(|start| line.starts_with(start)) || (line.starts_with("declare") && line.contains("@llvm."));
+    let is_shared = |line: &&str| {
+        ["%", "target ", "source_filename", "attributes ", "!llvm.module"]
+            .iter()
+            .any(|start| line.starts_with(start))
+            || (line.starts_with("declare") && line.contains("@llvm."))
+    };
     let own: String = text.split_inclusive('\n').filter(|line| !is_shared(line)).collect();
     for copy in 1..count {
         for token in Lexer::new(&own) {
             let word = &own.as_str()[token.span];
             match token.kind {
-                SyntaxKind::MetadataId => write!(all, "!{}", word[1..].parse::<usize>().unwrap_or(0) + copy * 1_000_000),
-                SyntaxKind::GlobalName if !word.starts_with("@llvm.") => write!(all, "{word}.copy{copy}"),
+                SyntaxKind::MetadataId => {
+                    write!(all, "!{}", word[1..].parse::<usize>().unwrap_or(0) + copy * 1_000_000)
+                }
+                SyntaxKind::GlobalName if !word.starts_with("@llvm.") => {
+                    write!(all, "{word}.copy{copy}")
+                }
                 _ => all.write_str(word),
             }
             .expect("a string takes any text");

@@ -14,8 +14,11 @@ const TYPED: &str = "%typed = add i32 1, 2\n  ";
 
 /// A server that has not been told of the text yet, and the message that tells it.
 fn start(subject: &Subject) -> (Client, String) {
-    let capabilities = json!({"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}});
-    let mut client = irlens!().server_with(json!({"capabilities": capabilities, "initializationOptions": {"opt": "opt-22"}}));
+    let capabilities =
+        json!({"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}});
+    let mut client = irlens!().server_with(
+        json!({"capabilities": capabilities, "initializationOptions": {"opt": "opt-22"}}),
+    );
     client.track(URI, &subject.text);
     let document = json!({"uri": URI, "languageId": "llvm", "version": 1, "text": subject.text});
     (client, json!({"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": document}}).to_string())
@@ -34,14 +37,18 @@ pub fn opened(subject: &Subject) -> (Client, Cost) {
 /// Where the function's last instruction, its terminator, starts.
 fn last_line(subject: &Subject, function: Span) -> usize {
     let body = subject.text[function.range()].trim_end_matches(['}', '\n']);
-    let line = body.lines().rev().find(|line| line.starts_with("  ") && !line[2..].starts_with([' ', ']']));
+    let line = body
+        .lines()
+        .rev()
+        .find(|line| line.starts_with("  ") && !line[2..].starts_with([' ', ']']));
     line.map_or(0, |line| line.as_ptr().addr() - subject.text.as_ptr().addr() + 2)
 }
 
 /// A use of a local value in the function, or else its name.
 fn cursor(subject: &Subject, function: Span) -> usize {
     let text = &subject.text[function.range()];
-    function.start as usize + text.rfind("ptr %").map_or_else(|| text.find('@').unwrap_or(0) + 1, |start| start + 5)
+    function.start as usize
+        + text.rfind("ptr %").map_or_else(|| text.find('@').unwrap_or(0) + 1, |start| start + 5)
 }
 
 pub fn open(subject: &Subject) {
@@ -57,7 +64,12 @@ pub fn open(subject: &Subject) {
         });
         time
     };
-    time_row(&subject.name, "Open to first definition", percentile((0..RUNS).map(first_definition), 50), subject.verify().time);
+    time_row(
+        &subject.name,
+        "Open to first definition",
+        percentile((0..RUNS).map(first_definition), 50),
+        subject.verify().time,
+    );
 }
 
 fn keystroke(client: &mut Client, bytes: Range<usize>, inserted: &str) -> Duration {
@@ -70,7 +82,11 @@ fn keystroke(client: &mut Client, bytes: Range<usize>, inserted: &str) -> Durati
 }
 
 /// Types an instruction into each function, a character at a time, and takes it out again.
-pub fn type_into<'a>(client: &mut Client, subject: &Subject, functions: impl Iterator<Item = &'a (String, Span)>) -> Duration {
+pub fn type_into<'a>(
+    client: &mut Client,
+    subject: &Subject,
+    functions: impl Iterator<Item = &'a (String, Span)>,
+) -> Duration {
     let mut times = Vec::new();
     for start in functions.map(|function| last_line(subject, function.1)) {
         times.push(keystroke(client, start..start, "\n  "));
@@ -84,21 +100,37 @@ pub fn type_into<'a>(client: &mut Client, subject: &Subject, functions: impl Ite
 
 pub fn typing(subject: &Subject) {
     let (mut client, _) = opened(subject);
-    let row = |work: &str, time: Duration| time_row(&subject.name, work, time, subject.verify().time);
+    let row =
+        |work: &str, time: Duration| time_row(&subject.name, work, time, subject.verify().time);
     row("Keystroke", type_into(&mut client, subject, spread(&subject.functions, 20)));
-    row("Keystroke, largest function", type_into(&mut client, subject, subject.largest_function().iter().cycle().take(3)));
+    row(
+        "Keystroke, largest function",
+        type_into(&mut client, subject, subject.largest_function().iter().cycle().take(3)),
+    );
     // The closing bracket is deleted and typed again, which breaks the node and mends it.
     let retype = |line: &Span| {
         let last = line.end as usize - 1;
-        [keystroke(&mut client, last..last + 1, ""), keystroke(&mut client, last..last, &subject.text[last..=last])]
+        [
+            keystroke(&mut client, last..last + 1, ""),
+            keystroke(&mut client, last..last, &subject.text[last..=last]),
+        ]
     };
     if !subject.metadata.is_empty() {
-        row("Keystroke, metadata line", percentile(spread(&subject.metadata, 100).flat_map(retype), 95));
+        row(
+            "Keystroke, metadata line",
+            percentile(spread(&subject.metadata, 100).flat_map(retype), 95),
+        );
     }
 }
 
 /// The median time of a request on each function, made just after an edit of that function.
-fn request(client: &mut Client, subject: &Subject, functions: &[(String, Span)], method: &str, extra: &Value) -> Duration {
+fn request(
+    client: &mut Client,
+    subject: &Subject,
+    functions: &[(String, Span)],
+    method: &str,
+    extra: &Value,
+) -> Duration {
     let once = |&(_, function): &(String, Span)| {
         let (end, offset) = (last_line(subject, function), cursor(subject, function));
         keystroke(client, end..end, " ");
@@ -106,9 +138,17 @@ fn request(client: &mut Client, subject: &Subject, functions: &[(String, Span)],
         let position = client.text(URI).position(offset);
         let line = position["line"].as_u64().unwrap_or(0);
         let visible = json!({"start": {"line": line.saturating_sub(30), "character": 0}, "end": {"line": line + 30, "character": 0}});
-        let range = if method.ends_with("codeAction") { json!({"start": position, "end": position}) } else { visible };
+        let range = if method.ends_with("codeAction") {
+            json!({"start": position, "end": position})
+        } else {
+            visible
+        };
         let mut params = json!({"textDocument": {"uri": URI}, "position": position, "positions": [position], "range": range});
-        extra.as_object().into_iter().flatten().for_each(|(key, value)| params[key] = value.clone());
+        extra
+            .as_object()
+            .into_iter()
+            .flatten()
+            .for_each(|(key, value)| params[key] = value.clone());
         timed(|| client.request(method, params)).0
     };
     percentile(functions.iter().cycle().take(functions.len().max(RUNS)).map(once), 50)
@@ -130,7 +170,11 @@ pub fn requests(subject: &Subject) {
         row(&method, "", subject.median_functions());
         row(&method, ", largest function", subject.largest_function());
     }
-    for method in whole.split(' ').map(|name| format!("textDocument/{name}")).chain(["workspace/symbol".to_owned()]) {
+    for method in whole
+        .split(' ')
+        .map(|name| format!("textDocument/{name}"))
+        .chain(["workspace/symbol".to_owned()])
+    {
         row(&method, "", &subject.median_functions()[..1]);
     }
 }
@@ -141,13 +185,22 @@ pub fn preview(subject: &Subject) {
         let theirs = command("opt-22", &["-S", &format!("-passes={pass}"), &subject.path], 3).time;
         let mut row = |work: &str, functions: &[(String, Span)], engine: &str, quick: bool| {
             let extra = json!({"pipeline": pass, "engine": engine, "quick": quick});
-            time_row(&subject.name, &format!("{work}, {pass}"), request(&mut client, subject, functions, "irlens/preview", &extra), theirs);
+            time_row(
+                &subject.name,
+                &format!("{work}, {pass}"),
+                request(&mut client, subject, functions, "irlens/preview", &extra),
+                theirs,
+            );
         };
         row("Built-in preview with audit", subject.median_functions(), "builtin", false);
         row("Preview through opt", subject.median_functions(), "opt", false);
         row("Largest function, diff", subject.largest_function(), "builtin", true);
         row("Largest function, diff and audit", subject.largest_function(), "builtin", false);
-        let ours = command(crate::measure::IRLENS, &["preview", &subject.path, "-p", pass, "--function", &subject.median_functions()[0].0], 3);
+        let ours = command(
+            crate::measure::IRLENS,
+            &["preview", &subject.path, "-p", pass, "--function", &subject.median_functions()[0].0],
+            3,
+        );
         time_row(&subject.name, &format!("`preview --function`, {pass}"), ours.time, theirs);
     }
 }

@@ -18,13 +18,21 @@ pub struct Subject {
 
 impl Subject {
     pub fn new(input: &str) -> Subject {
-        let path = if input.ends_with(".ll") { irlens_harness::root().join(input) } else { irlens_harness::input(input) };
+        let path = if input.ends_with(".ll") {
+            irlens_harness::root().join(input)
+        } else {
+            irlens_harness::input(input)
+        };
         let text = std::fs::read_to_string(&path).expect("the input is readable text");
         let module = Module::parse(text.as_str());
-        let functions = module.functions().filter_map(|found| Some((found.entity.global()?.name.plain(), module.span_of(found))));
+        let functions = module
+            .functions()
+            .filter_map(|found| Some((found.entity.global()?.name.plain(), module.span_of(found))));
         let mut functions: Vec<(String, Span)> = functions.collect();
         functions.sort_by_key(|function| function.1.len());
-        let metadata = module.definitions().filter(|found| matches!(found.entity.kind, EntityKind::Metadata(..)));
+        let metadata = module
+            .definitions()
+            .filter(|found| matches!(found.entity.kind, EntityKind::Metadata(..)));
         Subject {
             name: path.file_stem().unwrap_or_default().display().to_string(),
             path: path.display().to_string(),
@@ -37,7 +45,9 @@ impl Subject {
 
     /// The baseline of most rows.
     pub fn verify(&self) -> Cost {
-        *self.verify.get_or_init(|| measure::command("opt-22", &["-passes=verify", "-disable-output", &self.path], RUNS))
+        *self.verify.get_or_init(|| {
+            measure::command("opt-22", &["-passes=verify", "-disable-output", &self.path], RUNS)
+        })
     }
 
     /// The functions nearest to the median size.

@@ -95,8 +95,10 @@ impl Client {
 
     /// A size in bytes from Linux's status of the server: `VmRSS` now, or `VmHWM` at its peak.
     pub fn memory(&self, field: &str) -> u64 {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).expect("this is Linux");
-        let kilobytes = |line: &str| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<u64>().ok();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))
+            .expect("this is Linux");
+        let kilobytes =
+            |line: &str| line.strip_prefix(field)?.split_whitespace().nth(1)?.parse::<u64>().ok();
         status.lines().find_map(kilobytes).expect("the status has that field") << 10
     }
 

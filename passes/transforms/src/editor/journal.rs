@@ -1,0 +1,55 @@
+//! What a pass did to each record and why, for the preview.
+
+use std::collections::BTreeMap;
+
+use irlens_ir::{FieldName, Function, InstructionId, Module, Span, excerpt};
+
+use crate::Hazard;
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub notes: Vec<String>,
+    records: BTreeMap<InstructionId, Entry>,
+}
+
+/// A record that is touched again and again keeps its first hazard and its last fate.
+#[derive(Default)]
+struct Entry {
+    hazard: Option<String>,
+    fate: String,
+}
+
+impl Journal {
+    pub(super) fn add(&mut self, record: InstructionId, hazard: Option<String>, fate: String) {
+        let entry = self.records.entry(record).or_default();
+        entry.hazard = entry.hazard.take().or(hazard);
+        entry.fate = fate;
+    }
+
+    pub(super) fn extend(&mut self, record: InstructionId, more: &str) {
+        self.records.entry(record).or_default().fate.push_str(more);
+    }
+
+    /// The notes and the hazards. `locate` takes a span of the function to the user's text.
+    pub fn finish(
+        self,
+        module: &Module,
+        function: &Function,
+        pass: &'static str,
+        locate: impl Fn(Span) -> Span,
+    ) -> (Vec<String>, Vec<Hazard>) {
+        let (mut notes, mut hazards) = (self.notes, Vec::new());
+        for (id, Entry { hazard, fate }) in self.records {
+            let variable = function[id].record().map(|record| &record.variable);
+            let node = variable.and_then(|variable| module.node(variable));
+            let name = node.and_then(|node| node.get(FieldName::Name).as_str());
+            let variable = excerpt(name.unwrap_or("<unnamed>"));
+            notes.push(format!("`{variable}`: {fate}"));
+            if let Some(hazard) = hazard {
+                let message = format!("`{variable}`: {hazard}; {fate}");
+                hazards.push(Hazard { pass, span: locate(function[id].span), variable, message });
+            }
+        }
+        (notes, hazards)
+    }
+}

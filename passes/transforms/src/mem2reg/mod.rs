@@ -1,0 +1,152 @@
+//! `mem2reg`: promotes stack slots that are only loaded and stored to SSA values.
+//!
+//! ```text
+//! %x = alloca i32
+//!   #dbg_declare(ptr %x, !x, …)
+//! store i32 %a, ptr %x            =>      #dbg_value(i32 %a, !x, …)
+//! %v = load i32, ptr %x
+//! ret i32 %v                            ret i32 %a
+//! ```
+//!
+//! A declare becomes a value record at each store and each phi. It is ended instead where the
+//! stored value is not the variable: see `Editor::check_promotion`.
+
+mod records;
+mod slot;
+
+use cranelift_entity::SecondaryMap;
+use irlens_analysis::{Cfg, Dominators};
+use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Value};
+
+use self::slot::Slot;
+use crate::editor::Editor;
+use crate::ssa_updater::SsaUpdater;
+
+pub(crate) fn may_apply(_: &Module, function: &Function) -> bool {
+    function.instructions(function.entry()).any(|id| function[id].opcode == Opcode::Alloca)
+}
+
+pub(crate) fn run(editor: &mut Editor<'_>) {
+    let entry = editor.entry();
+    let allocas: Vec<InstructionId> =
+        editor.instructions(entry).filter(|&id| editor[id].opcode == Opcode::Alloca).collect();
+    if allocas.is_empty() {
+        return;
+    }
+    let cfg = Cfg::new(editor);
+    let dominators = Dominators::new(editor, &cfg);
+    let mut promotion = Promotion { cfg, dominators, loaded: SecondaryMap::new() };
+    let mut candidates = allocas.clone();
+    // A slot whose address was kept in a promoted slot may now be promotable itself.
+    while !candidates.is_empty() {
+        let slots = candidates.iter().filter_map(|&alloca| Slot::of(editor, alloca).ok()).collect();
+        candidates = promotion.promote(editor, slots);
+        candidates.retain(|&id| {
+            editor[id].opcode == Opcode::Alloca && editor.block_of(id) == Some(entry)
+        });
+        candidates.sort_unstable();
+        candidates.dedup();
+    }
+    for alloca in allocas.into_iter().filter(|&alloca| editor.block_of(alloca).is_some()) {
+        if let Err(reason) = Slot::of(editor, alloca) {
+            editor.note(format_args!(
+                "`{}` stays in memory: {reason}",
+                editor.display(alloca.into())
+            ));
+        }
+    }
+}
+
+struct Promotion {
+    cfg: Cfg,
+    /// Loads and stores do not move and edges do not change, so this holds throughout.
+    dominators: Dominators,
+    /// What each load yields, which may be another load.
+    loaded: SecondaryMap<InstructionId, Option<Value>>,
+}
+
+impl Promotion {
+    /// Promotes `slots` together, and returns the instructions whose results were stored in them.
+    fn promote(&mut self, editor: &mut Editor<'_>, mut slots: Vec<Slot>) -> Vec<InstructionId> {
+        slots.iter_mut().for_each(|slot| self.find_loaded_values(editor, slot));
+        for slot in &slots {
+            for &load in &slot.loads {
+                let value = self.resolve(load);
+                editor.replace(load, value);
+            }
+            slot.markers.iter().for_each(|&marker| editor.erase(marker));
+        }
+        let mut converter = records::Converter::default();
+        slots.iter().for_each(|slot| converter.convert(editor, slot));
+        let mut stored = Vec::new();
+        for &store in slots.iter().flat_map(|slot| &slot.stores) {
+            stored.extend(editor[store].operand(0).instruction());
+            editor.erase(store);
+        }
+        slots.iter().for_each(|slot| editor.erase(slot.alloca));
+        fold_phis(editor, slots.into_iter().flat_map(|slot| slot.phis).collect());
+        stored
+    }
+
+    fn find_loaded_values(&mut self, editor: &mut Editor<'_>, slot: &mut Slot) {
+        let (cfg, dominators) = (&self.cfg, &self.dominators);
+        let order = |&left: &InstructionId, &right: &InstructionId| {
+            dominators.comes_before(right, left).cmp(&dominators.comes_before(left, right))
+        };
+        let mut accesses = [&slot.loads[..], &slot.stores].concat();
+        accesses.sort_unstable_by(order);
+        let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into(), ".phi");
+        let mut exposed: Vec<InstructionId> = Vec::new();
+        let mut last_store: Option<(BlockId, Value)> = None;
+        let poison = editor.poison(slot.ty);
+        for id in accesses {
+            let block = editor.home(id);
+            match (editor[id].opcode, last_store) {
+                (Opcode::Store, _) => {
+                    last_store = Some((block, editor[id].operand(0)));
+                    updater.define(
+                        block,
+                        if cfg.is_reachable(block) { editor[id].operand(0) } else { poison },
+                    );
+                }
+                _ if !cfg.is_reachable(block) => self.loaded[id] = Some(poison),
+                (_, Some((home, value))) if home == block => self.loaded[id] = Some(value),
+                _ => exposed.push(id),
+            }
+        }
+        for load in exposed {
+            let block = editor.home(load);
+            self.loaded[load] = Some(match (slot.stores.len(), last_store) {
+                (1, Some((home, value))) if home != block && dominators.dominates(home, block) => {
+                    value
+                }
+                _ => updater.value_at_start(editor, block),
+            });
+        }
+        slot.phis = updater.phis;
+    }
+
+    fn resolve(&mut self, load: InstructionId) -> Value {
+        let mut value = Value::from(load);
+        while let Some(next) = value.instruction().and_then(|id| self.loaded[id]) {
+            value = next;
+        }
+        let mut step = Some(load);
+        while let Some(id) = step.filter(|&id| Value::from(id) != value) {
+            step = self.loaded[id].replace(value).and_then(Value::instruction);
+        }
+        value
+    }
+}
+
+/// Removes the new phis that merge one value, now that loads are known for what they are.
+fn fold_phis(editor: &mut Editor<'_>, mut phis: Vec<InstructionId>) {
+    let Some(&first) = phis.iter().min() else { return };
+    while let Some(phi) = phis.pop() {
+        if let Some(value) = editor.block_of(phi).and_then(|_| editor.only_incoming(phi)) {
+            let users = editor.uses(phi).map(|at| at.user);
+            phis.extend(users.filter(|&user| user >= first && editor[user].opcode == Opcode::Phi));
+            editor.replace(phi, value);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! From the records that describe a slot to records of the values that were in it.
+
+use irlens_ir::{BlockId, Function, InstructionId, Metadata, Record, RecordKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::slot::Slot;
+use crate::editor::{Editor, Position, Why};
+
+#[derive(Default)]
+pub(super) struct Converter {
+    /// The last phi or pad of each block that has a new phi.
+    heads: FxHashMap<BlockId, Option<InstructionId>>,
+}
+
+impl Converter {
+    /// Other records that name the slot are ended when it is erased.
+    pub fn convert(&mut self, editor: &mut Editor<'_>, slot: &Slot) {
+        let (mut declared, mut assigns) = (FxHashSet::default(), Vec::new());
+        for id in editor.debug_users(slot.alloca) {
+            let record = editor.record(id);
+            let address = record.assignment.as_ref().and_then(|assignment| assignment.address);
+            if address.is_some_and(|address| address.value == slot.alloca.into()) {
+                assigns.push(id);
+            } else if record.kind == RecordKind::Declare {
+                if declared
+                    .insert((editor.module.variable_id(&editor[id]), record.expression.clone()))
+                {
+                    self.convert_declare(editor, slot, id);
+                }
+                editor.erase_record(id);
+            }
+        }
+        if !assigns.is_empty() {
+            convert_assigns(editor, slot, &assigns);
+        }
+    }
+
+    fn convert_declare(&mut self, editor: &mut Editor<'_>, slot: &Slot, declare: InstructionId) {
+        let verdict = editor.check_promotion(editor.record(declare), slot.ty);
+        for &store in &slot.stores {
+            let value = verdict.is_ok().then(|| editor[store].operand(0));
+            editor.insert_value_record(declare, value, Position::Before(store));
+        }
+        if let Err(reason) = verdict {
+            let why = |function: &Function| {
+                let slot = function.display(slot.alloca.into());
+                format!("the values stored to `{slot}` are not this variable's")
+            };
+            return editor.explain(declare, Some(&why), format_args!("ended, {reason}"));
+        }
+        for &phi in &slot.phis {
+            let block = editor.home(phi);
+            let head = *self.heads.entry(block).or_insert_with(|| editor.last_of_head(block));
+            if let Some(head) = head.filter(|_| editor.has_room(block)) {
+                editor.insert_value_record(declare, Some(phi.into()), Position::After(head));
+            }
+        }
+        let why: Why<'_> = &|function| {
+            let join = function.block_of(slot.phis[0]).unwrap_or(function.entry());
+            format!(
+                "no stored value dominates `{}`, where they meet",
+                function.display(join.into())
+            )
+        };
+        let count = |count: usize, noun: &str| {
+            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+        };
+        let fate = std::fmt::from_fn(|out| match (slot.stores.len(), slot.phis.len()) {
+            (0, _) => out.write_str("never assigned, so its declare is dropped"),
+            (stores, 0) => write!(out, "given a value record at {}", count(stores, "store")),
+            (stores, phis) => {
+                write!(
+                    out,
+                    "given a value record at {} and {}",
+                    count(stores, "store"),
+                    count(phis, "phi")
+                )
+            }
+        });
+        editor.explain(declare, (!slot.phis.is_empty()).then_some(why), fate);
+    }
+}
+
+/// An assign carries its value, so it becomes a value record where it stands. The slot may lag
+/// behind the variable once a store has been sunk or deleted, so its phis get no record.
+fn convert_assigns(editor: &mut Editor<'_>, slot: &Slot, assigns: &[InstructionId]) {
+    let tag = |id: InstructionId| editor[id].attachment("DIAssignID").cloned();
+    let stored: FxHashMap<Metadata, Vec<InstructionId>> =
+        slot.stores.iter().fold(FxHashMap::default(), |mut stored, &store| {
+            stored.entry(tag(store).unwrap_or_default()).or_default().push(store);
+            stored
+        });
+    let tag_of =
+        |record: &Record| record.assignment.as_ref().map(|assignment| assignment.id.clone());
+    // Each variable, with its first assign and the stores that its assigns stand for.
+    let mut variables = FxHashMap::default();
+    for &id in assigns {
+        let entry = variables.entry(editor.module.variable_id(&editor[id]));
+        entry.or_insert_with(|| (id, FxHashSet::default())).1.extend(tag_of(editor.record(id)));
+    }
+    let mut variables: Vec<(InstructionId, FxHashSet<Metadata>)> =
+        variables.into_values().collect();
+    variables.sort_unstable_by_key(|variable| variable.0);
+    for (first, tags) in variables {
+        for &store in &slot.stores {
+            if editor[store].attachment("DIAssignID").is_none_or(|tag| !tags.contains(tag)) {
+                let value = holds_variable(editor, slot, first).then(|| editor[store].operand(0));
+                editor.insert_value_record(first, value, Position::Before(store));
+            }
+        }
+    }
+    for &id in assigns {
+        let stores = tag_of(editor.record(id)).and_then(|tag| stored.get(&tag));
+        let value = match stores.map(Vec::as_slice) {
+            Some(&[store])
+                if editor.previous_entry(id) == Some(store) && holds_variable(editor, slot, id) =>
+            {
+                Some(editor[store].operand(0))
+            }
+            _ => None,
+        };
+        editor.demote_assign(id, value);
+        editor.explain(id, None, "its assigns become value records");
+    }
+}
+
+/// Whether what is stored to the slot is just the bits that `assign` describes.
+fn holds_variable(editor: &Editor<'_>, slot: &Slot, assign: InstructionId) -> bool {
+    let record = editor.record(assign);
+    record.expression.without_fragment().is_empty()
+        && record.assignment.as_ref().is_some_and(|assignment| assignment.expression.0.is_empty())
+        && editor.check_promotion(record, slot.ty).is_ok()
+}

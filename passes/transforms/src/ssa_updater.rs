@@ -33,7 +33,8 @@ pub struct SsaUpdater {
 }
 
 impl SsaUpdater {
-    /// For a variable of type `ty`. Its phis are named as `base` with `suffix`.
+    /// For a variable of type `ty`. Its phis are named as `base` with `suffix`; after a lone
+    /// dot they are counted: `%i.0`, `%i.1`.
     pub fn new(editor: &mut Editor<'_>, ty: Type, base: Value, suffix: &'static str) -> SsaUpdater {
         let undefined = editor.constant(Constant::new(ty, ConstantKind::Undef));
         let (at_end, at_start, phis) = Default::default();
@@ -180,7 +181,10 @@ impl SsaUpdater {
         match self.find(source) {
             Source::Value(value) => value,
             Source::Start(block) => {
-                let name = editor.derived_name(self.base, self.suffix);
+                let name = match self.suffix {
+                    "." => editor.derived_name(self.base, &format!(".{}", self.phis.len())),
+                    suffix => editor.derived_name(self.base, suffix),
+                };
                 let phi = editor.insert_phi(name, self.ty, block);
                 self.phis.push(phi);
                 self.at_start.insert(block, Source::Value(phi.into()));

@@ -17,13 +17,29 @@ mod slot;
 use cranelift_entity::SecondaryMap;
 use irlens_analysis::{Cfg, Dominators};
 use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Value};
+use rustc_hash::FxHashSet;
 
 use self::slot::Slot;
-use crate::editor::Editor;
+use crate::editor::{Editor, Use};
 use crate::ssa_updater::SsaUpdater;
 
 pub(crate) fn may_apply(_: &Module, function: &Function) -> bool {
-    function.instructions(function.entry()).any(|id| function[id].opcode == Opcode::Alloca)
+    let is_alloca = |&id: &InstructionId| function[id].opcode == Opcode::Alloca;
+    let mut slots: FxHashSet<InstructionId> =
+        function.instructions(function.entry()).filter(is_alloca).collect();
+    for id in function.all_instructions() {
+        if slots.is_empty() {
+            return false;
+        }
+        for (index, value) in function[id].values().enumerate() {
+            if let Some(slot) = value.instruction().filter(|slot| slots.contains(slot))
+                && slot::role(function, Use { user: id, index }).is_err()
+            {
+                slots.remove(&slot);
+            }
+        }
+    }
+    !slots.is_empty()
 }
 
 pub(crate) fn run(editor: &mut Editor<'_>) {
@@ -95,7 +111,7 @@ impl Promotion {
         };
         let mut accesses = [&slot.loads[..], &slot.stores].concat();
         accesses.sort_unstable_by(order);
-        let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into(), ".phi");
+        let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into(), ".");
         let mut exposed: Vec<InstructionId> = Vec::new();
         let mut last_store: Option<(BlockId, Value)> = None;
         let poison = editor.poison(slot.ty);

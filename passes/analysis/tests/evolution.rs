@@ -50,58 +50,75 @@ const EXTENSIONS: &str = "%s = sext i32 %i to i64\n%z = zext i32 %i to i64";
 
 #[test]
 fn a_counter_that_may_wrap_does_not_extend() {
-    check(&counting("%m", "add i32 %i, 2", EXTENSIONS, "slt i32 %next, %n"), expect![[r#"
+    check(
+        &counting("%m", "add i32 %i, 2", EXTENSIONS, "slt i32 %next, %n"),
+        expect![[r#"
         %i = {%m,+,2}<%loop>
         %next = {%m + 2,+,2}<%loop>
         %s = sext(%i)
         %z = zext(%i)
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn nsw_extends_by_sign_only() {
-    check(&counting("%m", "add nsw i32 %i, 2", EXTENSIONS, "slt i32 %next, %n"), expect![[r#"
+    check(
+        &counting("%m", "add nsw i32 %i, 2", EXTENSIONS, "slt i32 %next, %n"),
+        expect![[r#"
         %i = {%m,+,2}<%loop>
         %next = {%m + 2,+,2}<%loop>
         %s = {sext(%m),+,2}<%loop>
         %z = zext(%i)
         (%n + -1 * %m + -3) / 2 + 1 if %m + 2 slt %n
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn nsw_from_zero_extends_both_ways() {
-    check(&counting("0", "add nsw i32 %i, 1", EXTENSIONS, "sle i32 %next, %n"), expect![[r#"
+    check(
+        &counting("0", "add nsw i32 %i, 1", EXTENSIONS, "sle i32 %next, %n"),
+        expect![[r#"
         %i = {0,+,1}<%loop>
         %next = {1,+,1}<%loop>
         %s = {0,+,1}<%loop>
         %z = {0,+,1}<%loop>
         (%n + -1) / 1 + 1 if 1 sle %n
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn the_exit_test_keeps_an_unsigned_counter_from_wrapping() {
-    check(&counting("0", "add i32 %i, 1", EXTENSIONS, "ugt i32 %n, %next"), expect![[r#"
+    check(
+        &counting("0", "add i32 %i, 1", EXTENSIONS, "ugt i32 %n, %next"),
+        expect![[r#"
         %i = {0,+,1}<%loop>
         %next = {1,+,1}<%loop>
         %s = sext(%i)
         %z = {0,+,1}<%loop>
         (%n + -2) / 1 + 1 if 1 ult %n
-    "#]]);
-    check(&counting("%m", "add i32 %i, 1", EXTENSIONS, "ugt i32 %n, %next"), expect![[r#"
+    "#]],
+    );
+    check(
+        &counting("%m", "add i32 %i, 1", EXTENSIONS, "ugt i32 %n, %next"),
+        expect![[r#"
         %i = {%m,+,1}<%loop>
         %next = {%m + 1,+,1}<%loop>
         %s = sext(%i)
         %z = zext(%i)
         (%n + -1 * %m + -2) / 1 + 1 if %m + 1 ult %n
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
 fn flags_belong_to_one_instruction() {
     let body = "%a = mul nsw i32 %i, 3\n%b = mul i32 %i, 3\n%sa = sext i32 %a to i64\n%sb = sext i32 %b to i64";
-    check(&counting("%n", "sub nsw i32 %i, 1", body, "ne i32 %next, 0"), expect![[r#"
+    check(
+        &counting("%n", "sub nsw i32 %i, 1", body, "ne i32 %next, 0"),
+        expect![[r#"
         %i = {%n,+,-1}<%loop>
         %next = {%n + -1,+,-1}<%loop>
         %a = {3 * %n,+,-3}<%loop>
@@ -109,7 +126,8 @@ fn flags_belong_to_one_instruction() {
         %sa = {3 * sext(%n),+,-3}<%loop>
         %sb = sext(%b)
         (%n + -2) / 1 + 1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

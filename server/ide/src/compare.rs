@@ -2,7 +2,10 @@
 //!
 //! This knows nothing of where the versions came from.
 
+use std::sync::Arc;
+
 use irlens_analysis::{CheckOptions, check_function};
+use irlens_exchange::Renumbered;
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -16,6 +19,8 @@ pub struct CompareOptions {
     /// Report only on this source variable.
     pub variable: Option<String>,
     pub cancel: Cancel,
+    /// What to show in place of each side's text, where their numbers do not correspond.
+    pub renumbered: [Option<Arc<Renumbered>>; 2],
 }
 
 /// One version of the function.
@@ -24,6 +29,7 @@ pub struct Side {
     pub segment: SegmentId,
     pub function: Function,
     pub shown: FunctionText,
+    pub renumbered: Option<Arc<Renumbered>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,8 +66,7 @@ pub fn compare(
     name: &Name,
     options: &CompareOptions,
 ) -> Result<Comparison, Error> {
-    let (old, new) =
-        (Side::new(before, name, options.text)?, Side::new(after, name, options.text)?);
+    let (old, new) = (Side::new(before, name, 0, options)?, Side::new(after, name, 1, options)?);
     let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
     let had = check_function(before, &old.function, CheckOptions::default());
     let has = check_function(after, &new.function, CheckOptions::default());
@@ -90,15 +95,27 @@ pub fn compare(
 }
 
 impl Side {
-    fn new(module: &Module, name: &Name, options: TextOptions) -> Result<Side, Error> {
+    fn new(
+        module: &Module,
+        name: &Name,
+        index: usize,
+        options: &CompareOptions,
+    ) -> Result<Side, Error> {
         let missing = || Error::NoSuchFunction { name: name.plain(), hint: String::new() };
         let definition = module.lookup(&Symbol::Global(name.clone())).ok_or_else(missing)?;
         let function = module.lower(definition).ok_or_else(missing)?;
+        let renumbered = options.renumbered[index].clone();
         Ok(Side {
             segment: definition.segment_id,
-            shown: FunctionText::new(module, &function, options),
+            shown: FunctionText::renumbered(module, &function, renumbered.as_deref(), options.text),
             function,
+            renumbered,
         })
+    }
+
+    /// Its text as `options` would show it. `module` is the one that it is part of.
+    pub fn text(&self, module: &Module, options: TextOptions) -> FunctionText {
+        FunctionText::renumbered(module, &self.function, self.renumbered.as_deref(), options)
     }
 }
 
@@ -129,7 +146,9 @@ impl Comparison {
     ) {
         let source = before.or_else(|| self.origin(module, after?, finding.variable.as_deref()));
         let source = source.unwrap_or(self.before.function.name_span);
+        let renumbered = self.after.renumbered.as_ref().filter(|_| after.is_some());
         self.findings.push(Finding {
+            message: renumbered.map_or(finding.message.clone(), |it| it.apply(&finding.message)),
             span: source.shifted(module.start_of(self.before.segment)),
             function: Some(self.before.function.name().plain()),
             before_line: Some(self.before.shown.line_of(source.start)),
@@ -188,8 +207,7 @@ impl Comparison {
         first_line: u32,
     ) -> String {
         let options = TextOptions { name_variables: true, ..options };
-        let old = FunctionText::new(before, &self.before.function, options);
-        let new = FunctionText::new(after, &self.after.function, options);
+        let (old, new) = (self.before.text(before, options), self.after.text(after, options));
         let (old, new): (Vec<&str>, Vec<&str>) =
             (diff::lines(&old.text).collect(), diff::lines(&new.text).collect());
         diff::unified(&old, &new, &self.hunks, first_line)

@@ -1,5 +1,6 @@
 //! A function's text as a preview shows it, and the way back from its lines to the source.
 
+use irlens_exchange::Renumbered;
 use irlens_ir::{Function, Module, Span, excerpt};
 
 use crate::diff;
@@ -21,7 +22,18 @@ pub struct FunctionText {
 
 impl FunctionText {
     pub fn new(module: &Module, function: &Function, options: TextOptions) -> FunctionText {
+        FunctionText::renumbered(module, function, None, options)
+    }
+
+    /// Shows the lines of `renumbered` in place of the function's own.
+    pub fn renumbered(
+        module: &Module,
+        function: &Function,
+        renumbered: Option<&Renumbered>,
+        options: TextOptions,
+    ) -> FunctionText {
         let mut shown = FunctionText::default();
+        let mut substitutes = diff::lines(renumbered.map_or("", |other| &other.text));
         let mut records = function.all_records().peekable();
         let mut start = function.span.start;
         for line in diff::lines(function.text()) {
@@ -29,11 +41,12 @@ impl FunctionText {
             let record =
                 std::iter::from_fn(|| records.next_if(|&(id, _)| function[id].span.end <= end))
                     .last();
+            let substitute = substitutes.next().map(|line| line.trim_end_matches(['\r', '\n']));
             let is_alone = |span: Span| span.start == end - line.trim_start().len() as u32;
             if !(options.hide_records && record.is_some_and(|(id, _)| is_alone(function[id].span)))
             {
                 shown.starts.push(start);
-                shown.text.push_str(content);
+                shown.text.push_str(substitute.unwrap_or(content));
                 let record = record.map(|found| found.1).filter(|_| options.name_variables);
                 if let Some((record, variable)) =
                     record.and_then(|record| Some((record, module.variable(&record.variable)?)))
@@ -43,6 +56,7 @@ impl FunctionText {
                     } else {
                         String::new()
                     };
+                    let number = renumbered.map(|other| other.apply(&number)).unwrap_or(number);
                     shown.text.extend(["  ; ", &number, &excerpt(variable.name)]);
                 }
                 shown.text.push_str(&line[content.len()..]);

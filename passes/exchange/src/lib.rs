@@ -1,0 +1,22 @@
+//! IR on its way to another tool and back. Nothing here runs that tool.
+//!
+//! A [`Parcel`] is what LLVM gets: a module, or the slice of it that one function needs. LLVM
+//! renumbers all it prints and drops comments, so [`splice`] compares its result with its own print
+//! of the same parcel, and makes only that difference to the user's text. [`Steady`] does the like
+//! for display alone, between any two modules.
+
+mod content;
+mod matching;
+mod parcel;
+mod spelling;
+mod splice;
+mod steady;
+mod tokens;
+mod variance;
+
+pub use content::Contents;
+pub use parcel::{Extent, Parcel, name_in_document, name_in_parcel};
+pub use spelling::{debug_spelling, respell};
+pub use splice::{Splice, splice};
+pub use steady::{FreeNumbers, Renumbered, Steady};
+pub use variance::{Variance, variance};

@@ -1,0 +1,173 @@
+//! The text that is sent to LLVM.
+//!
+//! It differs from the document in three ways. `optnone` is gone, since LLVM would skip those
+//! functions. Numbered globals and types have names, since LLVM would renumber them. And a last
+//! line may list the metadata, so that LLVM's print shows which number it gave to which node.
+
+mod metadata;
+mod slice;
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Span, Symbol};
+use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
+use rustc_hash::FxHashSet;
+
+use crate::tokens::{number, replace_spans, rewrite};
+
+pub(crate) const ANCHORS: &str = "irlens.anchors";
+/// A global that stands for the uses outside a slice.
+pub(crate) const OUTSIDE_USES: &str = "irlens.outside";
+const NUMBERED: &str = "irlens.numbered.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent<'a> {
+    Module,
+    /// One function and all that a function pass can see from it. With `whole_types`, also the
+    /// members of source types that are only pointed to, which LLVM's own passes never read.
+    Function {
+        name: &'a Name,
+        whole_types: bool,
+    },
+    /// One function and its nearest callees: a quick likeness of an interprocedural run.
+    Callees(&'a Name),
+}
+
+#[derive(Debug, Default)]
+pub struct Parcel {
+    text: String,
+    /// The length of `text` without the anchors.
+    plain_length: usize,
+    /// The document's number for each node that the anchors list.
+    pub(crate) anchors: Vec<u32>,
+    /// What was sent only in part, so that no change to it may come back.
+    pub(crate) abridged: FxHashSet<Symbol>,
+}
+
+impl Parcel {
+    pub fn pack(document: &Module, extent: Extent<'_>) -> Parcel {
+        let mut parcel = Parcel::default();
+        let has_numbered_types =
+            document.names().any(|symbol| matches!(symbol, Symbol::Type(Name::Number(_))));
+        if extent == Extent::Module {
+            parcel.text.reserve(document.len() as usize * 9 / 8);
+            parcel.add_module(document, has_numbered_types);
+        } else {
+            let slice = slice::cut(document, extent);
+            for (definition, text) in &slice.parts {
+                parcel.add(*definition, text, has_numbered_types);
+                parcel.text.push('\n');
+            }
+            parcel.text += &name_numbered(&slice.epilogue, has_numbered_types);
+            parcel.abridged = slice.abridged;
+        }
+        parcel.text.push('\n');
+        parcel.plain_length = parcel.text.len();
+        write!(parcel.text, "!{ANCHORS} = !{{").expect("a string takes any text");
+        for (index, id) in parcel.anchors.iter().enumerate() {
+            let comma = if index == 0 { "" } else { ", " };
+            write!(parcel.text, "{comma}!{id}").expect("a string takes any text");
+        }
+        parcel.text.push_str("}\n");
+        parcel
+    }
+
+    /// For a run whose result goes to [`crate::splice`].
+    pub fn anchored_text(&self) -> &str {
+        &self.text
+    }
+
+    /// For any other run. Anchors keep dead nodes alive, which makes every print longer.
+    pub fn text(&self) -> &str {
+        &self.text[..self.plain_length]
+    }
+
+    /// Keeps what lies between the entities, so that LLVM's line numbers are the document's and it
+    /// rejects whatever it would reject there.
+    fn add_module(&mut self, document: &Module, has_numbered_types: bool) {
+        for &id in document.segment_ids() {
+            let text = document.segment(id).text.as_str();
+            let mut copied = 0;
+            for definition in document.definitions_in(id) {
+                let span = definition.entity.span;
+                self.add_gap(&text[copied..span.start as usize]);
+                self.add(definition, definition.text(), has_numbered_types);
+                copied = span.end as usize;
+            }
+            self.add_gap(&text[copied..]);
+        }
+    }
+
+    fn add_gap(&mut self, gap: &str) {
+        self.text.push_str(gap.trim_start_matches('\u{feff}'));
+    }
+
+    fn add(&mut self, definition: Definition<'_>, text: &str, has_numbered_types: bool) {
+        let mut text = name_numbered(text, has_numbered_types);
+        match &definition.entity.kind {
+            // LLVM prints the others in place, without a number.
+            EntityKind::Metadata(id, node)
+                if !matches!(node.kind, NodeKind::Expression | NodeKind::ArgList) =>
+            {
+                self.anchors.push(*id);
+            }
+            EntityKind::AttributeGroup(..) | EntityKind::Global(_) if text.contains("optnone") => {
+                // A group may not be empty, and LLVM demands `noinline` beside `optnone` anyway.
+                let replace = |token: irlens_syntax::Token, _: &str| {
+                    (token.keyword == Keyword::Optnone).then(|| "noinline".to_owned())
+                };
+                text = rewrite(&text, replace).into();
+            }
+            _ => {}
+        }
+        self.text.push_str(&text);
+    }
+}
+
+/// What a global of the document is called in a parcel, and so in LLVM's output.
+pub fn name_in_parcel(name: &Name) -> Name {
+    match name {
+        Name::Number(number) => format!("{NUMBERED}{number}").as_str().into(),
+        Name::Text(_) => name.clone(),
+    }
+}
+
+pub fn name_in_document(name: &Name) -> Name {
+    let number = name.text().and_then(|text| text.strip_prefix(NUMBERED)?.parse().ok());
+    number.map_or_else(|| name.clone(), Name::Number)
+}
+
+/// The document's spelling of a `@` or `%` token that a parcel renamed.
+pub(crate) fn restored(token: &str) -> Option<String> {
+    let number: u32 = token.get(1..)?.strip_prefix(NUMBERED)?.parse().ok()?;
+    Some(format!("{}{number}", &token[..1]))
+}
+
+fn name_numbered(text: &str, has_numbered_types: bool) -> Cow<'_, str> {
+    let named = |token: &str| Some(format!("{}{NUMBERED}{}", &token[..1], number(token)?));
+    let has_digit_after = |sigil: u8| {
+        let bytes = text.as_bytes();
+        memchr::memchr_iter(sigil, bytes)
+            .any(|at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit))
+    };
+    let mut result = Cow::Borrowed(text);
+    if has_numbered_types && has_digit_after(b'%') {
+        // Only the grammar tells the type `%0` from the value `%0`.
+        let mut tree = FlatTree::default();
+        tree.parse(text, Span::from(0..text.len()), Bodies::Parse);
+        let holders = tree.root().descendants().filter(|element| {
+            matches!(element.kind(), SyntaxKind::SimpleType | SyntaxKind::TypeDefinition)
+        });
+        let names = holders.filter_map(|holder| holder.child(SyntaxKind::LocalName));
+        let spans = names.filter_map(|name| Some((name.span(), named(&text[name.span()])?)));
+        result = replace_spans(text, spans).into();
+    }
+    if has_digit_after(b'@') {
+        let replace = |token: irlens_syntax::Token, text: &str| {
+            (token.kind == SyntaxKind::GlobalName).then(|| named(text)).flatten()
+        };
+        result = rewrite(&result, replace).into();
+    }
+    result
+}

@@ -1,0 +1,331 @@
+//! Cutting out one function with all that a pass can see from it.
+//!
+//! A function pass sees more of a callee than a declaration shows: whether it is defined, its
+//! linkage, and whether this is its only use. So a callee keeps its header over an empty body.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use irlens_ir::{
+    AttributeSlot, Definition, EntityKind, FieldName, Global, GlobalKind, Keyword, KeywordClass,
+    Metadata, Module, Name, NodeKind, Span, Symbol,
+};
+use irlens_syntax::is_name_byte;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Extent, OUTSIDE_USES, metadata};
+use crate::tokens::{replace_spans, significant, symbols};
+
+/// Up to this size, a slice has every function's header: a pass may call a library function that
+/// the module already declares, perhaps in its own way.
+const SMALL_MODULE_BYTES: u32 = 128 << 10;
+/// How much callee text a likeness of an interprocedural run may hold.
+const CALLEE_BYTES: usize = 32 << 10;
+const COMPILE_UNITS: &str = "llvm.dbg.cu";
+
+pub(super) struct Slice<'a> {
+    /// In the document's order, which keeps each type ahead of its uses.
+    pub parts: Vec<(Definition<'a>, Cow<'a, str>)>,
+    pub epilogue: String,
+    pub abridged: FxHashSet<Symbol>,
+}
+
+struct Cutter<'a> {
+    module: &'a Module,
+    is_interprocedural: bool,
+    whole_types: bool,
+    /// The functions that keep their bodies.
+    bodies: FxHashSet<Name>,
+    seen: FxHashSet<Symbol>,
+    pending: Vec<Symbol>,
+    /// Composite types wait until all variables are known, since those decide what they keep.
+    waiting: Vec<u32>,
+    held_by_value: FxHashSet<u32>,
+    units: Vec<u32>,
+    slice: Slice<'a>,
+}
+
+pub(super) fn cut<'a>(module: &'a Module, extent: Extent<'_>) -> Slice<'a> {
+    let (name, whole_types, is_interprocedural) = match extent {
+        Extent::Function { name, whole_types } => (name, whole_types, false),
+        Extent::Callees(name) => (name, false, true),
+        Extent::Module => unreachable!("a whole module is not sliced"),
+    };
+    let mut cutter = Cutter {
+        module,
+        is_interprocedural,
+        whole_types,
+        bodies: if is_interprocedural {
+            with_callees(module, name)
+        } else {
+            [name.clone()].into_iter().collect()
+        },
+        seen: FxHashSet::default(),
+        pending: Vec::new(),
+        waiting: Vec::new(),
+        held_by_value: FxHashSet::default(),
+        units: Vec::new(),
+        slice: Slice { parts: Vec::new(), epilogue: String::new(), abridged: FxHashSet::default() },
+    };
+    cutter.want_roots(name);
+    cutter.close();
+    cutter.list_units();
+    cutter.stand_in_for_outside_uses(name);
+    cutter.slice.parts.sort_by_key(|(definition, _)| module.span_of(*definition).start);
+    cutter.slice
+}
+
+fn function<'a>(module: &'a Module, name: &Name) -> Option<(Definition<'a>, &'a Global)> {
+    let definition = module.lookup(&Symbol::Global(name.clone()))?;
+    let global = definition.entity.global().filter(|global| global.body.is_some())?;
+    Some((definition, global))
+}
+
+fn globals_named(text: &str) -> impl Iterator<Item = Name> {
+    symbols(text)
+        .filter_map(|symbol| if let Symbol::Global(name) = symbol { Some(name) } else { None })
+}
+
+/// The function and, nearest first, the callees that might be inlined.
+fn with_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
+    let mut chosen: FxHashSet<Name> = [name.clone()].into_iter().collect();
+    let mut queue = VecDeque::from_iter(function(module, name).map(|found| found.0));
+    let mut room = CALLEE_BYTES;
+    while let Some(caller) = queue.pop_front() {
+        for callee in globals_named(caller.text()) {
+            let Some((definition, global)) = function(module, &callee) else { continue };
+            let is_wanted = !global.attributes.function_has(module, Keyword::Noinline);
+            if is_wanted && definition.text().len() <= room && chosen.insert(callee) {
+                room -= definition.text().len();
+                queue.push_back(definition);
+            }
+        }
+    }
+    chosen
+}
+
+impl<'a> Cutter<'a> {
+    fn want(&mut self, symbol: Symbol) {
+        if self.seen.insert(symbol.clone()) {
+            self.pending.push(symbol);
+        }
+    }
+
+    fn want_roots(&mut self, name: &Name) {
+        let module = self.module;
+        self.want(Symbol::Global(name.clone()));
+        for symbol in module.names() {
+            let is_root = match symbol {
+                Symbol::DataLayout | Symbol::Triple => true,
+                Symbol::NamedMetadata(name) => name != COMPILE_UNITS,
+                Symbol::Global(name) if module.len() <= SMALL_MODULE_BYTES => {
+                    let is_sound = module.lookup(symbol).is_some_and(|found| !found.entity.broken);
+                    is_sound
+                        && module.global(name).is_some_and(|it| it.kind == GlobalKind::Function)
+                }
+                _ => false,
+            };
+            if is_root {
+                self.want(symbol.clone());
+            }
+        }
+        // A block whose address is taken anywhere cannot be merged away.
+        for taker in module.lookup_all(&Symbol::BlockAddress(name.clone())) {
+            if let Some(global) = taker.entity.global() {
+                self.bodies.insert(global.name.clone());
+                self.want(Symbol::Global(global.name.clone()));
+            }
+        }
+        let first = module.segment_ids().iter().take(4).flat_map(|&id| module.definitions_in(id));
+        let sources = first.filter(|found| matches!(found.entity.kind, EntityKind::SourceFilename));
+        self.slice.parts.extend(sources.map(|found| (found, found.text().into())));
+    }
+
+    fn close(&mut self) {
+        let module = self.module;
+        loop {
+            while let Some(symbol) = self.pending.pop() {
+                match symbol {
+                    Symbol::Metadata(id)
+                        if module
+                            .metadata(id)
+                            .is_some_and(|n| n.kind == NodeKind::CompositeType) =>
+                    {
+                        self.waiting.push(id);
+                    }
+                    _ => self.take(&symbol),
+                }
+            }
+            let Some(id) = self.waiting.pop() else { return };
+            self.take(&Symbol::Metadata(id));
+        }
+    }
+
+    fn take(&mut self, symbol: &Symbol) {
+        for definition in self.module.lookup_all(symbol) {
+            let abridged = match &definition.entity.kind {
+                EntityKind::Global(global) => self.abridge_global(definition, global),
+                EntityKind::Metadata(id, node) => {
+                    if node.kind == NodeKind::CompileUnit {
+                        self.units.push(*id);
+                    } else if node.kind == NodeKind::LocalVariable {
+                        let (ty, held) = (node.get(FieldName::Type), &mut self.held_by_value);
+                        metadata::add_types_held_by_value(self.module, ty, held);
+                    }
+                    let keeps_members = self.whole_types || self.held_by_value.contains(id);
+                    metadata::abridge(node, keeps_members).map(|node| format!("!{id} = {node}"))
+                }
+                _ => None,
+            };
+            if abridged.is_some() {
+                self.slice.abridged.insert(symbol.clone());
+            }
+            let text = abridged.map_or(Cow::Borrowed(definition.text()), Cow::Owned);
+            symbols(&text).for_each(|symbol| self.want(symbol));
+            self.slice.parts.push((definition, text));
+        }
+    }
+
+    fn abridge_global(&mut self, definition: Definition<'a>, global: &Global) -> Option<String> {
+        // A bare `comdat` names the one that is called like its global.
+        if global.attributes.modifier(Keyword::Comdat).is_some() {
+            self.want(Symbol::Comdat(global.name.clone()));
+        }
+        let body = global.body?;
+        let name = &global.name;
+        if self.bodies.contains(name) || self.module.defines(&Symbol::BlockAddress(name.clone())) {
+            return None;
+        }
+        // An interprocedural pass would believe an empty body, but an alias needs a definition.
+        let as_declaration = self.is_interprocedural && !self.is_aliased(name);
+        let is_for_definitions = |keyword: Keyword| {
+            use Keyword::{Comdat, Personality, Prefix, Prologue};
+            keyword.class() == KeywordClass::Linkage
+                || [Comdat, Personality, Prefix, Prologue].contains(&keyword)
+        };
+        let modifiers = global.attributes.of(AttributeSlot::Modifier);
+        let dropped = modifiers.filter(|it| as_declaration && is_for_definitions(it.keyword()));
+        let mut spans: Vec<Span> = dropped.map(|attribute| attribute.span).collect();
+        spans.extend(global.attachments.iter().map(|attachment| attachment.span));
+        spans.sort_by_key(|span| span.start);
+
+        let start = definition.entity.span.start;
+        let header = &definition.text()[..(body.start - start) as usize];
+        let relative = |span: Span| (Span::new(span.start - start, span.end - start), "");
+        let header = replace_spans(header, spans.into_iter().map(relative));
+        match (as_declaration, self.is_interprocedural) {
+            (true, _) => Some(header.replacen("define", "declare", 1)),
+            (false, true) => None,
+            (false, false) => Some(header + "{\n  unreachable\n}"),
+        }
+    }
+
+    fn is_aliased(&mut self, name: &Name) -> bool {
+        self.slice.parts.iter().any(|(definition, text)| {
+            let kind = definition.entity.global().map(|global| global.kind);
+            matches!(kind, Some(GlobalKind::Alias | GlobalKind::IFunc))
+                && globals_named(text).any(|named| named == *name)
+        })
+    }
+
+    fn list_units(&mut self) {
+        let listed: Vec<&Metadata> = self.module.named_metadata(COMPILE_UNITS).collect();
+        if listed.is_empty() {
+            return;
+        }
+        // `debugify` and others ask whether the module has debug info at all.
+        if let (true, Metadata::Id(first)) = (self.units.is_empty(), listed[0]) {
+            self.want(Symbol::Metadata(*first));
+            self.close();
+        }
+        let is_reached =
+            |unit: &&&Metadata| matches!(unit, Metadata::Id(id) if self.units.contains(id));
+        let units: Vec<String> =
+            listed.iter().filter(is_reached).map(|it| it.to_string()).collect();
+        self.slice.epilogue += &format!("!{COMPILE_UNITS} = !{{{}}}\n", units.join(", "));
+        self.slice.abridged.insert(Symbol::NamedMetadata(COMPILE_UNITS.into()));
+    }
+
+    /// Loop unrolling spares a loop with the only call of an internal function, and interprocedural
+    /// passes rewrite whatever they see all uses of.
+    fn stand_in_for_outside_uses(&mut self, target: &Name) {
+        let module = self.module;
+        let mut mentions: FxHashMap<Name, usize> = FxHashMap::default();
+        let bodies: Vec<_> = self.bodies.iter().filter_map(|name| function(module, name)).collect();
+        for name in bodies.iter().flat_map(|(definition, _)| globals_named(definition.text())) {
+            *mentions.entry(name).or_default() += 1;
+        }
+        let needs_use = |global: &&Global| {
+            let (name, is_function) = (&global.name, global.kind == GlobalKind::Function);
+            let has_other_use = || is_mentioned_outside(module, name, &bodies);
+            match self.is_interprocedural {
+                true if is_function => {
+                    self.bodies.contains(name) && (name == target || has_other_use())
+                }
+                true => global.kind == GlobalKind::Variable,
+                false => {
+                    is_function
+                        && name != target
+                        && mentions.get(name) == Some(&1)
+                        && global.linkage() == Keyword::Internal
+                        && !global.attributes.function_has(module, Keyword::Noinline)
+                        && has_other_use()
+                }
+            }
+        };
+        let parts = &self.slice.parts;
+        let globals = parts.iter().filter_map(|(found, _)| found.entity.global().map(|it| &**it));
+        let mut used: Vec<&Global> =
+            globals.filter(|it| it.linkage() != Keyword::External).filter(needs_use).collect();
+        used.retain(|global| !global.name.plain().starts_with("llvm."));
+        if used.is_empty() {
+            return;
+        }
+        let is_opaque =
+            parts.iter().any(|(_, text)| significant(text).any(|it| it.keyword == Keyword::Ptr));
+        let pointer = |global: &Global| {
+            let space = global.attributes.modifier(Keyword::Addrspace).and_then(|it| it.integer());
+            let space = space.map(|space| format!(" addrspace({space})")).unwrap_or_default();
+            if is_opaque { format!("ptr{space}") } else { format!("{}{space}*", global.ty) }
+        };
+        let types: Vec<String> = used.iter().map(|global| pointer(global)).collect();
+        let values: Vec<String> =
+            used.iter().zip(&types).map(|(global, ty)| format!("{ty} @{}", global.name)).collect();
+        let (types, values) = (types.join(", "), values.join(", "));
+        self.slice
+            .epilogue
+            .insert_str(0, &format!("@{OUTSIDE_USES} = global {{ {types} }} {{ {values} }}\n"));
+        self.slice.abridged.insert(Symbol::Global(OUTSIDE_USES.into()));
+    }
+}
+
+/// A search of the text, since no index covers the names inside function bodies.
+fn is_mentioned_outside(
+    module: &Module,
+    name: &Name,
+    inside: &[(Definition<'_>, &Global)],
+) -> bool {
+    let spelled = format!("@{name}");
+    let finder = memchr::memmem::Finder::new(&spelled);
+    let own = module.lookup(&Symbol::Global(name.clone()));
+    module.segment_ids().iter().any(|&id| {
+        let segment = module.segment(id);
+        let is_metadata =
+            |entity: &irlens_ir::Entity| matches!(entity.kind, EntityKind::Metadata(..));
+        let is_all_metadata = [segment.entities.first(), segment.entities.last()]
+            .into_iter()
+            .all(|entity| entity.is_none_or(is_metadata));
+        if is_all_metadata || inside.iter().any(|(body, _)| body.segment_id == id) {
+            return false;
+        }
+        let bytes = segment.text.as_bytes();
+        let defined_at =
+            own.filter(|own| own.segment_id == id).map(|own| own.entity.name_span.start);
+        finder.find_iter(bytes).any(|at| {
+            let line_start = memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |newline| newline + 1);
+            defined_at != Some(at as u32)
+                && !bytes.get(at + spelled.len()).copied().is_some_and(is_name_byte)
+                && !bytes[line_start..at].trim_ascii_start().starts_with(b";")
+        })
+    })
+}

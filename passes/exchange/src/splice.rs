@@ -1,0 +1,147 @@
+//! Making to the user's text the change that LLVM made to its own print of that text.
+//!
+//! Three versions meet here: the *document*, the *baseline* (LLVM's print of the parcel, with no
+//! pass run) and the *result*. What is the same in the last two keeps the document's bytes.
+
+mod common_names;
+mod emitter;
+mod merge;
+mod selection;
+
+use irlens_ir::{Definition, Edit, EntityKind, Keyword, Module, Name, Span, Symbol};
+use rayon::prelude::*;
+
+use crate::parcel::{ANCHORS, Parcel};
+use common_names::{CommonNames, Side};
+use emitter::Emitter;
+
+#[derive(Debug, Default)]
+pub struct Splice {
+    /// In text order.
+    pub edits: Vec<Edit>,
+    /// The document's functions that the edits change or delete, in text order.
+    pub functions: Vec<Name>,
+}
+
+/// An entity of the document that the pipeline changed or deleted.
+struct Change<'a> {
+    symbol: Symbol,
+    original: Definition<'a>,
+    /// In common names.
+    before: String,
+    after: Option<String>,
+}
+
+/// `baseline` and `result` are what LLVM made of [`Parcel::anchored_text`]. With `only`, other
+/// functions are left alone, unless those named would no longer work with them.
+pub fn splice(
+    document: &Module,
+    parcel: &Parcel,
+    baseline: &Module,
+    result: &Module,
+    only: Option<&[Name]>,
+) -> Splice {
+    let names = CommonNames::new(document, parcel, baseline, result);
+    let mut changes = changes(document, parcel, &names);
+    if let Some(only) = only {
+        changes = selection::needed_by(only, changes, &names);
+    }
+
+    let texts: Vec<Option<String>> = changes
+        .par_iter()
+        .map(|change| {
+            let after = change.after.as_deref()?;
+            let global = change.original.entity.global().filter(|global| global.body.is_some());
+            Some(match global.filter(|_| after.starts_with("define")) {
+                Some(global) => {
+                    let is_optnone = global.attributes.function_has(document, Keyword::Optnone);
+                    let original = change.original.text();
+                    merge::function(original, &change.before, after, is_optnone, document.newline())
+                }
+                None => after.replace('\n', document.newline()),
+            })
+        })
+        .collect();
+
+    let mut emitter = Emitter::new(document, &names);
+    let mut spliced = Splice::default();
+    for (change, text) in changes.iter().zip(texts) {
+        let (original, span) = (change.original, document.span_of(change.original));
+        let edit = match text {
+            Some(text) => Edit { span, text: emitter.finish(&text) },
+            None => removal(document, original),
+        };
+        if edit.text == original.text() {
+            continue;
+        }
+        spliced.edits.push(edit);
+        if let (Symbol::Global(name), Some(_)) = (&change.symbol, original.entity.body()) {
+            spliced.functions.push(name.clone());
+        }
+        // The result has all operands of a named node in one place.
+        let repeats = document.lookup_all(&change.symbol).into_iter().skip(1);
+        spliced.edits.extend(repeats.map(|repeat| removal(document, repeat)));
+    }
+    for symbol in names.created().filter(|symbol| !parcel.abridged.contains(symbol)) {
+        if only.is_none() || matches!(symbol, Symbol::NamedMetadata(_)) {
+            emitter.require(symbol);
+        }
+    }
+    if !spliced.edits.is_empty() {
+        // These give the order of a value's uses by index, which any change may invalidate.
+        let orders = document.lookup_all(&Symbol::UseListOrder).into_iter();
+        spliced.edits.extend(orders.map(|order| removal(document, order)));
+    }
+    spliced.edits.extend(emitter.additions());
+    spliced.edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    spliced
+}
+
+fn changes<'a>(document: &'a Module, parcel: &Parcel, names: &CommonNames<'_>) -> Vec<Change<'a>> {
+    let printed: Vec<Definition<'_>> = names.module(Side::Baseline).definitions().collect();
+    let change = |definition: &Definition<'_>| {
+        let symbol = names.common_symbol(Side::Baseline, definition.entity.symbol()?)?;
+        let is_ours = matches!(&symbol, Symbol::NamedMetadata(name) if name == ANCHORS);
+        // LLVM drops the declarations of the debug intrinsics that the document goes on calling.
+        let is_debug_intrinsic =
+            matches!(&symbol, Symbol::Global(name) if name.plain().starts_with("llvm.dbg."));
+        let is_lasting =
+            matches!(definition.entity.kind, EntityKind::Global(_) | EntityKind::NamedMetadata(_));
+        if is_ours || is_debug_intrinsic || parcel.abridged.contains(&symbol) {
+            return None;
+        }
+        let later = names.in_result(&symbol);
+        // A type, a comdat or a node that nothing uses any more is not printed, but does no harm.
+        if (later.is_none() && !is_lasting)
+            || later.is_some_and(|it| names.are_alike(*definition, it))
+        {
+            return None;
+        }
+        let original = document.lookup(&symbol)?;
+        // An intrinsic's declaration is LLVM's to fill in, and the document's may be an older form.
+        if later.is_some()
+            && definition.text().starts_with("declare")
+            && symbol.to_string().starts_with("@llvm.")
+        {
+            return None;
+        }
+        let before = names.text(Side::Baseline, *definition);
+        let after = later.map(|later| names.text(Side::Result, later));
+        (after.as_ref() != Some(&before)).then_some(Change { symbol, original, before, after })
+    };
+    let mut changes: Vec<Change<'a>> = printed.par_iter().filter_map(change).collect();
+    changes.sort_by_key(|change| document.span_of(change.original).start);
+    changes
+}
+
+/// Deletes an entity and its line, but not the comments inside it, which may be CHECK lines.
+fn removal(document: &Module, definition: Definition<'_>) -> Edit {
+    let span = document.span_of(definition);
+    let rest = &definition.segment.text.as_str()[definition.entity.span.end as usize..];
+    let line_end = ["\r\n", "\n"].into_iter().find(|newline| rest.starts_with(newline));
+    let comments = merge::comments(definition.text());
+    Edit {
+        span: Span::new(span.start, span.end + line_end.map_or(0, str::len) as u32),
+        text: comments.flat_map(|comment| [comment, document.newline()]).collect(),
+    }
+}

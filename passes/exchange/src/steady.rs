@@ -1,0 +1,321 @@
+//! Keeping `%N`, `!N` and `#N` the same from one version of a function to the next, for display.
+//!
+//! Lines are paired with their numbers masked, and a paired line hands its numbers on. A wrong
+//! guess only makes the diff longer. The result has the lines of the text it was made from, but its
+//! values are not numbered in order, so LLVM would not read it.
+
+use std::hash::{Hash, Hasher};
+
+use irlens_ir::{EntityKind, Module, Span};
+use irlens_syntax::{Lexer, SyntaxKind};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+
+use crate::content::Contents;
+use crate::matching::pairs;
+use crate::parcel::restored;
+use crate::tokens::{
+    PREDECESSORS, lists_same_blocks, local_number, number, replace_spans, rewrite,
+};
+
+/// The column at which LLVM puts the `; preds =` comment.
+const PREDECESSORS_COLUMN: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Space {
+    Value,
+    Metadata,
+    Group,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    space: Space,
+    number: u32,
+    /// Of the digits, within the line.
+    span: Span,
+    /// What a node or a group says.
+    content: u64,
+    is_definition: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Line {
+    text: String,
+    shape: u64,
+    /// The opcode and the source location: what an instruction keeps when its operands change.
+    likeness: u64,
+    /// Those in a `; preds =` comment come last, and are not counted in `in_code`.
+    slots: Vec<Slot>,
+    in_code: usize,
+}
+
+/// Follows one function through a series of modules.
+#[derive(Clone, Debug)]
+pub struct Steady {
+    lines: Vec<Line>,
+    /// The numbers that have been shown for each content.
+    shown: FxHashMap<(Space, u64), Vec<u32>>,
+    /// By space.
+    next_free: [u32; 3],
+}
+
+/// A function's text under other numbers. It has the same lines as the text that it was made from.
+#[derive(Clone, Debug, Default)]
+pub struct Renumbered {
+    pub text: String,
+    numbers: FxHashMap<(Space, u32), u32>,
+}
+
+impl Renumbered {
+    /// `after` with the value numbers of `before`, where the two share their metadata.
+    pub fn values(before: &str, after: &str) -> Renumbered {
+        Steady::start(before, None, [0; 3]).follow(after, None)
+    }
+
+    /// Renumbers the `%N` and `!N` in a message about the function.
+    pub fn apply(&self, message: &str) -> String {
+        let spans = message.match_indices(['%', '!']).filter_map(|(at, sigil)| {
+            let length = message[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            let digits = Span::from(at + 1..at + 1 + length);
+            let space = if sigil == "%" { Space::Value } else { Space::Metadata };
+            Some((digits, self.numbers.get(&(space, message[digits].parse().ok()?))?.to_string()))
+        });
+        replace_spans(message, spans)
+    }
+}
+
+/// The numbers from which a module has none of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct FreeNumbers([u32; 3]);
+
+impl FreeNumbers {
+    pub fn of(module: &Module) -> FreeNumbers {
+        let mut next = [0; 3];
+        for definition in module.definitions() {
+            let (space, id) = match definition.entity.kind {
+                EntityKind::Metadata(id, _) => (Space::Metadata, id),
+                EntityKind::AttributeGroup(id, _) => (Space::Group, id),
+                _ => continue,
+            };
+            next[space as usize] = id.saturating_add(1).max(next[space as usize]);
+        }
+        FreeNumbers(next)
+    }
+
+    pub(crate) fn node(self) -> u32 {
+        self.0[Space::Metadata as usize]
+    }
+
+    pub(crate) fn group(self) -> u32 {
+        self.0[Space::Group as usize]
+    }
+}
+
+impl Steady {
+    /// Starts from `text`, a function of `module`, whose numbers are the ones to show.
+    pub fn new(module: &Module, text: &str, free: FreeNumbers) -> Steady {
+        Steady::start(text, Some(&mut Contents::new(module)), free.0)
+    }
+
+    /// `text`, the next version of the function, with the numbers shown so far.
+    pub fn advance(&mut self, module: &Module, text: &str) -> Renumbered {
+        let shown = self.follow(text, Some(&mut Contents::new(module)));
+        Renumbered { text: rewrite(&shown.text, |_, token| restored(token)), ..shown }
+    }
+
+    fn start(text: &str, contents: Option<&mut Contents<'_>>, next_free: [u32; 3]) -> Steady {
+        let mut steady = Steady { lines: Vec::new(), shown: FxHashMap::default(), next_free };
+        steady.remember(read(text, contents));
+        steady
+    }
+
+    fn remember(&mut self, lines: Vec<Line>) {
+        let mut seen = FxHashSet::default();
+        for slot in lines.iter().flat_map(|line| &line.slots) {
+            let next = &mut self.next_free[slot.space as usize];
+            *next = slot.number.saturating_add(1).max(*next);
+            if slot.space != Space::Value && seen.insert((slot.space, slot.number)) {
+                self.shown.entry((slot.space, slot.content)).or_default().push(slot.number);
+            }
+        }
+        for numbers in self.shown.values_mut() {
+            numbers.sort_unstable();
+            numbers.dedup();
+        }
+        self.lines = lines;
+    }
+
+    fn follow(&mut self, text: &str, contents: Option<&mut Contents<'_>>) -> Renumbered {
+        let mut lines = read(text, contents);
+        let shapes = |lines: &[Line]| lines.iter().map(|line| line.shape).collect::<Vec<_>>();
+        let paired = pairs(&shapes(&self.lines), &shapes(&lines));
+        let mut names = self.inherit(&lines, &paired);
+
+        let mut labels: FxHashMap<&str, &str> = FxHashMap::default();
+        for line in &self.lines {
+            labels.extend(
+                line.text.split_once(PREDECESSORS).map(|(label, _)| (label.trim(), &*line.text)),
+            );
+        }
+        let mut tried: FxHashMap<(Space, u64), usize> = FxHashMap::default();
+        for line in &mut lines {
+            for slot in &mut line.slots {
+                let key = (slot.space, slot.content);
+                let earlier = self.shown.get(&key).map_or(&[][..], Vec::as_slice);
+                while !names.shown.contains_key(&(slot.space, slot.number)) {
+                    let index = tried.entry(key).or_default();
+                    let candidate = earlier.get(*index).copied().unwrap_or_else(|| {
+                        let next = &mut self.next_free[slot.space as usize];
+                        std::mem::replace(next, next.wrapping_add(1))
+                    });
+                    *index += 1;
+                    names.offer(slot, candidate);
+                }
+                slot.number = names.shown[&(slot.space, slot.number)];
+            }
+            let numbers = line.slots.iter().map(|slot| (slot.span, slot.number.to_string()));
+            line.text = replace_spans(&line.text, numbers);
+            if let Some((label, list)) = line.text.split_once(PREDECESSORS) {
+                let label = label.trim();
+                let padded = format!("{label:width$} ", width = PREDECESSORS_COLUMN - 1);
+                line.text = match labels.get(label) {
+                    Some(earlier) if lists_same_blocks(earlier, &line.text) => {
+                        earlier.trim_end().to_owned() + &list[list.trim_end().len()..]
+                    }
+                    _ if label.ends_with(':') => padded + PREDECESSORS + list,
+                    _ => continue,
+                };
+            }
+        }
+        let text = lines.iter().map(|line| line.text.as_str()).collect();
+        self.remember(lines);
+        Renumbered { text, numbers: names.shown }
+    }
+
+    fn inherit(&self, lines: &[Line], paired: &[(usize, usize)]) -> Names {
+        let mut names = Names::default();
+        // An unlabelled entry block, an unwritten name or a type: nothing says what it was.
+        let slots =
+            || lines.iter().flat_map(|line| &line.slots).filter(|s| s.space == Space::Value);
+        let defined: FxHashSet<u32> =
+            slots().filter(|slot| slot.is_definition).map(|slot| slot.number).collect();
+        for slot in slots().filter(|slot| !defined.contains(&slot.number)) {
+            names.offer(slot, slot.number);
+        }
+        for &(old, new) in paired {
+            let (old, new) = (&self.lines[old], &lines[new]);
+            for (was, slot) in old.slots[..old.in_code].iter().zip(&new.slots) {
+                if slot.is_definition || slot.space != Space::Value {
+                    names.offer(slot, was.number);
+                }
+            }
+        }
+        // Then what has moved, and last what has changed.
+        let keys: [fn(&Line) -> u64; 2] = [|line| line.shape, |line| line.likeness];
+        for key in keys {
+            let definitions = |lines: &'_ [Line]| -> Vec<(u64, Slot)> {
+                let all =
+                    lines.iter().flat_map(|line| line.slots.iter().map(move |s| (key(line), *s)));
+                all.filter(|(_, slot)| slot.is_definition).collect()
+            };
+            let mut free: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
+            for (key, slot) in definitions(&self.lines).into_iter().rev() {
+                if !names.taken.contains(&(Space::Value, slot.number)) {
+                    free.entry(key).or_default().push(slot.number);
+                }
+            }
+            for (key, slot) in definitions(lines) {
+                if !names.shown.contains_key(&(Space::Value, slot.number))
+                    && let Some(number) = free.get_mut(&key).and_then(Vec::pop)
+                {
+                    names.offer(&slot, number);
+                }
+            }
+        }
+        names
+    }
+}
+
+/// One to one, from a version's own numbers to those shown.
+#[derive(Default)]
+struct Names {
+    shown: FxHashMap<(Space, u32), u32>,
+    taken: FxHashSet<(Space, u32)>,
+}
+
+impl Names {
+    fn offer(&mut self, slot: &Slot, number: u32) {
+        let own = (slot.space, slot.number);
+        if !self.shown.contains_key(&own) && self.taken.insert((slot.space, number)) {
+            self.shown.insert(own, number);
+        }
+    }
+}
+
+/// Without `contents`, `!N` and `#N` are words like any other.
+fn read(text: &str, mut contents: Option<&mut Contents<'_>>) -> Vec<Line> {
+    text.split_inclusive('\n').map(|line| read_line(line, contents.as_deref_mut())).collect()
+}
+
+fn read_line(text: &str, mut contents: Option<&mut Contents<'_>>) -> Line {
+    let (mut shape, mut likeness) = (FxHasher::default(), FxHasher::default());
+    let mut slots = Vec::new();
+    let digits = |kind: SyntaxKind, span: Span| match kind {
+        SyntaxKind::Label => Span::new(span.start, span.end - 1),
+        _ => Span::new(span.start + 1, span.end),
+    };
+    let is_header = text.trim_start().starts_with("define");
+    let mut comment = None;
+    let mut previous = "";
+    let mut index = 0;
+    for token in Lexer::new(text) {
+        let written = &text[token.span];
+        if token.kind.is_trivia() {
+            comment = comment.or(written.starts_with(PREDECESSORS).then_some(token.span));
+            continue;
+        }
+        let span = digits(token.kind, token.span);
+        let content = contents.as_deref_mut().and_then(|it| it.of_token(token.kind, written));
+        if let Some(number) = local_number(token.kind, written) {
+            let is_assigned = text[token.span.end as usize..].trim_start().starts_with('=');
+            let is_definition = is_header || token.kind == SyntaxKind::Label || is_assigned;
+            slots.push(Slot { space: Space::Value, number, span, content: 0, is_definition });
+            token.kind.hash(&mut shape);
+        } else if let (Some(content), Some(number)) = (content, number(written)) {
+            let is_node = token.kind == SyntaxKind::MetadataId;
+            let space = if is_node { Space::Metadata } else { Space::Group };
+            slots.push(Slot { space, number, span, content, is_definition: false });
+            content.hash(&mut shape);
+        } else {
+            written.hash(&mut shape);
+        }
+        if previous == "!dbg" && !is_header {
+            content.map_or(written, |_| "").hash(&mut likeness);
+            content.hash(&mut likeness);
+        } else if index == 2 && previous == "=" {
+            written.replace("tail", "call").hash(&mut likeness);
+        } else if index == 0 {
+            token.kind.hash(&mut likeness);
+        }
+        (previous, index) = (written, index + 1);
+    }
+    let in_code = slots.len();
+    if let Some(comment) = comment {
+        for token in Lexer::within(text, Span::new(comment.start + 1, comment.end)) {
+            slots.extend(local_number(token.kind, &text[token.span]).map(|number| Slot {
+                space: Space::Value,
+                number,
+                span: digits(token.kind, token.span),
+                content: 0,
+                is_definition: false,
+            }));
+        }
+    }
+    Line {
+        text: text.to_owned(),
+        shape: shape.finish(),
+        likeness: likeness.finish(),
+        slots,
+        in_code,
+    }
+}

@@ -1,0 +1,102 @@
+//! Comparing the code that a pipeline emits with and without debug info.
+
+use irlens_ir::{Definition, Module, Span};
+use irlens_syntax::SyntaxKind;
+use rustc_hash::FxHashMap;
+
+use crate::content::Contents;
+use crate::matching::pairs;
+use crate::tokens::significant;
+
+/// The instructions that only one of the two runs emitted, without their attachments.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variance {
+    pub with_debug_info: Vec<String>,
+    pub without_debug_info: Vec<String>,
+    /// The line, counted from 0, at which the function with debug info first differs.
+    pub line: usize,
+}
+
+struct Instruction<'a> {
+    line: usize,
+    text: &'a str,
+    /// With each local name masked.
+    shape: String,
+    /// Its local names, each as the count of those that appeared before it.
+    locals: Vec<usize>,
+}
+
+/// Both functions must be as LLVM prints them.
+pub fn variance(
+    with: (&Module, Definition<'_>),
+    without: (&Module, Definition<'_>),
+) -> Option<Variance> {
+    let (with, without) = (instructions(with.0, with.1), instructions(without.0, without.1));
+    let is_same =
+        |(a, b): (&Instruction<'_>, &Instruction<'_>)| a.shape == b.shape && a.locals == b.locals;
+    let common = with.iter().zip(&without).take_while(|pair| is_same(*pair)).count();
+    if common == with.len() && common == without.len() {
+        return None;
+    }
+    let keys =
+        |side: &[Instruction<'_>]| side.iter().map(|it| it.shape.clone()).collect::<Vec<_>>();
+    let mut paired = pairs(&keys(&with), &keys(&without));
+    if paired.len() == with.len() && paired.len() == without.len() {
+        paired.retain(|&(one, other)| with[one].text == without[other].text || one < common);
+    }
+    let unpaired = |side: &[Instruction<'_>], paired: Vec<usize>| -> Vec<(usize, String)> {
+        let all = side.iter().enumerate().filter(|(index, _)| paired.binary_search(index).is_err());
+        all.map(|(_, instruction)| (instruction.line, instruction.text.to_owned())).collect()
+    };
+    let (ones, others) = paired.into_iter().unzip();
+    let (ones, others) = (unpaired(&with, ones), unpaired(&without, others));
+    let line = ones.first().map(|first| first.0).or(with.get(common).map(|first| first.line));
+    let texts = |lines: Vec<(usize, String)>| lines.into_iter().map(|line| line.1).collect();
+    Some(Variance {
+        line: line.unwrap_or(0),
+        with_debug_info: texts(ones),
+        without_debug_info: texts(others),
+    })
+}
+
+fn instructions<'a>(module: &Module, function: Definition<'a>) -> Vec<Instruction<'a>> {
+    let mut contents = Contents::new(module);
+    let mut order: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut found = Vec::new();
+    for (line, text) in function.text().lines().map(str::trim).enumerate() {
+        if text.starts_with("#dbg_") || text.contains("call void @llvm.dbg.") {
+            continue;
+        }
+        let (mut shape, mut locals, mut end) = (String::new(), Vec::new(), 0);
+        let mut previous = "";
+        for token in significant(text) {
+            let written = &text[token.span];
+            let local = match token.kind {
+                // An attachment is no code, and all that follows one is attachments.
+                SyntaxKind::MetadataName if previous != "metadata" => break,
+                SyntaxKind::Label => Some(&written[..written.len() - 1]),
+                SyntaxKind::LocalName => Some(&written[1..]).filter(|name| {
+                    !module.defines(&irlens_ir::Symbol::Type(irlens_ir::Name::parse(name)))
+                }),
+                _ => None,
+            };
+            if let Some(name) = local {
+                let count = order.len();
+                locals.push(*order.entry(name).or_insert(count));
+                shape.push('%');
+            } else if token.kind == SyntaxKind::AttributeGroupId {
+                shape += &contents.of_token(token.kind, written).unwrap_or(0).to_string();
+            } else if !matches!(token.kind, SyntaxKind::Comma | SyntaxKind::MetadataId)
+                && (line, written) != (0, "{")
+            {
+                shape.extend([written, " "]);
+            }
+            end = if token.kind == SyntaxKind::Comma { end } else { token.span.end };
+            previous = written;
+        }
+        if !shape.is_empty() {
+            found.push(Instruction { line, text: &text[Span::new(0, end)], shape, locals });
+        }
+    }
+    found
+}

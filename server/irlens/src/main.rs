@@ -5,6 +5,9 @@ mod lsp;
 
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Room for the deepest nesting that the parser lets through, in a debug build too.
 const STACK_BYTES: usize = 16 << 20;
 

@@ -1,5 +1,7 @@
 //! Where items and function bodies end, found without parsing.
 
+use std::cell::LazyCell;
+
 use memchr::{memchr2, memchr3, memmem};
 
 use crate::{Keyword, Lexer, Span, SyntaxKind, Token};
@@ -18,7 +20,7 @@ pub struct ItemExtent {
 pub fn items(text: &str) -> impl Iterator<Item = ItemExtent> {
     let bytes = text.as_bytes();
     let opener = memmem::Finder::new("/*");
-    let last_closer = memmem::rfind(bytes, b"*/");
+    let last_closer = LazyCell::new(|| memmem::rfind(bytes, b"*/"));
     let mut next_opener = opener.find(bytes);
     let mut start = 0;
     std::iter::from_fn(move || {

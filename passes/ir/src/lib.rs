@@ -43,7 +43,7 @@ pub use instruction::{Bundle, Call, Detail, Flags, Instruction, Memory, Opcode, 
 pub use irlens_syntax::{Keyword, KeywordClass, Span, did_you_mean, excerpt, nearest};
 pub use layout::{DataLayout, Layout, StructLayout};
 pub use metadata::{Attachment, Field, Metadata, Node};
-pub use module::{Change, Definition, MAX_TEXT_BYTES, Module, SegmentId};
+pub use module::{Change, Definition, Module, SegmentId};
 pub use name::{Name, Symbol, escape, unescape};
 pub use print::{Numbering, missing_declarations, print_function, print_record};
 pub use reads::SymbolSet;

@@ -13,9 +13,6 @@ use crate::{
     SharedText, Span, StructType, Symbol, SymbolSet, Type, reads, segment,
 };
 
-/// The longest text that a module can hold. Callers refuse a longer one.
-pub const MAX_TEXT_BYTES: usize = 2 << 30;
-
 const SEGMENT_BYTES: u32 = 4096;
 const ALIAS_ROUNDS: usize = 8;
 
@@ -66,8 +63,9 @@ impl<'a> Definition<'a> {
 
 /// Building and editing.
 impl Module {
-    pub fn parse(text: impl Into<String>) -> Module {
-        let text = SharedText::from(text.into());
+    /// Offsets have 32 bits, so callers refuse a text of gigabytes.
+    pub fn parse(text: impl Into<SharedText>) -> Module {
+        let text: SharedText = text.into();
         let mut module = Module::default();
         // `%word = type i32` changes what other segments mean, so the rare file that has such
         // aliases is read again with them, once for each that builds on another.

@@ -30,6 +30,18 @@ impl From<String> for SharedText {
     }
 }
 
+impl From<&str> for SharedText {
+    fn from(text: &str) -> SharedText {
+        text.to_owned().into()
+    }
+}
+
+impl From<&String> for SharedText {
+    fn from(text: &String) -> SharedText {
+        text.clone().into()
+    }
+}
+
 impl Deref for SharedText {
     type Target = str;
 

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use irlens_ir::{Change, Definition, Function, Module, Name, Span, Symbol, did_you_mean, excerpt};
+use irlens_ir::{
+    Change, Definition, Function, Module, Name, SharedText, Span, Symbol, did_you_mean, excerpt,
+};
 use irlens_syntax::ItemTree;
 
 use crate::trees::Trees;
@@ -22,10 +24,20 @@ pub struct Document {
 
 impl Document {
     pub fn new(text: String, version: i32) -> Result<Document, Error> {
-        if text.len() > MAX_FILE_BYTES {
-            return Err(Error::TooLarge);
+        Ok(Document::of_module(Module::parse(within_limit(text)?), version))
+    }
+
+    /// For a document that is going to be edited, and so needs its lines at once.
+    pub fn with_lines(text: String, version: i32) -> Result<Document, Error> {
+        /// Below this, it is quicker not to wait for another thread.
+        const PARALLEL_BYTES: usize = 1 << 20;
+        if text.len() < PARALLEL_BYTES {
+            return Document::new(text, version);
         }
-        Ok(Document::of_module(Module::parse(text), version))
+        let text = SharedText::from(within_limit(text)?);
+        let (module, lines) =
+            rayon::join(|| Module::parse(text.clone()), || Lines::new([text.as_str()]));
+        Ok(Document { lines: Arc::new(lines.into()), ..Document::of_module(module, version) })
     }
 
     pub fn of_module(module: Module, version: i32) -> Document {
@@ -99,4 +111,8 @@ impl Document {
         }
         last.as_ref().map(|last| last.1.clone())
     }
+}
+
+fn within_limit(text: String) -> Result<String, Error> {
+    if text.len() > MAX_FILE_BYTES { Err(Error::TooLarge) } else { Ok(text) }
 }

@@ -43,7 +43,7 @@ impl OpenDocument {
 pub fn open(server: &Server, item: TextDocumentItem) {
     let TextDocumentItem { uri, version, text, .. } = item;
     close(server, &uri);
-    let document = match Document::new(text, version) {
+    let document = match Document::with_lines(text, version) {
         Ok(document) => document,
         Err(error) => return refuse(server, &uri, &error),
     };

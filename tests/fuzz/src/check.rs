@@ -1,0 +1,23 @@
+//! Lowering and checking take any text, and an edit gives what a fresh parse gives.
+#![no_main]
+
+use irlens_analysis::CheckOptions;
+use irlens_ide::{Cancel, Checker, Document, survey};
+use irlens_ir::Span;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let options = CheckOptions::default();
+    let fresh = Document::new(text.to_owned(), 0).unwrap();
+    let mut expected = survey(fresh.module(), None, options).findings;
+    expected.sort_by_key(|finding| finding.severity());
+    assert!(expected.iter().all(|finding| text.get(finding.span.range()).is_some()));
+
+    let start = text.floor_char_boundary(text.len() * 2 / 3);
+    let end = text.floor_char_boundary(start + text.len() % 17);
+    let mut edited = Document::new([&text[..start], &text[end..]].concat(), 0).unwrap();
+    let mut checker = Checker::default();
+    checker.update(edited.module(), options, &Cancel::default()).unwrap();
+    checker.note(&edited.edit(Span::from(start..start), &text[start..end]).unwrap());
+    checker.update(edited.module(), options, &Cancel::default()).unwrap();
+    assert_eq!(checker.findings(edited.module(), usize::MAX), expected);
+});

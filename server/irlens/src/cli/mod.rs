@@ -2,6 +2,7 @@
 
 mod apply;
 mod check;
+mod generate;
 mod input;
 mod options;
 mod output;
@@ -54,6 +55,10 @@ enum Command {
     Apply(apply::Apply),
     /// List the passes of each engine
     Passes(passes::Passes),
+    /// Print the completions for a shell
+    Completions(generate::Completions),
+    /// Write the manual pages into a folder
+    Manual(generate::Manual),
 }
 
 /// How a command ended, ordered from best to worst. Its number is the exit status.
@@ -72,6 +77,8 @@ pub fn run() -> ExitCode {
         Some(Command::Preview(command)) => command.run(),
         Some(Command::Apply(command)) => command.run(),
         Some(Command::Passes(command)) => command.run(),
+        Some(Command::Completions(command)) => command.run(),
+        Some(Command::Manual(command)) => command.run(),
     };
     let status = result.unwrap_or_else(|error| {
         // A reader that has seen enough, such as `head`, needs no message.

@@ -1,0 +1,38 @@
+//! `irlens completions` and `irlens manual`, both made from the definition of the command line.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, CommandFactory};
+use clap_complete::{Generator, Shell};
+
+use super::{Cli, Status, output};
+
+#[derive(Args)]
+pub struct Completions {
+    shell: Shell,
+}
+
+#[derive(Args)]
+pub struct Manual {
+    /// Such as `~/.local/share/man/man1`
+    folder: PathBuf,
+}
+
+impl Completions {
+    pub fn run(&self) -> Result<Status> {
+        let mut command = Cli::command().bin_name("irlens");
+        command.build();
+        output::write(None, |out| self.shell.try_generate(&command, out))?;
+        Ok(Status::Clean)
+    }
+}
+
+impl Manual {
+    pub fn run(&self) -> Result<Status> {
+        std::fs::create_dir_all(&self.folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.folder))
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        Ok(Status::Clean)
+    }
+}

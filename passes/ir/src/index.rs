@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::{Segment, SegmentId, Symbol};
@@ -18,66 +18,89 @@ const VACANT: Slot = Slot { segment: SegmentId(u32::MAX), entity: 0 };
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
-    /// One definition of each metadata number. They are most of a module, and they are dense.
+    /// The definition that counts, of each metadata number. They are most of a module, and dense.
     pages: FxHashMap<u32, Arc<[Slot; PAGE as usize]>>,
-    /// Every other definition.
-    others: FxHashMap<Symbol, SmallVec<[Slot; 2]>>,
-    pub duplicate_metadata: usize,
+    /// All definitions of every other symbol, and of a metadata number that has several.
+    lists: FxHashMap<Symbol, SmallVec<[Slot; 2]>>,
+    /// The lists that [`Index::rank`] has yet to put in order.
+    unranked: FxHashSet<Symbol>,
 }
 
 impl Index {
     #[inline]
-    pub fn metadata(&self, id: u32) -> Option<Slot> {
-        Some(self.pages.get(&(id / PAGE))?[(id % PAGE) as usize]).filter(|&slot| slot != VACANT)
+    fn paged(&self, id: u32) -> Option<&Slot> {
+        Some(&self.pages.get(&(id / PAGE))?[(id % PAGE) as usize]).filter(|&&slot| slot != VACANT)
     }
 
+    fn paged_mut(&mut self, id: u32) -> &mut Slot {
+        let page = self.pages.entry(id / PAGE).or_insert_with(|| Arc::new([VACANT; PAGE as usize]));
+        &mut Arc::make_mut(page)[(id % PAGE) as usize]
+    }
+
+    /// The definition that counts.
     #[inline]
-    pub fn slots(&self, symbol: &Symbol) -> impl Iterator<Item = Slot> + use<'_> {
-        let paged = if let Symbol::Metadata(id) = symbol { self.metadata(*id) } else { None };
-        let has_others = paged.is_none() || self.duplicate_metadata > 0;
-        let others = has_others.then(|| self.others.get(symbol)).flatten();
-        paged.into_iter().chain(others.into_iter().flatten().copied())
+    pub fn first(&self, symbol: &Symbol) -> Option<Slot> {
+        match symbol {
+            Symbol::Metadata(id) => self.paged(*id).copied(),
+            _ => self.lists.get(symbol)?.first().copied(),
+        }
+    }
+
+    pub fn all(&self, symbol: &Symbol) -> &[Slot] {
+        match (self.lists.get(symbol), symbol) {
+            (Some(list), _) => list,
+            (None, Symbol::Metadata(id)) => self.paged(*id).map_or(&[], std::slice::from_ref),
+            (None, _) => &[],
+        }
     }
 
     /// All symbols but metadata numbers, in no order.
     pub fn names(&self) -> impl Iterator<Item = &Symbol> {
-        self.others.keys().filter(|symbol| !matches!(symbol, Symbol::Metadata(_)))
-    }
-
-    fn paged(&mut self, id: u32) -> &mut Slot {
-        let page = self.pages.entry(id / PAGE).or_insert_with(|| Arc::new([VACANT; PAGE as usize]));
-        &mut Arc::make_mut(page)[(id % PAGE) as usize]
+        self.lists.keys().filter(|symbol| !matches!(symbol, Symbol::Metadata(_)))
     }
 
     pub fn add(&mut self, id: SegmentId, segment: &Segment) {
         for (symbol, entity) in segment.symbols() {
             let slot = Slot { segment: id, entity: entity as u32 };
+            let mut rival = None;
             if let Symbol::Metadata(number) = symbol {
-                let paged = self.paged(number);
+                let paged = self.paged_mut(number);
                 if *paged == VACANT {
                     *paged = slot;
                     continue;
                 }
-                self.duplicate_metadata += 1;
+                rival = Some(*paged);
             }
-            self.others.entry(symbol).or_default().push(slot);
+            let list =
+                self.lists.entry(symbol.clone()).or_insert_with(|| rival.into_iter().collect());
+            list.push(slot);
+            if list.len() > 1 {
+                self.unranked.insert(symbol);
+            }
         }
     }
 
     pub fn remove(&mut self, id: SegmentId, segment: &Segment) {
-        for (symbol, _) in segment.symbols() {
-            let mut others = self.others.remove(&symbol).unwrap_or_default();
-            let count = others.len();
-            others.retain(|slot| slot.segment != id);
+        let symbols: FxHashSet<Symbol> = segment.symbols().map(|defined| defined.0).collect();
+        for symbol in symbols {
+            let mut list = self.lists.remove(&symbol).unwrap_or_default();
+            list.retain(|slot| slot.segment != id);
             if let Symbol::Metadata(number) = symbol {
-                let paged = self.paged(number);
-                if paged.segment == id {
-                    *paged = others.pop().unwrap_or(VACANT);
-                }
-                self.duplicate_metadata -= count - others.len();
+                *self.paged_mut(number) = list.first().copied().unwrap_or(VACANT);
             }
-            if !others.is_empty() {
-                self.others.insert(symbol, others);
+            if !list.is_empty() {
+                self.lists.insert(symbol, list);
+            }
+        }
+    }
+
+    /// Orders the definitions of each symbol that has gained one, the least `key` first.
+    pub fn rank<K: Ord>(&mut self, key: impl Fn(&Slot) -> K) {
+        for symbol in std::mem::take(&mut self.unranked) {
+            let Some(list) = self.lists.get_mut(&symbol) else { continue };
+            list.sort_by_key(&key);
+            if let (Symbol::Metadata(number), first) = (symbol, list[0]) {
+                *self.paged_mut(number) = first;
             }
         }
     }

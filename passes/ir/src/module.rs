@@ -153,7 +153,7 @@ impl Module {
         let old_end = self.starts.get(positions.end).copied().unwrap_or(self.length);
         // The usual keystroke leaves the index as it is, and so shared with every snapshot.
         let keeps_index = match (&self.order[positions.clone()], &new[..]) {
-            (&[old], [new]) => self.segment(old).symbols().eq(new.symbols()),
+            (&[old], [new]) => self.segment(old).is_indexed_like(new),
             _ => false,
         };
         for &id in self.order[positions.clone()].iter().rev() {
@@ -193,6 +193,13 @@ impl Module {
                     entry.1 = position as u32;
                 }
             }
+        }
+        if !keeps_index {
+            let rank = |slot: &Slot| {
+                let (segment, position) = self.segments[slot.segment.0 as usize].as_ref()?;
+                Some((segment.entities[slot.entity as usize].broken, *position, slot.entity))
+            };
+            Arc::make_mut(&mut self.index).rank(rank);
         }
     }
 }
@@ -333,32 +340,24 @@ impl Module {
         }
     }
 
-    fn rank(&self, found: &Definition<'_>) -> (bool, u32, u32) {
-        (found.entity.broken, self.entry(found.segment_id).1, found.entity.span.start)
-    }
-
     /// The definition that counts: the first, though one with a syntax error comes last.
     #[inline]
     pub fn lookup(&self, symbol: &Symbol) -> Option<Definition<'_>> {
         reads::note(symbol);
-        let all = self.index.slots(symbol).map(|slot| self.resolve(slot));
-        all.reduce(|best, next| std::cmp::min_by_key(best, next, |found| self.rank(found)))
+        self.index.first(symbol).map(|slot| self.resolve(slot))
     }
 
     /// Every definition of `symbol`, the one that counts first.
     pub fn lookup_all(&self, symbol: &Symbol) -> SmallVec<[Definition<'_>; 1]> {
         reads::note(symbol);
-        let mut all: SmallVec<_> =
-            self.index.slots(symbol).map(|slot| self.resolve(slot)).collect();
-        all.sort_by_key(|found| self.rank(found));
-        all
+        self.index.all(symbol).iter().map(|&slot| self.resolve(slot)).collect()
     }
 
     #[inline]
     pub fn defines(&self, symbol: &Symbol) -> bool {
         reads::note(symbol);
         // `@""` takes the next free number, which only a count over the whole file would give.
-        self.index.slots(symbol).next().is_some()
+        self.index.first(symbol).is_some()
             || (matches!(symbol, Symbol::Global(Name::Number(_)))
                 && self.defines(&Symbol::Global("".into())))
     }
@@ -369,12 +368,7 @@ impl Module {
 
     #[inline]
     pub fn metadata(&self, id: u32) -> Option<&Node> {
-        let found = if self.index.duplicate_metadata == 0 {
-            reads::note(&Symbol::Metadata(id));
-            self.resolve(self.index.metadata(id)?)
-        } else {
-            self.lookup(&Symbol::Metadata(id))?
-        };
+        let found = self.lookup(&Symbol::Metadata(id))?;
         if let EntityKind::Metadata(_, node) = &found.entity.kind { Some(node) } else { None }
     }
 

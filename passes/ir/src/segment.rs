@@ -54,6 +54,12 @@ impl Segment {
         own.chain(self.block_address_symbols())
     }
 
+    /// Whether the index needs no change when `other` takes this segment's place.
+    pub(crate) fn is_indexed_like(&self, other: &Segment) -> bool {
+        let mut pairs = self.entities.iter().zip(&other.entities);
+        pairs.all(|(old, new)| old.broken == new.broken) && self.symbols().eq(other.symbols())
+    }
+
     pub(crate) fn block_address_symbols(&self) -> impl Iterator<Item = (Symbol, usize)> {
         let runs = self.block_addresses.chunk_by(|left, right| left.function == right.function);
         runs.filter_map(|run| {

@@ -49,8 +49,8 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const running = (this.running = new vscode.CancellationTokenSource());
     await withProgress(`Auditing every pass of ${params.pipeline}`, async (token) => {
       token.onCancellationRequested(() => running.cancel());
-      const first = await this.server.request("irlens/blame", { ...params, quick: true }, running.token);
-      const named = { ...params, position: undefined, function: first.function };
+      const first = await this.server.request("irlens/blame", { ...params, nameVariables: true, quick: true }, running.token);
+      const named = { ...params, nameVariables: true, position: undefined, function: first.function };
       this.show(named, first);
       await vscode.commands.executeCommand("setContext", "irlens.hasBlame", true);
       await vscode.commands.executeCommand("irlens.pipeline.focus");

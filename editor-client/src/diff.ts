@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { coverageOf, isWarning, verdictOf } from "./messages";
-import type { Comparison, Finding, Run } from "./protocol";
+import type { Comparison, Run } from "./protocol";
 import { type Banner, type Scheme, type Subject, tabs, tabsOf, type View, type Views } from "./views";
 
 export class Diff implements vscode.Disposable {
@@ -37,7 +37,7 @@ export class Diff implements vscode.Disposable {
     await vscode.commands.executeCommand("vscode.diff", this.before.uri, this.after.uri, this.title, options);
   }
 
-  show(comparison: Comparison, run: Run, existing: Finding[] = []): void {
+  show(comparison: Comparison, run: Run): void {
     const verdict = run.provisional ? { tone: "unknown" as const, text: "provisional, still working…" } : verdictOf(comparison);
     const coverage = coverageOf(comparison);
     const summary = [verdict.text, run.engineName, coverage && `coverage ${coverage}`].filter(Boolean).join(" · ");
@@ -50,7 +50,7 @@ export class Diff implements vscode.Disposable {
     this.views.update(this.before, {
       text: comparison.before,
       banner: { tone: "plain", text: notes, details: run.notes },
-      marks: [...gone, ...existing].map((finding) => [finding, finding.beforeLine ?? 1]),
+      marks: [...gone, ...comparison.existing].map((finding) => [finding, finding.beforeLine ?? 1]),
     });
     this.views.update(this.after, {
       text: comparison.after,

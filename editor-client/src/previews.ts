@@ -62,7 +62,7 @@ class Preview {
   private show(result: PreviewResult): void {
     this.result = result;
     this.stale = undefined;
-    this.diff.show(result, result, result.existing);
+    this.diff.show(result, result);
   }
 }
 
@@ -86,7 +86,8 @@ export class Previews implements vscode.Disposable {
     return this.find()?.result.engineName;
   }
 
-  async open(requested: PreviewParams): Promise<void> {
+  async open(asked: PreviewParams): Promise<void> {
+    const requested = { ...asked, nameVariables: true };
     const result = await withProgress(`Running ${requested.pipeline}`, (token) =>
       this.server.request("irlens/preview", { ...requested, quick: true }, token),
     );

@@ -15,6 +15,7 @@ export interface PreviewParams extends Target {
   pipeline: string;
   engine?: Engine;
   hideRecords?: boolean;
+  nameVariables?: boolean;
   quick?: boolean;
 }
 
@@ -35,6 +36,7 @@ export interface Comparison {
   before: string;
   after: string;
   findings: Finding[];
+  existing: Finding[];
   checked: number;
   unchecked: { function: string; reason: string }[];
   coverage: { before: number; after: number } | null;
@@ -51,7 +53,6 @@ export interface Run {
 
 export interface PreviewResult extends Comparison, Run {
   engine: Engine;
-  existing: Finding[];
 }
 
 export interface Step extends Comparison {

@@ -27,7 +27,7 @@ export function createSandbox() {
 }
 
 /** Tries `check` until it stops throwing. The limit is generous, so that a busy machine only makes it slower. */
-export async function eventually(check, seconds = 60) {
+export async function eventually(check, seconds = Number(process.env.WAIT ?? 60)) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     try {

@@ -6,7 +6,7 @@ use tower_lsp::ls_types::{ExecuteCommandParams, LSPAny};
 
 use super::preview::PreviewParams;
 use super::server::Server;
-use super::work;
+use super::{live, work};
 
 pub const PREVIEW: &str = "irlens.preview";
 pub const APPLY: &str = "irlens.apply";
@@ -15,6 +15,7 @@ pub const ALL: &[&str] = &[PREVIEW, APPLY];
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
     let argument = params.arguments.into_iter().next().unwrap_or_default();
     match params.command.as_str() {
+        PREVIEW => live::show(server, parse(argument)?).await,
         APPLY => apply(server, parse(argument)?).await,
         unknown => Err(Error::invalid_params(format!("unknown command `{unknown}`"))),
     }

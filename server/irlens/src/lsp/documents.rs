@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use tower_lsp::ls_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Uri};
 
 use super::server::{Server, lock};
-use super::{convert, diagnostics};
+use super::{convert, diagnostics, live};
 
 pub struct OpenDocument {
     pub text: Mutex<Text>,
@@ -41,7 +41,11 @@ impl OpenDocument {
 }
 
 pub fn open(server: &Server, item: TextDocumentItem) {
-    let TextDocumentItem { uri, version, text, .. } = item;
+    let TextDocumentItem { uri, version, text, language_id } = item;
+    // Editors attach the server to diffs only so that it hears when a preview is closed.
+    if language_id == "diff" || live::is_preview(&uri) {
+        return;
+    }
     close(server, &uri);
     let document = match Document::with_lines(text, version) {
         Ok(document) => document,
@@ -86,6 +90,7 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
 pub fn save(_server: &Server, _uri: &Uri) {}
 
 pub fn close(server: &Server, uri: &Uri) {
+    live::close(server, uri);
     if let Some(open) = lock(&server.documents).remove(uri) {
         open.events.send_replace(Event::Closed);
     }

@@ -26,6 +26,7 @@ impl LanguageServer for Server {
     }
 
     async fn shutdown(&self) -> Result<()> {
+        self.live.close_all();
         self.is_shut_down.store(true, Ordering::Relaxed);
         Ok(())
     }

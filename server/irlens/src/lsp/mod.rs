@@ -10,7 +10,11 @@ mod configuration;
 mod convert;
 mod diagnostics;
 mod documents;
+mod live;
+mod lookup;
 mod methods;
+mod on_disk;
+mod pictures;
 mod preview;
 mod server;
 mod work;
@@ -31,11 +35,21 @@ pub fn serve() -> Result<Status> {
         .enable_time()
         .thread_stack_size(crate::STACK_BYTES)
         .build()?;
-    let (service, socket) =
-        LspService::build(Server::new).custom_method("irlens/preview", Server::preview).finish();
+    let (service, socket) = LspService::build(Server::new)
+        .custom_method("irlens/preview", Server::preview)
+        .custom_method("irlens/lookup", Server::look_up)
+        .custom_method("irlens/graph", Server::graph)
+        .custom_method("irlens/timeline", Server::timeline)
+        .custom_method("irlens/open", Server::open_from_disk)
+        .custom_method("irlens/close", Server::close_from_disk)
+        .custom_method("irlens/function", Server::excerpt)
+        .finish();
     let server = service.inner().clone();
+    #[cfg(unix)]
+    live::close_all_on_signal(server.clone())?;
     let transport = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(transport.concurrency_level(CONCURRENT_MESSAGES).serve(service));
+    server.live.close_all();
     // A read of standard input may still be waiting, and would hold up an ordinary shutdown.
     runtime.shutdown_background();
     Ok(if server.is_shut_down.load(Ordering::Relaxed) { Status::Clean } else { Status::Problems })

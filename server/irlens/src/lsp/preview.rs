@@ -4,7 +4,7 @@ use irlens_ide::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
     Preview, TextOptions, Verdict,
 };
-use irlens_ir::Name;
+use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc;
 use tower_lsp::ls_types::{Position, TextDocumentIdentifier, WorkspaceEdit};
@@ -68,14 +68,16 @@ pub struct PreviewResult {
 }
 
 impl Target {
+    pub fn definition<'a>(&self, snapshot: &'a Snapshot) -> Result<Definition<'a>, Error> {
+        match (&self.function, self.position) {
+            (Some(name), _) => snapshot.document.function_named(name),
+            (None, Some(position)) => snapshot.document.function_at(snapshot.offset(position)),
+            (None, None) => Err(Error::Refused("give a `position` or a `function`".to_owned())),
+        }
+    }
+
     pub fn name(&self, snapshot: &Snapshot) -> Result<Name, Error> {
-        let definition = match (&self.function, self.position) {
-            (Some(name), _) => snapshot.document.function_named(name)?,
-            (None, Some(position)) => snapshot.document.function_at(snapshot.offset(position))?,
-            (None, None) => {
-                return Err(Error::Refused("give a `position` or a `function`".to_owned()));
-            }
-        };
+        let definition = self.definition(snapshot)?;
         definition.entity.global().map(|function| function.name.clone()).ok_or(Error::NotInFunction)
     }
 }

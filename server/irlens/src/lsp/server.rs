@@ -12,6 +12,7 @@ use tower_lsp::ls_types::{ClientCapabilities, InitializeParams, Uri};
 
 use super::configuration::Configuration;
 use super::documents::OpenDocument;
+use super::live::LivePreviews;
 use super::{capabilities, work};
 
 /// A handle on the state, cheap to clone into a task.
@@ -24,6 +25,9 @@ pub struct State {
     pub peer: OnceLock<InitializeParams>,
     pub configuration: Mutex<Configuration>,
     pub documents: Mutex<HashMap<Uri, Arc<OpenDocument>>>,
+    /// Files read with `irlens/open`. They get no edits and no diagnostics.
+    pub on_disk: Mutex<HashMap<Uri, Document>>,
+    pub live: LivePreviews,
     /// The client has asked for diagnostics, so they are no longer pushed.
     pub pulls_diagnostics: AtomicBool,
     pub is_shut_down: AtomicBool,
@@ -59,6 +63,8 @@ impl Server {
             peer: OnceLock::new(),
             configuration: Mutex::default(),
             documents: Mutex::default(),
+            on_disk: Mutex::default(),
+            live: LivePreviews::default(),
             pulls_diagnostics: AtomicBool::new(false),
             is_shut_down: AtomicBool::new(false),
         }))
@@ -83,7 +89,9 @@ impl Server {
     }
 
     pub fn snapshot(&self, uri: &Uri) -> Result<Snapshot> {
-        Ok(self.snapshot_of(uri, self.open_document(uri)?.current()))
+        let open = self.open_document(uri).map(|open| open.current());
+        let document = open.or_else(|error| lock(&self.on_disk).get(uri).cloned().ok_or(error))?;
+        Ok(self.snapshot_of(uri, document))
     }
 
     pub fn snapshot_of(&self, uri: &Uri, document: Document) -> Snapshot {

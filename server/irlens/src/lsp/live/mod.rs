@@ -1,0 +1,193 @@
+//! The live preview for clients with only standard LSP: a `.diff` file that follows the source.
+//!
+//! A source has at most one. It lies in a private folder, which goes when either document is closed
+//! or the server ends.
+
+mod page;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use tempfile::TempDir;
+use tokio::sync::watch::Receiver;
+use tokio::task::AbortHandle;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::ls_types::*;
+
+use self::page::Page;
+use super::documents::Event;
+use super::preview::PreviewParams;
+use super::server::{Server, lock};
+use super::work;
+
+const SUFFIX: &str = ".irlens.diff";
+
+/// By the URI of the source.
+#[derive(Default)]
+pub struct LivePreviews(Mutex<HashMap<Uri, Live>>);
+
+struct Live {
+    _folder: TempDir,
+    file: DiffFile,
+    follower: Option<AbortHandle>,
+}
+
+#[derive(Clone)]
+struct DiffFile {
+    path: PathBuf,
+    uri: Uri,
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        self.follower.iter().for_each(AbortHandle::abort);
+    }
+}
+
+/// Opens a preview, or turns the source's open one to another function or pipeline.
+pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
+    let source = params.target.text_document.uri.clone();
+    let events = server.open_document(&source)?.events.subscribe();
+    let page = Page::of(server, &params).await?;
+    if *events.borrow() == Event::Closed {
+        return Ok(());
+    }
+    // The name keeps hold of the function while edits move it about.
+    params.target.function = Some(page.function.clone());
+
+    let kept = lock(&server.live.0).remove(&source);
+    let is_new = kept.is_none();
+    let mut live = kept.map_or_else(|| Live::new(&source), Ok).map_err(cannot_write)?;
+    let file = live.file.clone();
+    if is_new || !follows_edits_only(server) {
+        std::fs::write(&file.path, page.text()).map_err(cannot_write)?;
+    }
+    let following = follow(server.clone(), params, file.clone(), page, is_new, events);
+    let follower = tokio::spawn(following).abort_handle();
+    live.follower.replace(follower).iter().for_each(AbortHandle::abort);
+    lock(&server.live.0).insert(source, live);
+
+    // Eglot takes any `takeFocus` for true; the others need `false` to leave the source in view.
+    let take_focus = (client_name(server) != "Eglot").then_some(false);
+    let request = ShowDocumentParams { uri: file.uri, external: None, take_focus, selection: None };
+    if !server.client.show_document(request).await.unwrap_or(false) {
+        server.tell(MessageType::INFO, format!("open {} to see the preview", file.path.display()));
+    }
+    Ok(())
+}
+
+pub fn is_preview(uri: &Uri) -> bool {
+    uri.as_str().ends_with(SUFFIX)
+}
+
+/// Stops the preview of a document that was closed, be it the source or the diff.
+pub fn close(server: &Server, uri: &Uri) {
+    let path = uri.to_file_path();
+    let is_closed = |source: &Uri, live: &mut Live| {
+        source == uri || path.as_deref() == Some(live.file.path.as_path())
+    };
+    for (_, live) in lock(&server.live.0).extract_if(is_closed) {
+        let (client, uri) = (server.client.clone(), live.file.uri.clone());
+        tokio::spawn(async move { client.publish_diagnostics(uri, Vec::new(), None).await });
+    }
+}
+
+impl LivePreviews {
+    pub fn close_all(&self) {
+        lock(&self.0).clear();
+    }
+}
+
+/// Some editors end their servers with a signal, as does closing the terminal.
+#[cfg(unix)]
+pub fn close_all_on_signal(server: Server) -> std::io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+    std::thread::spawn(move || {
+        for signal in &mut signals {
+            server.live.close_all();
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    });
+    Ok(())
+}
+
+impl Live {
+    fn new(source: &Uri) -> std::io::Result<Live> {
+        const LONGEST_NAME: usize = 64;
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("irlens-").tempdir()?;
+        let source = source.to_file_path();
+        let stem = source.as_deref().and_then(Path::file_stem).unwrap_or_default();
+        let name = stem.to_string_lossy().replace(|each: char| !each.is_ascii_alphanumeric(), "-");
+        let path = folder.path().join(format!("{name:.LONGEST_NAME$}{SUFFIX}"));
+        let uri = Uri::from_file_path(&path).ok_or(std::io::ErrorKind::InvalidFilename)?;
+        Ok(Live { _folder: folder, file: DiffFile { path, uri }, follower: None })
+    }
+}
+
+fn cannot_write(error: std::io::Error) -> tower_lsp::jsonrpc::Error {
+    work::failed(format!("cannot write the preview to the temporary folder: {error}"))
+}
+
+fn client_name(server: &Server) -> &str {
+    let client = server.peer.get().and_then(|peer| peer.client_info.as_ref());
+    client.map_or("", |client| &client.name)
+}
+
+/// Helix never reloads a file, and no capability says so. Others must not get edits, which would
+/// leave them with a modified buffer that blocks quitting.
+fn follows_edits_only(server: &Server) -> bool {
+    client_name(server) == "helix"
+}
+
+/// Keeps the file up to date until it is aborted. A run that an edit overtakes is cancelled.
+async fn follow(
+    server: Server,
+    params: PreviewParams,
+    file: DiffFile,
+    mut page: Page,
+    is_new: bool,
+    mut events: Receiver<Event>,
+) {
+    match !is_new && follows_edits_only(&server) {
+        true => file.update(&server, &page).await,
+        false => file.publish(&server, &page).await,
+    }
+    while events.changed().await.is_ok() {
+        let result = loop {
+            tokio::select! {
+                biased;
+                Ok(()) = events.changed() => {}
+                result = Page::of(&server, &params) => break result,
+            }
+        };
+        let newer = result.unwrap_or_else(|error| page.stale(&error.message));
+        if newer != page {
+            page = newer;
+            file.update(&server, &page).await;
+        }
+    }
+}
+
+impl DiffFile {
+    async fn update(&self, server: &Server, page: &Page) {
+        if follows_edits_only(server) {
+            // Helix clamps the range, and keeps its cursor by comparing the two texts.
+            let whole = Range::new(Position::new(0, 0), Position::new(i32::MAX as u32, 0));
+            let changes = [(self.uri.clone(), vec![TextEdit::new(whole, page.text())])];
+            server.client.apply_edit(WorkspaceEdit::new(changes.into())).await.ok();
+        } else if let Err(error) = std::fs::write(&self.path, page.text()) {
+            server.tell(MessageType::ERROR, cannot_write(error).message.into_owned());
+        }
+        self.publish(server, page).await;
+    }
+
+    /// The Neovim and Emacs packages take this as their cue to read the file again.
+    async fn publish(&self, server: &Server, page: &Page) {
+        server.client.publish_diagnostics(self.uri.clone(), page.diagnostics(), None).await;
+    }
+}

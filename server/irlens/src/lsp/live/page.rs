@@ -1,0 +1,126 @@
+//! The text of a live preview: a verdict, the diff with each finding under its line, then the notes.
+
+use std::collections::BTreeMap;
+
+use irlens_ide::{Engine, Finding, Preview, Verdict};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::ls_types::{Diagnostic, Position, Range};
+
+use crate::lsp::preview::PreviewParams;
+use crate::lsp::server::{Server, Snapshot};
+
+#[derive(Clone, PartialEq)]
+pub struct Page {
+    pub function: String,
+    /// The first line. It is always one line, so that going stale moves nothing.
+    status: String,
+    body: Vec<String>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Page {
+    pub async fn of(server: &Server, params: &PreviewParams) -> Result<Page> {
+        let (uri, params) = (&params.target.text_document.uri, params.clone());
+        let job = move |snapshot: &Snapshot, cancel: &_| {
+            let (engine, preview) = params.preview(snapshot, cancel)?;
+            Ok(Page::new(snapshot, &engine, &preview))
+        };
+        server.read(uri, job).await
+    }
+
+    /// The same page, saying why there is no newer one.
+    pub fn stale(&self, reason: &str) -> Page {
+        Page { status: format!("stale: {reason}"), ..self.clone() }
+    }
+
+    pub fn text(&self) -> String {
+        let mut text = format!("# {}\n", self.status.replace(['\r', '\n'], " "));
+        self.body.iter().for_each(|line| text.extend([line, "\n"]));
+        text
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        self.diagnostics.clone()
+    }
+
+    fn new(snapshot: &Snapshot, engine: &Engine, preview: &Preview) -> Page {
+        let comparison = &preview.comparison;
+        let function = &comparison.before.function;
+        let mut page = Page {
+            function: function.name().plain(),
+            status: status(engine, preview),
+            body: Vec::new(),
+            diagnostics: Vec::new(),
+        };
+        // By side (after or not) and line.
+        let mut waiting: BTreeMap<(bool, u32), Vec<&Finding>> = BTreeMap::new();
+        for finding in &comparison.findings {
+            let line = finding.after_line.or(finding.before_line).unwrap_or(0);
+            waiting.entry((finding.after_line.is_some(), line)).or_default().push(finding);
+        }
+        let start = snapshot.document.module().start_of(comparison.before.segment);
+        let lines_above = snapshot.document.lines().line_of(start + function.span.start);
+        let mut next = None;
+        for line in preview.diff.lines() {
+            page.body.push(line.to_owned());
+            if let Some(starts) = hunk_starts(line) {
+                next = Some(starts.map(|start| start - lines_above));
+                continue;
+            }
+            let Some([before, after]) = &mut next else { continue };
+            let row = page.body.len() as u32;
+            for (is_after, counter, absent) in [(false, before, '+'), (true, after, '-')] {
+                if !line.starts_with(absent) {
+                    let here = waiting.remove(&(is_after, *counter)).unwrap_or_default();
+                    here.into_iter().for_each(|finding| page.add(snapshot, finding, row, ""));
+                    *counter += 1;
+                }
+            }
+        }
+        for finding in waiting.into_values().flatten() {
+            let line = snapshot.document.lines().line_of(finding.span.start) + 1;
+            page.add(snapshot, finding, page.body.len() as u32 + 1, &format!(" at line {line}"));
+        }
+        preview.notes.iter().for_each(|note| page.comment(&format!("note: {note}")));
+        page
+    }
+
+    /// Writes a finding as the next line, and marks the line `row` of the page with it.
+    fn add(&mut self, snapshot: &Snapshot, finding: &Finding, row: u32, place: &str) {
+        let (severity, code) = (finding.severity().text(), finding.code.text());
+        self.comment(&format!("{severity}[{code}]{place}: {}", finding.message));
+        // A column past the end of a line stands for its end.
+        let end = Position::new(row, self.body[row as usize - 1].len() as u32);
+        let range = Range::new(Position::new(row, 1), end);
+        self.diagnostics.push(Diagnostic { range, ..snapshot.diagnostic(finding.clone()) });
+    }
+
+    fn comment(&mut self, text: &str) {
+        self.body.extend(text.split(['\r', '\n']).map(|line| format!("# {line}")));
+    }
+}
+
+fn status(engine: &Engine, preview: &Preview) -> String {
+    let comparison = &preview.comparison;
+    let warnings = comparison.findings.iter().filter(|finding| finding.is_problem()).count();
+    let verdict = match (warnings, &comparison.verdict) {
+        (0, Verdict::Unchecked(reason)) => format!("not checked: {reason}"),
+        (0, _) if preview.diff.is_empty() => "no change".to_owned(),
+        (0, _) => "no warnings".to_owned(),
+        (1, _) => "1 warning".to_owned(),
+        _ => format!("{warnings} warnings"),
+    };
+    let coverage = comparison.coverage.map_or_else(String::new, |coverage| {
+        let (before, after) = (100.0 * coverage.before, 100.0 * coverage.after);
+        format!("; coverage {before:.0}% -> {after:.0}%")
+    });
+    let (pipeline, function) = (engine.pipeline(), comparison.before.function.name());
+    format!("{pipeline} on @{function} ({}): {verdict}{coverage}", engine.name())
+}
+
+/// The first line of each side, if `line` is a header such as `@@ -3,7 +3,5 @@`.
+fn hunk_starts(line: &str) -> Option<[u32; 2]> {
+    let (before, after) = line.strip_prefix("@@ -")?.split_once(" +")?;
+    let start = |extent: &str| extent.split_once(',')?.0.parse().ok();
+    Some([start(before)?, start(after)?])
+}

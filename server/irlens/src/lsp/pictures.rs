@@ -1,0 +1,70 @@
+//! `irlens/graph` and `irlens/timeline`, of a function in the document or of a preview.
+
+use irlens_ide::pictures::{self, Graph, Subject, Timeline};
+use irlens_ide::{Cancel, Error, Finding};
+use serde_json::Value;
+use tower_lsp::jsonrpc;
+
+use super::commands::parse;
+use super::preview::{PreviewParams, Target};
+use super::server::Server;
+
+type Draw<T> = fn(&[Subject<'_>], &[Finding], &Cancel) -> Result<T, Error>;
+
+impl Server {
+    pub async fn graph(&self, params: Value) -> jsonrpc::Result<Graph> {
+        self.draw(params, |sides, _, _| Ok(pictures::graph(&sides[sides.len() - 1]))).await
+    }
+
+    pub async fn timeline(&self, params: Value) -> jsonrpc::Result<Timeline> {
+        self.draw(params, pictures::timeline).await
+    }
+
+    async fn draw<T: Send + 'static>(&self, params: Value, draw: Draw<T>) -> jsonrpc::Result<T> {
+        match params["pipeline"].is_null() {
+            true => self.draw_document(parse(params)?, draw).await,
+            false => self.draw_preview(parse(params)?, draw).await,
+        }
+    }
+
+    async fn draw_document<T: Send + 'static>(
+        &self,
+        target: Target,
+        draw: Draw<T>,
+    ) -> jsonrpc::Result<T> {
+        let uri = target.text_document.uri.clone();
+        self.read(&uri, move |snapshot, cancel| {
+            let (document, module) = (&snapshot.document, snapshot.document.module());
+            let definition = target.definition(snapshot)?;
+            let function = document.lower(definition).ok_or(Error::NotInFunction)?;
+            if function.has_errors() || !function.has_sound_cfg {
+                return Err(Error::Refused(format!("`@{}` has errors", function.name())));
+            }
+            let start = module.start_of(definition.segment_id);
+            let line_of = &|offset| document.lines().line_of(start + offset) + 1;
+            draw(&[Subject { module, function: &function, line_of }], &[], cancel)
+        })
+        .await
+    }
+
+    async fn draw_preview<T: Send + 'static>(
+        &self,
+        params: PreviewParams,
+        draw: Draw<T>,
+    ) -> jsonrpc::Result<T> {
+        let uri = params.target.text_document.uri.clone();
+        self.read(&uri, move |snapshot, cancel| {
+            let (_, preview) = params.preview(snapshot, cancel)?;
+            let (old, new) = (&preview.comparison.before, &preview.comparison.after);
+            if !new.function.has_sound_cfg {
+                return Err(Error::Refused("the result has errors".to_owned()));
+            }
+            let (module, line_of) = (snapshot.document.module(), &|at| old.shown.line_of(at));
+            let before = Subject { module, function: &old.function, line_of };
+            let (module, line_of) = (&*preview.after, &|at| new.shown.line_of(at));
+            let after = Subject { module, function: &new.function, line_of };
+            draw(&[before, after], &preview.comparison.findings, cancel)
+        })
+        .await
+    }
+}

@@ -7,6 +7,7 @@
 
 pub mod editor;
 pub mod effects;
+mod loops;
 mod mem2reg;
 mod pipeline;
 mod registry;

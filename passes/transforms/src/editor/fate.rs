@@ -168,6 +168,20 @@ impl Editor<'_> {
         }
     }
 
+    /// Like `redirect_record` with nothing that reaches, but first tries the operands of `old`.
+    /// The caller must then settle the record for those.
+    pub fn strand_record(&mut self, id: InstructionId, old: Value, why: Why<'_>) {
+        let may_salvage = self.naive.is_none() && self.salvages[id] < MOST_SALVAGES;
+        match may_salvage.then(|| self.salvager().salvage(self.record(id), old)).flatten() {
+            Some(salvaged) => {
+                self.salvages[id] += 1;
+                self.set_record(id, salvaged);
+                self.explain(id, Some(why), format_args!("salvaged from {}", self.locations(id)));
+            }
+            None => self.redirect_record(id, old, None, why),
+        }
+    }
+
     /// Moves `id` down to `position`. `stranded` are its records that it then no longer dominates,
     /// in their order, each with whether it would still be its variable's latest assignment at
     /// `position`. They are salvaged in place, and the latest ones cloned. Returns the clones.

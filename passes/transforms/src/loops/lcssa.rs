@@ -1,0 +1,145 @@
+//! `lcssa`: a value that is used outside its loop leaves it through a phi.
+//!
+//! ```text
+//! loop: %x = …                    loop: %x = …
+//! done: use(%x)              =>   done: %x.lcssa = phi [ %x, %loop ]
+//!         #dbg_value(%x, …)               #dbg_value(%x.lcssa, …)
+//! ```
+//!
+//! A record follows to a phi that the code needs. It never causes one, and is still right without.
+//!
+//! Phis can stand only at a loop's *gates*: the blocks outside it whose immediate dominator is
+//! inside. Looking a gate up, rather than walking back from the use as the SSA updater does, keeps
+//! thousands of loops with long-lived results cheap.
+
+use cranelift_entity::SecondaryMap;
+use irlens_analysis::LoopId;
+use irlens_ir::{BlockId, InstructionId, Opcode, Type, Value};
+use rustc_hash::FxHashMap;
+
+use super::Shape;
+use crate::editor::{Editor, Use};
+
+pub fn run(editor: &mut Editor<'_>) {
+    let Some(shape) = Shape::if_looping(editor) else { return };
+    let mut closure = Closure::new(&shape);
+    let blocks = shape.loops.all().flat_map(|id| shape.loops.own_blocks(id));
+    let mut work: Vec<InstructionId> = blocks.flat_map(|&at| editor.instructions(at)).collect();
+    work.reverse();
+    while let Some(id) = work.pop() {
+        let phis = closure.close(editor, id);
+        if phis.is_empty() {
+            continue;
+        }
+        for record in editor.debug_users(id) {
+            if let Some(phi) = closure.phi_for(id, editor.home(id), editor.home(record)) {
+                editor.repoint_record(record, id.into(), phi);
+                editor.explain(record, None, format_args!("now names `{}`", editor.display(phi)));
+            }
+        }
+        // A gate may lie in another loop, which its phi has to leave in turn.
+        work.extend(phis);
+    }
+}
+
+/// Whether no phi can have this type. Some target types are token-like.
+pub(super) fn is_token_like(ty: Type) -> bool {
+    match ty {
+        Type::Target(target) => target.name.starts_with("dx."),
+        _ => ty == Type::Token,
+    }
+}
+
+pub(super) struct Closure<'a> {
+    shape: &'a Shape,
+    /// In preorder of the dominator tree.
+    gates: SecondaryMap<LoopId, Vec<BlockId>>,
+    /// The phi that stands for a value at a gate.
+    phis: FxHashMap<(InstructionId, BlockId), InstructionId>,
+}
+
+impl<'a> Closure<'a> {
+    pub fn new(shape: &'a Shape) -> Closure<'a> {
+        let Shape { cfg, dominators, loops } = shape;
+        let mut gates: SecondaryMap<LoopId, Vec<BlockId>> = SecondaryMap::new();
+        let mut blocks = cfg.reverse_postorder().to_vec();
+        blocks.sort_by_key(|&block| dominators.subtree(block).start);
+        for block in blocks {
+            let innermost = dominators.parent(block).and_then(|parent| loops.loop_of(parent));
+            let around = std::iter::successors(innermost, |&id| loops.parent(id));
+            around
+                .take_while(|&id| !loops.contains(id, block))
+                .for_each(|id| gates[id].push(block));
+        }
+        Closure { shape, gates, phis: FxHashMap::default() }
+    }
+
+    /// Gives each use of `id` outside its innermost loop a phi. Returns the new phis.
+    pub fn close(&mut self, editor: &mut Editor<'_>, id: InstructionId) -> Vec<InstructionId> {
+        let (home, mut made) = (editor.home(id), Vec::new());
+        if is_token_like(editor[id].ty) {
+            return made;
+        }
+        let mut escaping: Vec<(Use, BlockId)> = Vec::new();
+        for at in editor.uses(id) {
+            escaping.extend(self.gate(home, editor.block_of_use(at)).map(|gate| (at, gate)));
+            let is_copy = (editor[at.user].opcode, at.index) == (Opcode::Phi, 0)
+                && editor[at.user].incoming().all(|edge| edge.0 == id.into());
+            if is_copy {
+                self.phis.entry((id, editor.home(at.user))).or_insert(at.user);
+            }
+        }
+        for (at, gate) in escaping {
+            let phi = self.phi_at(editor, id, gate, &mut made);
+            editor.set_operand(at.user, at.index, phi);
+        }
+        let mut filled = 0;
+        while let Some(&phi) = made.get(filled) {
+            for &from in self.shape.cfg.predecessors(editor.home(phi)) {
+                let value = match self.gate(home, from) {
+                    Some(gate) => self.phi_at(editor, id, gate, &mut made),
+                    None => id.into(),
+                };
+                editor.add_incoming(phi, value, from);
+            }
+            filled += 1;
+        }
+        made
+    }
+
+    /// The phi that stands in `block` for the closed value `id` of `home`, if the code has one.
+    pub fn phi_for(&self, id: InstructionId, home: BlockId, block: BlockId) -> Option<Value> {
+        self.phis.get(&(id, self.gate(home, block)?)).map(|&phi| phi.into())
+    }
+
+    /// The gate of the loop around `home` that dominates `block`.
+    fn gate(&self, home: BlockId, block: BlockId) -> Option<BlockId> {
+        let Shape { cfg, dominators, loops } = self.shape;
+        let gates = &self.gates[loops.loop_of(home).filter(|_| cfg.is_reachable(block))?];
+        let place = dominators.subtree(block).start;
+        let count = gates.partition_point(|&gate| dominators.subtree(gate).start <= place);
+        gates[..count].last().copied().filter(|&gate| dominators.dominates(gate, block))
+    }
+
+    fn phi_at(
+        &mut self,
+        editor: &mut Editor<'_>,
+        id: InstructionId,
+        gate: BlockId,
+        made: &mut Vec<InstructionId>,
+    ) -> Value {
+        let make = || {
+            // Only the first phi of a value adds the suffix, so names do not grow with depth.
+            let name = editor[id].name.as_ref().and_then(|name| name.text());
+            let stem = name.and_then(|name| name.split_once(".lcssa"));
+            let name = match stem.map(|(stem, _)| format!("{stem}.lcssa")) {
+                Some(name) => editor.fresh_name(&name),
+                None => editor.derived_name(id.into(), ".lcssa"),
+            };
+            let phi = editor.insert_phi(name, editor[id].ty, gate);
+            made.push(phi);
+            phi
+        };
+        (*self.phis.entry((id, gate)).or_insert_with(make)).into()
+    }
+}

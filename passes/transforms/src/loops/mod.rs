@@ -1,0 +1,60 @@
+//! The loop passes.
+//!
+//! Each analyses the function a fixed number of times, however many loops it has: a pass plans
+//! from one [`Shape`], and makes only changes that leave its other plans valid.
+
+pub mod lcssa;
+pub mod reduce;
+pub mod rotate;
+pub mod simplify;
+mod split;
+
+use cranelift_entity::SecondaryMap;
+use irlens_analysis::{Cfg, Dominators, Loops};
+use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Value};
+
+/// The control flow of a function at one moment.
+struct Shape {
+    cfg: Cfg,
+    dominators: Dominators,
+    loops: Loops,
+}
+
+impl Shape {
+    fn new(function: &Function) -> Shape {
+        let cfg = Cfg::new(function);
+        let dominators = Dominators::new(function, &cfg);
+        Shape { loops: Loops::new(function, &cfg, &dominators), cfg, dominators }
+    }
+
+    fn if_looping(function: &Function) -> Option<Shape> {
+        branches_backwards(function).then(|| Shape::new(function))
+    }
+}
+
+pub fn may_apply(_: &Module, function: &Function) -> bool {
+    Shape::if_looping(function).is_some_and(|shape| !shape.loops.is_empty())
+}
+
+/// Every cycle has an edge that does not go down the text.
+fn branches_backwards(function: &Function) -> bool {
+    let mut is_above: SecondaryMap<BlockId, bool> = SecondaryMap::new();
+    function.blocks().any(|block| {
+        is_above[block] = true;
+        function.successors(block).any(|target| is_above[target])
+    })
+}
+
+fn terminator(function: &Function, block: BlockId) -> InstructionId {
+    function.terminator(block).expect("the function is verified")
+}
+
+/// Whether the block ends in `br label`.
+fn ends_in_jump(function: &Function, block: BlockId) -> bool {
+    let last = &function[terminator(function, block)];
+    last.opcode == Opcode::Br && last.operands.len() == 1
+}
+
+fn incoming_from(function: &Function, phi: InstructionId, from: BlockId) -> Value {
+    function[phi].incoming().find(|edge| edge.1 == from).expect("the function is verified").0
+}

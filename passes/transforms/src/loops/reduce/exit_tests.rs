@@ -1,0 +1,162 @@
+//! Rewriting a comparison of an old counter so that it no longer needs that counter.
+
+use irlens_analysis::{Comparison, ExitTest, Factor, LoopId, Polynomial, Signedness, TripCount};
+use irlens_ir::{Detail, Instruction, InstructionId, Keyword, Opcode, Type, Value};
+
+use super::Reducer;
+use super::expand::{Induction, extension};
+use crate::editor::Position;
+
+/// A value of 32 bits times a scale, plus a distance, stays far from wrapping in 64.
+const LARGEST_SCALE: i64 = 1 << 28;
+
+pub(super) enum Rewrite {
+    /// `scale * counter + distance` is an induction variable, so do the same to the bound.
+    Scale {
+        comparison: Comparison,
+        signedness: Signedness,
+        induction: Value,
+        distance: i64,
+        /// The scaled bound, if it is known before the loop. If not, the scale is one.
+        bound: Option<Polynomial>,
+    },
+    /// Count the remaining iterations down to zero.
+    CountDown(ExitTest, TripCount),
+}
+
+impl Reducer<'_, '_> {
+    /// A way to make `compare`, of which `counter` is one side, with an induction variable.
+    pub(super) fn scaled_test(
+        &self,
+        id: LoopId,
+        compare: InstructionId,
+        counter: Value,
+    ) -> Option<Rewrite> {
+        let (editor, block) = (&*self.editor, self.editor.home(compare));
+        let sides = Comparison::of(editor, compare)?.both_ways();
+        let comparison = sides.into_iter().find(|side| side.left == counter)?;
+        editor.type_of(counter).int_bits().filter(|&bits| bits <= 32)?;
+        let follows_increment = compare == self.increment_anchor(id);
+        let attempt = |signedness: Signedness, induction: &Induction| {
+            let exact = self.evolution.extended(editor, counter, block, signedness)?;
+            let step = induction.step.as_number()?;
+            let scale = step.checked_div(self.recurrence(&exact, id)?.step.as_number()?)?;
+            let distance = induction.form.distance_from(&exact.scaled(scale))?;
+            let bound = self.evolution.extended(editor, comparison.right, block, signedness);
+            let bound = bound.filter(|bound| bound.is_invariant(editor, &self.shape.loops, id));
+            let is_sound = (1..LARGEST_SCALE).contains(&scale)
+                && [distance, step].iter().all(|it| it.unsigned_abs() < 1 << 60)
+                && (scale == 1 || bound.is_some());
+            let (induction, distance) = match follows_increment {
+                true => (induction.next.into(), distance.wrapping_add(step)),
+                false => (induction.phi.into(), distance),
+            };
+            let bound = bound.map(|bound| bound.scaled(scale));
+            is_sound.then_some(Rewrite::Scale {
+                comparison,
+                signedness,
+                induction,
+                distance,
+                bound,
+            })
+        };
+        let readings = [Signedness::Signed, Signedness::Unsigned].into_iter();
+        let mut allowed =
+            readings.filter(|&it| comparison.signedness().is_none_or(|own| own == it));
+        allowed.find_map(|signedness| {
+            self.inductions[id].iter().find_map(|it| attempt(signedness, it))
+        })
+    }
+
+    /// A way to make `compare` with a counter of its own, unless it compares with zero already.
+    pub(super) fn count_down(&self, id: LoopId, compare: InstructionId) -> Option<Rewrite> {
+        let editor = &*self.editor;
+        let test = self.evolution.exit_tests(id).iter().find(|test| test.compare == compare)?;
+        let is_zero =
+            |value: Value| editor.as_constant(value).and_then(|it| it.as_signed()) == Some(0);
+        if editor[compare].values().any(is_zero) || !editor.type_of(test.stays.left).is_int() {
+            return None;
+        }
+        Some(Rewrite::CountDown(*test, self.evolution.trip_count(editor, &self.shape.cfg, test)?))
+    }
+
+    pub(super) fn rewrite_test(&mut self, id: LoopId, compare: InstructionId, rewrite: Rewrite) {
+        let (predicate, left, right) = match rewrite {
+            Rewrite::Scale { comparison, signedness, induction, distance, bound } => {
+                let here = Position::Before(compare);
+                let bound = match bound {
+                    Some(bound) => self.expand(&bound.offset(distance), self.preheader(id)),
+                    None => {
+                        let wide = Instruction::new(
+                            extension(signedness),
+                            Type::Int(64),
+                            [comparison.right],
+                        );
+                        let wide = self.emit(wide, here);
+                        self.add_number(wide, distance, here)
+                    }
+                };
+                (signed(comparison.predicate), induction, bound)
+            }
+            Rewrite::CountDown(test, count) => {
+                let remaining = self.add_count_down(id, compare, &count);
+                let zero = self.number(self.editor.type_of(remaining), 0);
+                (if test.exits_if_true { Keyword::Eq } else { Keyword::Ne }, remaining, zero)
+            }
+        };
+        self.recompute(compare, Opcode::ICmp, &[left, right], Detail::Predicate(predicate));
+        let (compare, left) = (self.editor.display(compare.into()), self.editor.display(left));
+        self.editor.note(format_args!("`{compare}` now tests `{left}`"));
+    }
+
+    /// Returns what is zero at `compare` exactly when the loop is left there.
+    fn add_count_down(&mut self, id: LoopId, compare: InstructionId, count: &TripCount) -> Value {
+        let (bits, preheader) = (count.distance.bits(), self.preheader(id));
+        let (ty, end) = (Type::Int(bits), Position::End(preheader));
+        let follows_increment = compare == self.increment_anchor(id);
+        let least = i64::from(follows_increment);
+        let mut first = match (count.stride, count.distance.as_number()) {
+            (1, _) => self.expand(&count.distance.offset(1 + least), preheader),
+            (stride, Some(distance)) => {
+                let quotient = (distance.cast_unsigned() & u64::MAX >> (64 - bits)) / stride;
+                self.number(ty, quotient.cast_signed().wrapping_add(1 + least))
+            }
+            (stride, None) => {
+                let distance = self.expand(&count.distance, preheader);
+                let stride = self.number(ty, stride.cast_signed());
+                let quotient = self.binary(Opcode::UDiv, distance, stride, end);
+                self.add_number(quotient, 1 + least, end)
+            }
+        };
+        if let Some(Comparison { predicate, left, right }) = &count.condition {
+            let sides = [left, right].map(|side| self.expand(side, preheader));
+            let mut enters = Instruction::new(Opcode::ICmp, Type::BOOL, sides);
+            enters.detail = Detail::Predicate(*predicate);
+            let operands = [self.emit(enters, end), first, self.number(ty, least)];
+            first = self.emit(Instruction::new(Opcode::Select, ty, operands), end);
+        }
+        let minus_one = self.number(ty, -1);
+        let (phi, next) = self.add_induction(id, first, minus_one);
+        let header = self.header_name(id).to_string();
+        self.editor.note(format_args!(
+            "`{}` counts down the iterations of loop `{header}`",
+            self.editor.display(phi.into())
+        ));
+        // No polynomial of the source mentions this phi, so nothing else will share it.
+        let (form, step) =
+            (Polynomial::factor(bits, Factor::Value(phi.into())), Polynomial::number(bits, -1));
+        self.inductions[id].push(Induction { phi, next, form, step, counts_down: true });
+        if follows_increment { next.into() } else { phi.into() }
+    }
+}
+
+/// Extended and scaled, both sides are small enough to compare as signed numbers.
+fn signed(predicate: Keyword) -> Keyword {
+    match predicate {
+        Keyword::Ult => Keyword::Slt,
+        Keyword::Ule => Keyword::Sle,
+        Keyword::Ugt => Keyword::Sgt,
+        Keyword::Uge => Keyword::Sge,
+        _ => predicate,
+    }
+}

@@ -1,0 +1,235 @@
+//! `loop-reduce`: replaces multiplications by a counter with new counters, and removes the old.
+//!
+//! ```text
+//! %i = phi i32 [ 0, … ], [ %next, … ]           %lsr.iv = phi i64 [ 0, … ], [ %lsr.iv.next, … ]
+//!   #dbg_value(i32 %i, …)                         #dbg_value(i64 %lsr.iv, …, DW_OP_constu, 12, DW_OP_div)
+//! %at = getelementptr [3 x i32], %p, %i    =>   %at = getelementptr i8, %p, %lsr.iv
+//! %next = add nsw i32 %i, 1                     %lsr.iv.next = add i64 %lsr.iv, 12
+//! %more = icmp slt i32 %next, 100               %more = icmp slt i64 %lsr.iv.next, 1200
+//! ```
+//!
+//! An address keeps its base, and its offset becomes the induction variable. Arrays of one stride
+//! then share it, and a debugger needs nothing else to work the old counter out.
+//!
+//! Only `records` looks at debug info, after the loop's code is settled, and it only reads the
+//! scalar evolution. So records cannot change the code.
+
+mod counters;
+mod exit_tests;
+mod expand;
+mod records;
+
+use cranelift_entity::SecondaryMap;
+use irlens_analysis::{LoopId, Polynomial, Recurrence, ScalarEvolution};
+use irlens_ir::{
+    BlockId, Detail, Flags, Function, Instruction, InstructionId, Keyword, Module, Opcode, Type,
+    Value,
+};
+use rustc_hash::FxHashSet;
+
+use self::expand::{Emitted, Induction};
+use super::Shape;
+use super::simplify::simplify_headers;
+use crate::editor::{Editor, Position};
+
+/// Past so many new induction variables in one loop, more would only be spilled.
+const MOST_INDUCTIONS: usize = 12;
+
+/// The factors that an addressing mode applies for nothing.
+const FREE_SCALES: [i64; 3] = [2, 4, 8];
+
+struct Reducer<'r, 'a> {
+    editor: &'r mut Editor<'a>,
+    shape: &'r Shape,
+    evolution: &'r ScalarEvolution<'r>,
+    inductions: SecondaryMap<LoopId, Vec<Induction>>,
+    emitted: Emitted,
+}
+
+/// An integer, or the offset of an address, that is affine in a loop.
+#[derive(Clone)]
+struct Candidate {
+    id: InstructionId,
+    form: Polynomial,
+}
+
+pub fn may_apply(_: &Module, function: &Function) -> bool {
+    Shape::if_looping(function).is_some_and(|shape| {
+        shape.loops.all().any(|id| may_count(function, shape.loops.header(id)))
+    })
+}
+
+fn may_count(function: &Function, header: BlockId) -> bool {
+    let is_step = |value: Value| {
+        let opcode = value.instruction().map(|id| function[id].opcode);
+        matches!(opcode, Some(Opcode::Add | Opcode::Sub | Opcode::GetElementPtr))
+    };
+    function.phis(header).any(|phi| function[phi].values().any(is_step))
+}
+
+pub fn run(editor: &mut Editor<'_>) {
+    let Some(shape) = Shape::if_looping(editor) else { return };
+    let shape = simplify_headers(editor, shape, may_count);
+    let Shape { cfg, dominators, loops } = &shape;
+    let evolution = ScalarEvolution::new(editor.module, editor, cfg, dominators, loops);
+    let (inductions, emitted) = Default::default();
+    let mut reducer = Reducer { editor, shape: &shape, evolution: &evolution, inductions, emitted };
+    let candidates = reducer.candidates();
+    // Inner and later loops go first: their new code may use values that an outer or earlier one
+    // then replaces, and never the other way round.
+    for id in loops.all().rev() {
+        let counters = reducer.counters(id);
+        let keeps_index = counters.iter().any(|&phi| reducer.is_needed_as_index(id, phi));
+        for root in reducer.roots(&candidates[id], keeps_index) {
+            reducer.reduce(id, root);
+        }
+        reducer.retire_counters(id, &counters);
+    }
+}
+
+impl Reducer<'_, '_> {
+    /// Each loop's candidates, every one after its operands.
+    fn candidates(&self) -> SecondaryMap<LoopId, Vec<Candidate>> {
+        let mut candidates: SecondaryMap<LoopId, Vec<Candidate>> = SecondaryMap::new();
+        let blocks = self.shape.cfg.reverse_postorder().iter();
+        let in_loops = blocks.filter(|&&block| self.shape.loops.loop_of(block).is_some());
+        for id in in_loops.flat_map(|&block| self.editor.instructions(block)) {
+            if let Some(form) = self.form(id)
+                && let Some(around) = form.innermost_loop()
+                && self.recurrence(&form, around).is_some()
+            {
+                candidates[around].push(Candidate { id, form });
+            }
+        }
+        candidates
+    }
+
+    fn form(&self, id: InstructionId) -> Option<Polynomial> {
+        match self.editor[id].opcode {
+            Opcode::Phi => None,
+            Opcode::GetElementPtr => self.evolution.offset(self.editor, id),
+            _ => self.evolution.of(id).cloned(),
+        }
+    }
+
+    fn recurrence(&self, form: &Polynomial, id: LoopId) -> Option<Recurrence> {
+        form.recurrence(self.editor, &self.shape.loops, id)
+    }
+
+    /// The candidates worth an induction variable: each ends a computation that multiplies or
+    /// widens, and is used by something that stays. Constants are still added after them.
+    fn roots<'c>(&self, candidates: &'c [Candidate], keeps_index: bool) -> Vec<&'c Candidate> {
+        let editor = &*self.editor;
+        let alive = candidates.iter().filter(|it| editor.block_of(it.id).is_some());
+        let mut costly: FxHashSet<Value> = FxHashSet::default();
+        for Candidate { id, .. } in alive.clone() {
+            let opcode = editor[*id].opcode;
+            if matches!(opcode, Opcode::Mul | Opcode::Shl | Opcode::SExt | Opcode::ZExt)
+                || editor[*id].values().any(|value| costly.contains(&value))
+            {
+                costly.insert((*id).into());
+            }
+        }
+        let (mut roots, mut gone) = (Vec::new(), FxHashSet::<InstructionId>::default());
+        for candidate @ Candidate { id, form } in alive.rev() {
+            let (is_needed, is_worthwhile) = match editor[*id].opcode {
+                Opcode::GetElementPtr => {
+                    (editor.is_used(*id), self.multiplies(*id, form, keeps_index))
+                }
+                _ => (
+                    editor.uses(*id).any(|at| !gone.contains(&at.user)),
+                    costly.contains(&(*id).into()) && !self.only_shifts(*id, form),
+                ),
+            };
+            roots.extend((is_needed && is_worthwhile).then_some(candidate));
+            gone.extend((!is_needed || is_worthwhile).then_some(*id));
+        }
+        roots.reverse();
+        roots
+    }
+
+    /// Whether an address does more than add an index to its base. Where the index is needed
+    /// anyway, scaling it for nothing is better than a second induction variable.
+    fn multiplies(&self, id: InstructionId, offset: &Polynomial, keeps_index: bool) -> bool {
+        let (editor, block) = (&*self.editor, self.editor.home(id));
+        let scales = [1].into_iter().chain(FREE_SCALES.into_iter().filter(|_| keeps_index));
+        let indices = editor[id].values().skip(1);
+        !indices.filter_map(|index| self.evolution.value(editor, index, block)).any(|index| {
+            scales.clone().any(|scale| offset.distance_from(&index.scaled(scale)).is_some())
+        })
+    }
+
+    /// Whether an integer is one of its operands, truncated or with a constant added.
+    fn only_shifts(&self, id: InstructionId, form: &Polynomial) -> bool {
+        let mut operands =
+            self.editor[id].values().filter_map(|it| self.evolution.of(it.instruction()?));
+        operands.any(|operand| shift_from(operand, form).is_some())
+    }
+
+    fn reduce(&mut self, id: LoopId, Candidate { id: root, form }: &Candidate) {
+        let is_shared = self.find_induction(id, form).is_some();
+        if !is_shared && self.inductions[id].len() >= MOST_INDUCTIONS {
+            let (root, header) = (self.editor.display((*root).into()), self.header_name(id));
+            let reason =
+                format_args!("`{root}` stays: loop `{header}` has enough induction variables");
+            return self.editor.note(reason);
+        }
+        let Some((phi, offset)) = self.induction(id, form) else { return };
+        let (root, editor) = (*root, &*self.editor);
+        let operands: Vec<InstructionId> =
+            editor[root].values().filter_map(Value::instruction).collect();
+        editor.note(format_args!(
+            "`{}` is computed from `{}`",
+            editor.display(root.into()),
+            editor.display(phi.into())
+        ));
+        if editor[root].opcode == Opcode::GetElementPtr {
+            let offset = self.add_number(phi.into(), offset, Position::Before(root));
+            self.address_by_bytes(root, offset);
+        } else {
+            self.redefine(root, phi, offset);
+        }
+        self.editor.erase_dead(operands);
+    }
+
+    /// Makes the integer `id` the low bits of `phi + offset`.
+    fn redefine(&mut self, id: InstructionId, phi: InstructionId, offset: i64) {
+        if self.editor[id].ty != self.editor[phi].ty {
+            let wide = self.add_number(phi.into(), offset, Position::Before(id));
+            self.recompute(id, Opcode::Trunc, &[wide], Detail::None);
+        } else if offset != 0 {
+            let offset = self.number(self.editor[phi].ty, offset);
+            self.recompute(id, Opcode::Add, &[phi.into(), offset], Detail::None);
+        } else {
+            records::announce_replacement(self.editor, id, phi);
+            self.editor.replace(id, phi.into());
+        }
+    }
+
+    fn address_by_bytes(&mut self, id: InstructionId, offset: Value) {
+        let (base, byte) = (self.editor[id].operand(0), Detail::Element(Type::Int(8)));
+        let flags = self.editor[id].flags.intersection(Flags::NONE.with(Keyword::Inbounds));
+        let Type::Pointer { space, pointee: Some(_) } = self.editor[id].ty else {
+            self.recompute(id, Opcode::GetElementPtr, &[base, offset], byte);
+            return self.editor.modify(id, |address| address.flags = flags);
+        };
+        let (bytes, here) =
+            (Type::Pointer { space, pointee: Some(Type::Int(8).into()) }, Position::Before(id));
+        let base = self.emit(Instruction::new(Opcode::BitCast, bytes, [base]), here);
+        let mut address = Instruction::new(Opcode::GetElementPtr, bytes, [base, offset]);
+        (address.flags, address.detail) = (flags, byte);
+        let address = self.emit(address, here);
+        self.recompute(id, Opcode::BitCast, &[address], Detail::None);
+    }
+
+    fn header_name(&self, id: LoopId) -> impl std::fmt::Display {
+        self.editor.display(self.shape.loops.header(id).into())
+    }
+}
+
+/// The number to add to `wide` so that its low bits are `narrow`. No term may vanish on the way,
+/// since it could be poison.
+fn shift_from(wide: &Polynomial, narrow: &Polynomial) -> Option<i64> {
+    let is_comparable = wide.bits() >= narrow.bits() && wide.terms().len() == narrow.terms().len();
+    is_comparable.then(|| narrow.distance_from(&wide.truncated(narrow.bits())))?
+}

@@ -1,0 +1,190 @@
+//! The records of a rotated loop: those in its header, and those that name the header's values.
+
+use irlens_analysis::Redundancy::{OverwrittenBy, Repeats};
+use irlens_analysis::redundant_records;
+use irlens_ir::{BlockId, Fragment, Function, InstructionId, RecordKind, Value, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::plan::Rotation;
+use super::{Versions, version};
+use crate::editor::{Editor, Position, Why};
+use crate::loops::Shape;
+use crate::loops::lcssa::Closure;
+
+/// So many records are searched for one that looks like a given one, or overrides it.
+const MOST_COMPARED: usize = 64;
+
+/// The records that rotation has put next to others.
+#[derive(Default)]
+pub(super) struct Copies {
+    placed: FxHashSet<InstructionId>,
+    /// Copies that say what a record at the end of the preheader said.
+    look_alikes: Vec<InstructionId>,
+}
+
+/// The records between a block's last two instructions.
+pub(super) fn last_records(function: &Function, block: BlockId) -> Vec<InstructionId> {
+    let records =
+        function.entries_reversed(block).skip(1).take_while(|&id| function[id].is_record());
+    records.take(MOST_COMPARED).collect()
+}
+
+impl Copies {
+    pub fn copy_to_preheader(
+        &mut self,
+        editor: &mut Editor<'_>,
+        id: InstructionId,
+        preheader: BlockId,
+        first: &Versions,
+        earlier: &[InstructionId],
+    ) {
+        // A declare or a label is said once for the whole function.
+        if !editor.record(id).assigns() {
+            return;
+        }
+        let copy = editor.insert_copy(id, "", Position::End(preheader), |it| version(first, it));
+        self.placed.extend([id, copy]);
+        let operands = |id| editor.record(id).operands().map(|operand| operand.value);
+        let named = operands(id).find(|value| first.contains_key(value));
+        let hazard = named.map(|named| {
+            move |function: &Function| {
+                let (named, preheader) =
+                    (function.display(named), function.display(preheader.into()));
+                format!("`{named}` does not dominate the copy of this record in `{preheader}`")
+            }
+        });
+        let (block, values) = (editor.display(preheader.into()), editor.locations(copy));
+        let fate = format_args!("copied to `{block}` with {values}");
+        editor.explain(copy, hazard.as_ref().map(|why| why as Why<'_>), fate);
+        let is_alike = |&other: &InstructionId| {
+            operands(other).eq(operands(copy))
+                && editor.record(other).expression == editor.record(copy).expression
+                && editor.module.variable_id(&editor[other])
+                    == editor.module.variable_id(&editor[copy])
+        };
+        self.look_alikes.extend(earlier.iter().any(is_alike).then_some(copy));
+    }
+
+    /// Two versions of the header now lead to the body and to the exit, and a debugger gives up
+    /// where locations disagree. So what the header last said is said again of the phis there.
+    pub fn restate(
+        &mut self,
+        editor: &mut Editor<'_>,
+        rotation: &Rotation,
+        shape: &Shape,
+        closure: &Closure<'_>,
+        current: &Versions,
+    ) {
+        let Rotation { header, body, exit, .. } = *rotation;
+        let at_exit = |id: InstructionId| Some((id.into(), closure.phi_for(id, header, exit)?));
+        let mut last: Versions = editor.instructions(header).filter_map(at_exit).collect();
+        if shape.cfg.predecessors(exit).len() > 1 {
+            last.clear();
+        }
+        for id in final_values(editor, header) {
+            let is_local = |value: &Value| {
+                value.instruction().is_some_and(|id| editor.block_of(id) == Some(header))
+            };
+            let values = editor.record(id).operands().map(|operand| operand.value);
+            let named: Vec<Value> = values.filter(is_local).collect();
+            for (block, versions) in [(body, current), (exit, &last)] {
+                if !named.is_empty() && named.iter().all(|value| versions.contains_key(value)) {
+                    let position = Position::AfterPhis(block);
+                    let copy = editor.insert_copy(id, "", position, |it| version(versions, it));
+                    let (block, values) = (editor.display(block.into()), editor.locations(copy));
+                    editor.explain(copy, None, format_args!("restated in `{block}` with {values}"));
+                    self.placed.insert(copy);
+                }
+            }
+        }
+    }
+
+    /// Drops what the copying made redundant. Looking like an earlier record is not enough.
+    pub fn drop_redundant(self, editor: &mut Editor<'_>) {
+        if self.placed.is_empty() {
+            return;
+        }
+        for (id, OverwrittenBy(other) | Repeats(other)) in redundant_records(editor.module, editor)
+        {
+            if self.placed.contains(&id) || self.placed.contains(&other) {
+                let block = editor.display(editor.home(id).into()).to_string();
+                editor.explain(
+                    id,
+                    None,
+                    format_args!("dropped from `{block}`, where it adds nothing"),
+                );
+                editor.erase_record(id);
+            }
+        }
+        for id in self.look_alikes {
+            let Some(block) = editor.block_of(id) else { continue };
+            let why = |function: &Function| {
+                let block = function.display(block.into());
+                format!(
+                    "its copy repeats a record of `{block}`, but another assignment comes between"
+                )
+            };
+            let fate = format!(
+                "copied to `{}` with {}",
+                editor.display(block.into()),
+                editor.locations(id)
+            );
+            editor.explain(id, Some(&why), fate);
+        }
+    }
+}
+
+/// The `#dbg_value` records of a block that no later one overrides in part or whole, last first.
+fn final_values(editor: &Editor<'_>, block: BlockId) -> Vec<InstructionId> {
+    let mut later: FxHashMap<VariableId, Vec<Fragment>> = FxHashMap::default();
+    let is_final = |&id: &InstructionId| {
+        let Some(variable) = editor.module.variable_id(&editor[id]) else { return false };
+        let (record, later) = (editor.record(id), later.entry(variable).or_default());
+        let is_overridden = later.len() >= MOST_COMPARED
+            || later.iter().any(|other| other.overlaps(record.fragment()));
+        later.push(record.fragment());
+        record.kind == RecordKind::Value && !is_overridden
+    };
+    editor.entries_reversed(block).filter(is_final).collect()
+}
+
+impl Rotation {
+    /// Settles each record outside the header that names a value of it. This goes backwards,
+    /// since a record that is salvaged then names earlier values.
+    pub(super) fn repair_records(
+        &self,
+        editor: &mut Editor<'_>,
+        shape: &Shape,
+        closure: &Closure<'_>,
+        current: &Versions,
+        is_guarded: bool,
+    ) {
+        let Shape { cfg, dominators, .. } = shape;
+        let keeps_exit = !is_guarded && cfg.predecessors(self.exit).len() == 1;
+        let entries = editor.entries_reversed(self.header).filter(|&id| !editor[id].is_record());
+        for id in entries.collect::<Vec<InstructionId>>() {
+            for record in editor.debug_users(id) {
+                let block = editor.home(record);
+                let is_safe = block == self.header
+                    || !cfg.is_reachable(block)
+                    || (keeps_exit && dominators.dominates(self.exit, block));
+                if is_safe {
+                    continue;
+                }
+                let in_body =
+                    current.get(&id.into()).filter(|_| dominators.dominates(self.body, block));
+                let reaching = closure.phi_for(id, self.header, block).or(in_body.copied());
+                let why = |function: &Function| {
+                    let value = function.display(id.into());
+                    format!(
+                        "`{value}` moves to the end of its loop and no longer dominates this record"
+                    )
+                };
+                match reaching {
+                    Some(_) => editor.redirect_record(record, id.into(), reaching, &why),
+                    None => editor.strand_record(record, id.into(), &why),
+                }
+            }
+        }
+    }
+}

@@ -120,7 +120,11 @@ export class Server {
           return { action: lsp.CloseAction.DoNotRestart, handled: true };
         },
       },
-      middleware: { executeCommand: (command, parameters) => this.execute(command, parameters).catch(showFailure) },
+      middleware: {
+        executeCommand: (command, parameters) => this.execute(command, parameters).catch(showFailure),
+        // A large file gets tokens only by range. VS Code would take an empty result for final, and stop asking.
+        provideDocumentSemanticTokens: async (document, token, next) => (await next(document, token)) ?? Promise.reject(new vscode.CancellationError()),
+      },
     });
     client.onNotification("irlens/refresh", () => this.refreshed.fire());
     client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {

@@ -26,8 +26,11 @@ export function createSandbox() {
   };
 }
 
-/** Tries `check` until it stops throwing. The limit is generous, so that a busy machine only makes it slower. */
-export async function eventually(check, seconds = Number(process.env.WAIT ?? 60)) {
+/** Seconds to wait for anything. It is generous, so that a busy machine only makes the tests slower. */
+export const patience = Number(process.env.IRLENS_PATIENCE ?? 60);
+
+/** Tries `check` until it stops throwing. */
+export async function eventually(check, seconds = patience) {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
     try {

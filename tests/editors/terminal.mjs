@@ -31,11 +31,18 @@ export class Terminal {
   }
 
   sees(pattern) {
-    return eventually(() => assert.match(this.screen(), pattern));
+    return this.waitUntil(pattern, true);
   }
 
   stopsSeeing(pattern) {
-    return eventually(() => assert.doesNotMatch(this.screen(), pattern));
+    return this.waitUntil(pattern, false);
+  }
+
+  waitUntil(pattern, present) {
+    return eventually(() => {
+      const screen = this.screen();
+      assert.ok(pattern.test(screen) === present, `${pattern} is ${present ? "not" : "still"} on the screen:\n${screen}`);
+    });
   }
 
   stop() {

@@ -4,7 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { client, eventually, requireFromClient, tools } from "./sandbox.mjs";
+import { client, eventually, patience, requireFromClient, tools } from "./sandbox.mjs";
 
 const quietWindow = {
   "chat.disableAIFeatures": true,
@@ -64,7 +64,7 @@ export class VsCode {
     });
     this.host = await eventually(() => /listening on http:\/\/([\d.:]+)/.exec(output)[1]);
     this.page = await this.browser.newPage({ viewport: { width: 1440, height: 900 } });
-    this.page.setDefaultTimeout(60_000);
+    this.page.setDefaultTimeout(patience * 1000);
   }
 
   /** Replaces the user's settings. Those that name programs belong to the machine. */

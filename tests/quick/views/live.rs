@@ -13,7 +13,7 @@ fn open_preview(editor: &str) -> (Client, String, PathBuf) {
     client.open(URI, SUM);
     client.run_action(URI, "%more", "Preview mem2reg");
     let shown = client.wait_for("window/showDocument", |_| true);
-    assert_eq!(shown["takeFocus"], if editor == "Eglot" { json!(null) } else { json!(false) });
+    assert_eq!(shown["takeFocus"], json!((editor != "Eglot").then_some(editor == "helix")));
     let uri = shown["uri"].as_str().unwrap().to_owned();
     let path = uri.parse::<Uri>().unwrap().to_file_path().unwrap().into_owned();
     client.wait_for(PUBLISH, |params| params["uri"] == uri);
@@ -51,6 +51,8 @@ fn the_file_follows_edits_and_keeps_the_last_good_diff() {
 #[test]
 fn helix_gets_edits_instead_of_a_rewritten_file() {
     let (mut client, uri, path) = open_preview("helix");
+    let back = client.wait_for("window/showDocument", |params| params["uri"] == URI);
+    assert_eq!(back["selection"]["start"], client.text(URI).find("%more"));
     let first = read(&path);
     client.open(&uri, &first);
     client.replace(URI, "store i32 1000", "store i32 7");

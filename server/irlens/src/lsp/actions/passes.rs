@@ -16,20 +16,23 @@ pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Of
         builtin_passes().iter().filter(|pass| pass.may_apply(document.module(), &function));
     let configured = snapshot.settings.pipelines.iter().map(String::as_str);
     for pipeline in applicable.map(|pass| pass.name).chain(configured) {
-        offer_pipeline(PreviewParams::new(snapshot, function.name(), pipeline), offers);
+        let mut preview = PreviewParams::new(snapshot, function.name(), pipeline);
+        preview.target.position = Some(params.range.start);
+        offer_pipeline(preview, offers);
     }
 }
 
 pub fn offer_pipeline(params: PreviewParams, offers: &mut Vec<Offer>) {
-    let action = |verb: &str, kind: CodeActionKind| CodeAction {
+    // Editors sort by kind, and would put every Apply above the first Preview.
+    let action = |verb: &str| CodeAction {
         title: format!("{verb} {}", params.pipeline),
-        kind: Some(kind),
+        kind: Some(CodeActionKind::REFACTOR_REWRITE),
         ..CodeAction::default()
     };
-    let mut preview = action("Preview", CodeActionKind::REFACTOR);
+    let mut preview = action("Preview");
     let arguments = serde_json::to_value(&params).ok().map(|argument| vec![argument]);
     preview.command =
         Some(Command::new(preview.title.clone(), commands::PREVIEW.to_owned(), arguments));
-    let apply = action("Apply", CodeActionKind::REFACTOR_REWRITE);
+    let apply = action("Apply");
     offers.extend([(preview, None), (apply, Some(Deferred::Apply(params)))]);
 }

@@ -30,6 +30,8 @@ pub struct LivePreviews(Mutex<HashMap<Uri, Live>>);
 struct Live {
     _folder: TempDir,
     file: DiffFile,
+    /// The pipeline and the function.
+    subject: String,
     follower: Option<AbortHandle>,
 }
 
@@ -37,6 +39,17 @@ struct Live {
 struct DiffFile {
     path: PathBuf,
     uri: Uri,
+}
+
+/// Editors differ here in ways that no capability tells of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Editor {
+    /// It never reloads a file, so it gets edits. They would leave the others with a modified
+    /// buffer that blocks quitting.
+    Helix,
+    /// It takes any `takeFocus` for true.
+    Eglot,
+    Other,
 }
 
 impl Drop for Live {
@@ -60,18 +73,38 @@ pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
     let is_new = kept.is_none();
     let mut live = kept.map_or_else(|| Live::new(&source), Ok).map_err(cannot_write)?;
     let file = live.file.clone();
-    if is_new || !follows_edits_only(server) {
+    let editor = Editor::of(server);
+    if is_new || editor != Editor::Helix {
         std::fs::write(&file.path, page.text()).map_err(cannot_write)?;
     }
+    let (cursor, subject) =
+        (params.target.position, format!("{} on @{}", params.pipeline, page.function));
+    let is_switch = !is_new && live.subject != subject;
     let following = follow(server.clone(), params, file.clone(), page, is_new, events);
     let follower = tokio::spawn(following).abort_handle();
     live.follower.replace(follower).iter().for_each(AbortHandle::abort);
-    lock(&server.live.0).insert(source, live);
+    live.subject.clone_from(&subject);
+    lock(&server.live.0).insert(source.clone(), live);
 
-    // Eglot takes any `takeFocus` for true; the others need `false` to leave the source in view.
-    let take_focus = (client_name(server) != "Eglot").then_some(false);
-    let request = ShowDocumentParams { uri: file.uri, external: None, take_focus, selection: None };
-    if !server.client.show_document(request).await.unwrap_or(false) {
+    let open = async |uri, take_focus, selection| {
+        let request = ShowDocumentParams { uri, external: None, take_focus, selection };
+        server.client.show_document(request).await.unwrap_or(false)
+    };
+    let is_shown = match editor {
+        // It would split the window again, though the preview is most likely in view.
+        Editor::Helix if is_switch => {
+            server.tell(MessageType::INFO, format!("the preview now shows {subject}"));
+            true
+        }
+        // A new split always gets the focus, so the diff takes this window and the source the split.
+        Editor::Helix => {
+            let cursor = cursor.map(|cursor| Range::new(cursor, cursor));
+            open(file.uri, Some(true), None).await && open(source, Some(false), cursor).await
+        }
+        Editor::Eglot => open(file.uri, None, None).await,
+        Editor::Other => open(file.uri, Some(false), None).await,
+    };
+    if !is_shown {
         server.tell(MessageType::INFO, format!("open {} to see the preview", file.path.display()));
     }
     Ok(())
@@ -125,7 +158,12 @@ impl Live {
         let name = stem.to_string_lossy().replace(|each: char| !each.is_ascii_alphanumeric(), "-");
         let path = folder.path().join(format!("{name:.LONGEST_NAME$}{SUFFIX}"));
         let uri = Uri::from_file_path(&path).ok_or(std::io::ErrorKind::InvalidFilename)?;
-        Ok(Live { _folder: folder, file: DiffFile { path, uri }, follower: None })
+        Ok(Live {
+            _folder: folder,
+            file: DiffFile { path, uri },
+            subject: String::new(),
+            follower: None,
+        })
     }
 }
 
@@ -133,15 +171,15 @@ fn cannot_write(error: std::io::Error) -> tower_lsp::jsonrpc::Error {
     work::failed(format!("cannot write the preview to the temporary folder: {error}"))
 }
 
-fn client_name(server: &Server) -> &str {
-    let client = server.peer.get().and_then(|peer| peer.client_info.as_ref());
-    client.map_or("", |client| &client.name)
-}
-
-/// Helix never reloads a file, and no capability says so. Others must not get edits, which would
-/// leave them with a modified buffer that blocks quitting.
-fn follows_edits_only(server: &Server) -> bool {
-    client_name(server) == "helix"
+impl Editor {
+    fn of(server: &Server) -> Editor {
+        let client = server.peer.get().and_then(|peer| peer.client_info.as_ref());
+        match client.map(|client| client.name.as_str()) {
+            Some("helix") => Editor::Helix,
+            Some("Eglot") => Editor::Eglot,
+            _ => Editor::Other,
+        }
+    }
 }
 
 /// Keeps the file up to date until it is aborted. A run that an edit overtakes is cancelled.
@@ -153,7 +191,7 @@ async fn follow(
     is_new: bool,
     mut events: Receiver<Event>,
 ) {
-    match !is_new && follows_edits_only(&server) {
+    match !is_new && Editor::of(&server) == Editor::Helix {
         true => file.update(&server, &page).await,
         false => file.publish(&server, &page).await,
     }
@@ -175,7 +213,7 @@ async fn follow(
 
 impl DiffFile {
     async fn update(&self, server: &Server, page: &Page) {
-        if follows_edits_only(server) {
+        if Editor::of(server) == Editor::Helix {
             // Helix clamps the range, and keeps its cursor by comparing the two texts.
             let whole = Range::new(Position::new(0, 0), Position::new(i32::MAX as u32, 0));
             let changes = [(self.uri.clone(), vec![TextEdit::new(whole, page.text())])];

@@ -11,7 +11,7 @@ mod parcel;
 mod spelling;
 mod splice;
 mod steady;
-mod tokens;
+pub mod tokens;
 mod variance;
 
 pub use content::Contents;

@@ -4,10 +4,7 @@ use irlens_ir::{Span, Symbol};
 use irlens_syntax::{Lexer, SyntaxKind, Token};
 
 /// `text` with each token for which `replace` gives something replaced by that.
-pub(crate) fn rewrite(
-    text: &str,
-    mut replace: impl FnMut(Token, &str) -> Option<String>,
-) -> String {
+pub fn rewrite(text: &str, mut replace: impl FnMut(Token, &str) -> Option<String>) -> String {
     let mut out = String::with_capacity(text.len());
     let mut copied = 0;
     for token in significant(text) {
@@ -20,7 +17,7 @@ pub(crate) fn rewrite(
 }
 
 /// `text` with `spans`, which are in order and apart, replaced.
-pub(crate) fn replace_spans<T: AsRef<str>>(
+pub fn replace_spans<T: AsRef<str>>(
     text: &str,
     spans: impl IntoIterator<Item = (Span, T)>,
 ) -> String {
@@ -33,14 +30,14 @@ pub(crate) fn replace_spans<T: AsRef<str>>(
     out + &text[copied..]
 }
 
-pub(crate) fn significant(text: &str) -> impl Iterator<Item = Token> {
+pub fn significant(text: &str) -> impl Iterator<Item = Token> {
     let mut lexer = Lexer::new(text);
     std::iter::repeat_with(move || lexer.significant())
         .take_while(|token| token.kind != SyntaxKind::EndOfText)
 }
 
 /// All that `text` may name. Every `%` name is taken for a type.
-pub(crate) fn symbols(text: &str) -> impl Iterator<Item = Symbol> {
+pub fn symbols(text: &str) -> impl Iterator<Item = Symbol> {
     significant(text)
         .filter(|token| token.kind != SyntaxKind::MetadataName)
         .filter_map(|token| Symbol::of_token(token.kind, &text[token.span]))

@@ -1,0 +1,138 @@
+//! Cuts in what surrounds the code: other definitions, attributes, settings and global names.
+
+use irlens_exchange::tokens::significant;
+use irlens_ir::{
+    Attributes, Definition, Edit, EntityKind, Global, Metadata, Name, Span, Symbol, Type,
+};
+use rustc_hash::FxHashMap;
+
+use crate::names::Namer;
+use crate::{Sites, Subject};
+
+pub(crate) fn replace(subject: &Subject, definition: Definition<'_>, text: String) -> Edit {
+    Edit { span: subject.module.span_of(definition), text }
+}
+
+/// Turns other functions, variables and aliases into declarations.
+pub(crate) fn definitions(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
+    let edit = |definition: Definition<'_>| {
+        let global = definition.entity.global()?;
+        let is_cut = global.name != subject.function && !global.is_declaration() && sites.take();
+        is_cut.then(|| replace(subject, definition, declaration(global)))
+    };
+    subject.module.definitions().filter_map(edit).collect()
+}
+
+fn declaration(global: &Global) -> String {
+    let Type::Function(signature) = global.ty else {
+        return format!("@{} = external global {}", global.name, global.ty);
+    };
+    let types = signature.parameters.iter().map(Type::to_string);
+    let list: Vec<String> = types.chain(signature.variadic.then(|| "...".to_owned())).collect();
+    format!("declare {} @{}({})", signature.result, global.name, list.join(", "))
+}
+
+/// Removes attributes and modifiers from globals, calls and attribute groups.
+pub(crate) fn attributes(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
+    let module = &subject.module;
+    let mut spans: Vec<Span> = Vec::new();
+    let written =
+        |attributes: &Attributes| attributes.0.iter().map(|it| it.span).collect::<Vec<_>>();
+    for definition in module.definitions() {
+        let own = match &definition.entity.kind {
+            EntityKind::Global(global) => {
+                let has_body = global.body.is_some();
+                let attachments =
+                    global.attachments.iter().filter(|it| !has_body || it.name != "dbg");
+                [written(&global.attributes), attachments.map(|it| it.span).collect()].concat()
+            }
+            EntityKind::AttributeGroup(_, attributes) => written(attributes),
+            _ => continue,
+        };
+        spans.extend(own.into_iter().map(|it| it.shifted(module.start_of(definition.segment_id))));
+    }
+    for body in &subject.bodies {
+        let calls = body.function.all_instructions().filter_map(|id| body.function[id].call());
+        let own = calls.flat_map(|call| written(&call.attributes));
+        spans.extend(own.map(|span| body.replace(span, "").span));
+    }
+    let with_separator = |span: Span| {
+        let before = subject.text[..span.start as usize].trim_end_matches(' ');
+        Span::new(before.strip_suffix(',').unwrap_or(before).len() as u32, span.end)
+    };
+    let chosen = spans.into_iter().filter(|_| sites.take());
+    chosen.map(|span| Edit { span: with_separator(span), text: String::new() }).collect()
+}
+
+/// Removes the target, and the named metadata and module flags that debug info can do without.
+pub(crate) fn module_settings(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
+    let module = &subject.module;
+    let is_version = |flag: &Metadata| {
+        let key = module.node(flag).and_then(|flag| flag.elements().nth(1)?.as_str());
+        key == Some("Debug Info Version")
+    };
+    let edit = |definition: Definition<'_>| {
+        let text = match &definition.entity.kind {
+            EntityKind::NamedMetadata(named) if named.0 == "llvm.dbg.cu" => return None,
+            EntityKind::NamedMetadata(named) if named.0 == "llvm.module.flags" => {
+                let kept = named.1.elements().filter(|flag| is_version(flag) || !sites.take());
+                let kept: Vec<String> = kept.map(Metadata::to_string).collect();
+                format!("!llvm.module.flags = !{{{}}}", kept.join(", "))
+            }
+            EntityKind::NamedMetadata(_) | EntityKind::DataLayout(_) | EntityKind::Triple(_) => {
+                sites.take().then(String::new)?
+            }
+            _ => return None,
+        };
+        Some(replace(subject, definition, text))
+    };
+    module.definitions().filter_map(edit).collect()
+}
+
+/// Gives globals and types neutral names. That of a library function may have to stay.
+pub(crate) fn names(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
+    let module = &subject.module;
+    let (mut namer, mut renamed) = (Namer::default(), FxHashMap::default());
+    for definition in module.definitions() {
+        let (name, stem, sigil) = match &definition.entity.kind {
+            EntityKind::Type(named) => (&named.0, "struct.type", '%'),
+            EntityKind::Global(global) => match global.ty {
+                Type::Function(_) if global.body.is_some() => (&global.name, "other", '@'),
+                Type::Function(_) => (&global.name, "use", '@'),
+                _ => (&global.name, "global", '@'),
+            },
+            _ => continue,
+        };
+        let text = name.plain();
+        let is_neutral = text.trim_end_matches(|it: char| it.is_ascii_digit()) == stem;
+        let stays = is_neutral || text == "stop" || text.starts_with("llvm.");
+        if !stays && *name != subject.function && sites.take() {
+            let new = namer.fresh(stem, |name| is_defined(subject, name));
+            renamed.extend(definition.entity.symbol().map(|old| (old, format!("{sigil}{new}"))));
+        }
+    }
+    renaming(subject, &renamed)
+}
+
+pub(crate) fn with_plain_function_name(subject: &Subject) -> Option<Subject> {
+    let is_taken = |name: &Name| *name != subject.function && is_defined(subject, name);
+    let name = Namer::default().fresh("f", is_taken);
+    let renamed = [(Symbol::Global(subject.function.clone()), format!("@{name}"))];
+    let text = subject.text_with(renaming(subject, &renamed.into_iter().collect()))?;
+    Subject::new(text, name, subject.variable.clone())
+}
+
+fn is_defined(subject: &Subject, name: &Name) -> bool {
+    [Symbol::Global, Symbol::Type]
+        .iter()
+        .any(|symbol| subject.module.defines(&symbol(name.clone())))
+}
+
+fn renaming(subject: &Subject, renamed: &FxHashMap<Symbol, String>) -> Vec<Edit> {
+    let edit = |token: irlens_syntax::Token| {
+        let text =
+            renamed.get(&Symbol::of_token(token.kind, &subject.text[token.span.range()])?)?;
+        Some(Edit { span: token.span, text: text.clone() })
+    };
+    significant(&subject.text).filter_map(edit).collect()
+}

@@ -81,6 +81,11 @@ impl Dominators {
         self.positions[first.index()] < self.positions[second.index()]
     }
 
+    /// Compares two entries by their place in the text.
+    pub fn text_order(&self, first: InstructionId, second: InstructionId) -> std::cmp::Ordering {
+        self.positions[first.index()].cmp(&self.positions[second.index()])
+    }
+
     /// Whether `value` is defined on every path to the instruction or record `user`.
     #[inline]
     pub fn is_available_at(

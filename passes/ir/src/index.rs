@@ -54,6 +54,15 @@ impl Index {
         }
     }
 
+    /// One more than the highest metadata number that is defined.
+    pub fn metadata_limit(&self) -> u64 {
+        let limit = |(&page, slots): (&u32, &Arc<[Slot; PAGE as usize]>)| {
+            let last = slots.iter().rposition(|&slot| slot != VACANT)?;
+            Some(u64::from(page * PAGE) + last as u64 + 1)
+        };
+        self.pages.iter().filter_map(limit).max().unwrap_or(0)
+    }
+
     /// All symbols but metadata numbers, in no order.
     pub fn names(&self) -> impl Iterator<Item = &Symbol> {
         self.lists.keys().filter(|symbol| !matches!(symbol, Symbol::Metadata(_)))

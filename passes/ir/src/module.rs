@@ -318,6 +318,11 @@ impl Module {
         self.index.names()
     }
 
+    /// The metadata number from which all are free.
+    pub fn metadata_limit(&self) -> u64 {
+        self.index.metadata_limit()
+    }
+
     /// Lowers the body of a function definition. The result is not cached.
     pub fn lower(&self, definition: Definition<'_>) -> Option<Function> {
         lower::function(self, definition, &self.aliases)

@@ -5,15 +5,22 @@
 //! right value or none. No decision about code may read a record, which keeps the code the same
 //! with and without debug info.
 
+mod casts;
+mod dce;
+mod debugify;
 pub mod editor;
 pub mod effects;
 mod loops;
 mod mem2reg;
 mod pipeline;
+mod redundant_records;
 mod registry;
 mod run;
 pub mod salvage;
+mod sink;
 pub mod ssa_updater;
+mod stage;
+mod strip_debug;
 
 pub use irlens_ir::Numbering;
 pub use pipeline::{Pipeline, PipelineError};

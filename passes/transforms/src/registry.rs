@@ -3,7 +3,7 @@
 use irlens_ir::{Function, Module};
 
 use crate::editor::{Editor, Naive};
-use crate::{loops, mem2reg};
+use crate::{casts, dce, debugify, loops, mem2reg, redundant_records, sink, strip_debug};
 
 #[derive(Debug)]
 pub struct Pass {
@@ -14,13 +14,32 @@ pub struct Pass {
     /// Why the pass may leave a function as it is.
     pub(crate) idle: &'static str,
     applies: fn(&Module, &Function) -> bool,
-    pub(crate) run: fn(&mut Editor<'_>),
+    pub(crate) action: Action,
+}
+
+/// What a pass does. The last two also change text outside the function.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Action {
+    Edit(fn(&mut Editor<'_>)),
+    Debugify,
+    StripDebug,
 }
 
 pub static PASSES: &[Pass] = &[
     Pass::new("mem2reg", "Promote stack slots to SSA values", mem2reg::may_apply, mem2reg::run)
         .idle("no alloca of the entry block is only loaded and stored")
         .naive(Naive::CopyExpression),
+    Pass::new(
+        "instcombine-sink",
+        "Sink instructions to the block that uses them",
+        sink::may_apply,
+        sink::run,
+    )
+    .idle("nothing that can move is used only in one later block that runs no more often")
+    .naive(Naive::CloneAll),
+    Pass::new("instcombine-casts", "Fold pairs of casts", casts::may_apply, casts::run)
+        .idle("no cast of a cast can be written as one")
+        .naive(Naive::NoSalvage),
     Pass::new(
         "loop-rotate",
         "Move a loop's test to its bottom",
@@ -51,6 +70,29 @@ pub static PASSES: &[Pass] = &[
         loops::lcssa::run,
     )
     .idle("no value is used outside its loop without a phi"),
+    Pass::new("dce", "Erase unused instructions", dce::may_apply, dce::run)
+        .idle("every instruction is used or has an effect"),
+    Pass::new(
+        "redundant-dbg-inst-elim",
+        "Erase debug records that change nothing",
+        redundant_records::may_apply,
+        redundant_records::run,
+    )
+    .idle("no record is redundant"),
+    Pass::with_action(
+        "debugify",
+        "Add synthetic debug info",
+        debugify::may_apply,
+        Action::Debugify,
+    )
+    .idle("the function has debug info already"),
+    Pass::with_action(
+        "strip-debug",
+        "Remove debug info",
+        strip_debug::may_apply,
+        Action::StripDebug,
+    )
+    .idle("the function has no debug info"),
 ];
 
 impl Pass {
@@ -60,7 +102,16 @@ impl Pass {
         applies: fn(&Module, &Function) -> bool,
         run: fn(&mut Editor<'_>),
     ) -> Pass {
-        Pass { name, description, has_naive: false, naive: None, idle: "", applies, run }
+        Pass::with_action(name, description, applies, Action::Edit(run))
+    }
+
+    const fn with_action(
+        name: &'static str,
+        description: &'static str,
+        applies: fn(&Module, &Function) -> bool,
+        action: Action,
+    ) -> Pass {
+        Pass { name, description, has_naive: false, naive: None, idle: "", applies, action }
     }
 
     const fn idle(self, idle: &'static str) -> Pass {

@@ -1,18 +1,11 @@
-//! Running a pipeline over a module, and turning its result into edits.
+//! Running a pipeline over a module. It is cut into stages, each of which ends with a pass that
+//! changes the module's metadata, so that the next starts from text that has been read again.
 
-use std::collections::BTreeSet;
-
-use irlens_analysis::{CheckOptions, check_function};
-use irlens_ir::{
-    Definition, Edit, Function, Keyword, Module, Name, Numbering, Span, Symbol,
-    missing_declarations, print_function,
-};
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use irlens_ir::{Edit, Module, Name, Numbering, Span};
 
 use crate::Pipeline;
-use crate::editor::Editor;
-use crate::pipeline::Step;
+use crate::registry::Action;
+use crate::stage::Stage;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -50,88 +43,36 @@ pub struct Hazard {
     pub message: String,
 }
 
-struct Transformed {
-    report: Report,
-    edit: Option<Edit>,
-    declarations: Vec<String>,
-}
-
 /// Runs `pipeline` on the function `only`, or on all.
 pub fn run(module: &Module, pipeline: &Pipeline, only: Option<&Name>, options: Options) -> Outcome {
-    let definitions: Vec<Definition<'_>> = match only {
-        Some(name) => module.lookup(&Symbol::Global(name.clone())).into_iter().collect(),
-        None => module.functions().collect(),
-    };
-    let transformed: Vec<Transformed> = definitions
-        .into_par_iter()
-        .filter_map(|definition| transform(module, definition, &pipeline.steps, options))
-        .collect();
-    let (mut edits, mut reports, mut declarations) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for one in transformed {
-        edits.extend(one.edit);
-        reports.push(one.report);
-        declarations.extend(one.declarations);
-    }
-    if let Some(last) = edits.last_mut() {
-        let newline = module.newline();
-        declarations.iter().for_each(|line| last.text.extend([newline, newline, line]));
-    }
-    Outcome { base: module.clone(), edits, reports }
-}
-
-fn transform(
-    module: &Module,
-    definition: Definition<'_>,
-    steps: &[Step],
-    options: Options,
-) -> Option<Transformed> {
-    let function = module.lower(definition)?;
-    let (name, declined) = (function.name().clone(), obstacle(module, definition, &function));
-    let mut report = Report { function: name, notes: Vec::new(), hazards: Vec::new(), declined };
-    if report.declined.is_some() {
-        return Some(Transformed { report, edit: None, declarations: Vec::new() });
-    }
-    if options.explain && function.header.attributes.function_has(module, Keyword::Optnone) {
-        report.notes.push("the function is `optnone`, which LLVM skips; it is transformed here, and keeps the attribute".into());
-    }
-    let start = module.start_of(definition.segment_id);
-    let mut editor = Editor::new(module, function, options.explain);
-    for &Step { pass, naive } in steps {
-        let before = editor.changes();
-        let journal = editor.run(naive, pass.run);
-        let (mut notes, hazards) =
-            journal.finish(module, &editor, pass.name, |span| span.shifted(start));
-        if options.explain && editor.changes() == before {
-            notes.insert(0, format!("nothing to do, because {}", pass.idle));
+    let mut outcome = Outcome { base: module.clone(), edits: Vec::new(), reports: Vec::new() };
+    let mut origins = Vec::new();
+    let mut stages = pipeline
+        .steps
+        .split_inclusive(|step| !matches!(step.pass.action, Action::Edit(_)))
+        .peekable();
+    while let Some(steps) = stages.next() {
+        outcome.base = outcome.base.edited(&outcome.edits);
+        let stage = Stage {
+            module: &outcome.base,
+            steps,
+            only,
+            options,
+            names_passes: pipeline.steps.len() > 1,
+            origins: &origins,
+            tracks_origins: options.explain && stages.peek().is_some(),
+        };
+        let reports;
+        (outcome.edits, reports, origins) = stage.run();
+        if outcome.reports.is_empty() {
+            outcome.reports = reports;
+            continue;
         }
-        let prefix = if steps.len() > 1 { format!("{}: ", pass.name) } else { String::new() };
-        let mut seen = FxHashSet::default();
-        let distinct = notes.iter().filter(|&note| seen.insert(note));
-        report.notes.extend(distinct.map(|note| format!("{prefix}{note}")));
-        report.hazards.extend(hazards);
+        for (earlier, later) in outcome.reports.iter_mut().zip(reports) {
+            earlier.notes.extend(later.notes);
+            earlier.hazards.extend(later.hazards);
+            earlier.declined = earlier.declined.take().or(later.declined);
+        }
     }
-    let text = (editor.changes() > 0).then(|| print_function(module, &editor, options.numbering));
-    let edit = text.map(|text| Edit { span: module.span_of(definition), text });
-    Some(Transformed { report, edit, declarations: missing_declarations(module, &editor) })
-}
-
-/// Why no pass can run on `function`.
-fn obstacle(module: &Module, definition: Definition<'_>, function: &Function) -> Option<String> {
-    let found = check_function(module, function, CheckOptions::default());
-    if let Some(error) =
-        definition.segment.diagnostics.iter().chain(&found).find(|found| found.is_error())
-    {
-        return Some(format!("it has an error: {}", error.message));
-    }
-    if let Some((_, wanted)) = function.all_records().find_map(|(_, record)| record.defect) {
-        return Some(format!("an operand of a debug record is not {wanted}"));
-    }
-    let reason = if !function.use_list_orders.is_empty() || module.defines(&Symbol::UseListOrder) {
-        "a `uselistorder` directive pins the uses that a pass would change"
-    } else if !function.opaque_uses.is_empty() {
-        "a call takes a local value as `metadata`, which a pass cannot follow"
-    } else {
-        return None;
-    };
-    Some(reason.into())
+    outcome
 }

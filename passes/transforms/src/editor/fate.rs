@@ -184,30 +184,27 @@ impl Editor<'_> {
 
     /// Moves `id` down to `position`. `stranded` are its records that it then no longer dominates,
     /// in their order, each with whether it would still be its variable's latest assignment at
-    /// `position`. They are salvaged in place, and the latest ones cloned. Returns the clones.
+    /// `position`. They are salvaged in place, and the latest ones cloned.
     pub fn sink(
         &mut self,
         id: InstructionId,
         position: Position,
         stranded: &[(InstructionId, Stranded)],
-    ) -> Vec<(InstructionId, InstructionId)> {
+    ) {
         let source = self.home(id);
         self.place(id, position);
         let (target, is_naive) = (self.home(id), self.naive == Some(Naive::CloneAll));
-        let (mut clones, mut anchor) = (Vec::new(), id);
+        let mut anchor = id;
         for &(record, standing) in stranded {
             let is_cloned = match is_naive {
-                true => self.home(record) == source && self.record(record).assigns(),
+                true => {
+                    self.home(record) == source && self.record(record).kind == RecordKind::Value
+                }
                 false => standing == Stranded::Latest,
             };
             if is_cloned {
                 let clone = self.insert_copy(record, "", Position::After(anchor), |value| value);
-                clones.push((record, clone));
                 anchor = if is_naive { id } else { clone };
-                // A second assign would mark a store that does not happen here.
-                if self.record(clone).assignment.is_some() {
-                    self.demote_assign(clone, None);
-                }
             }
             let why = |function: &Function| sinking_hazard(function, id, target, standing);
             self.salvage_record(record, id.into(), &why);
@@ -216,7 +213,6 @@ impl Editor<'_> {
                 journal.borrow_mut().extend(record, &more);
             }
         }
-        clones
     }
 
     /// Whether the variable of `declare` can be described by the values of type `stored` that go
@@ -299,7 +295,7 @@ fn sinking_hazard(
 ) -> String {
     let (value, target) = (function.display(id.into()), function.display(target.into()));
     let order = match standing {
-        Stranded::Overtaken => ", and a clone there would undo a later assignment",
+        Stranded::Overtaken => ", and a clone there could undo a later assignment",
         _ => "",
     };
     format!("`{value}` sinks to `{target}` and no longer dominates this record{order}")

@@ -1,6 +1,7 @@
 //! What a pass did to each record and why, for the preview.
 
 use std::collections::BTreeMap;
+use std::fmt::{self, Display};
 
 use irlens_ir::{FieldName, Function, InstructionId, Module, Span, excerpt};
 
@@ -17,6 +18,11 @@ pub(crate) struct Journal {
 struct Entry {
     hazard: Option<String>,
     fate: String,
+}
+
+/// Displays "1 phi" or "2 phis".
+pub(crate) fn counted(count: usize, noun: &str) -> impl Display {
+    fmt::from_fn(move |out| write!(out, "{count} {noun}{}", if count == 1 { "" } else { "s" }))
 }
 
 impl Journal {

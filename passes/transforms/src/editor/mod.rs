@@ -20,7 +20,7 @@ use irlens_ir::{
 use smallvec::SmallVec;
 
 pub use self::fate::{Naive, Stranded, Why};
-pub(crate) use self::journal::Journal;
+pub(crate) use self::journal::{Journal, counted};
 pub use self::uses::Use;
 use self::uses::UseLists;
 use crate::effects;
@@ -82,10 +82,12 @@ impl<'a> Editor<'a> {
         editor
     }
 
-    /// Runs one pass, and returns what it has to say.
-    pub(crate) fn run(&mut self, naive: Option<Naive>, pass: impl FnOnce(&mut Self)) -> Journal {
+    pub(crate) fn start_pass(&mut self, naive: Option<Naive>) {
         self.naive = naive;
-        pass(self);
+    }
+
+    /// What the pass has to say.
+    pub(crate) fn finish_pass(&mut self) -> Journal {
         self.journal.as_ref().map(RefCell::take).unwrap_or_default()
     }
 
@@ -169,6 +171,13 @@ impl Editor<'_> {
     pub fn note(&self, text: impl Display) {
         if let Some(journal) = &self.journal {
             journal.borrow_mut().notes.push(text.to_string());
+        }
+    }
+
+    /// Notes how much work a pass did, if any: "sank 2 instructions".
+    pub fn note_count(&self, verb: &str, count: usize, noun: &str) {
+        if count > 0 {
+            self.note(format_args!("{verb} {}", counted(count, noun)));
         }
     }
 }

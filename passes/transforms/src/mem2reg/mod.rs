@@ -106,11 +106,8 @@ impl Promotion {
 
     fn find_loaded_values(&mut self, editor: &mut Editor<'_>, slot: &mut Slot) {
         let (cfg, dominators) = (&self.cfg, &self.dominators);
-        let order = |&left: &InstructionId, &right: &InstructionId| {
-            dominators.comes_before(right, left).cmp(&dominators.comes_before(left, right))
-        };
         let mut accesses = [&slot.loads[..], &slot.stores].concat();
-        accesses.sort_unstable_by(order);
+        accesses.sort_unstable_by(|&left, &right| dominators.text_order(left, right));
         let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into(), ".");
         let mut exposed: Vec<InstructionId> = Vec::new();
         let mut last_store: Option<(BlockId, Value)> = None;

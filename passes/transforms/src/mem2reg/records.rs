@@ -4,7 +4,7 @@ use irlens_ir::{BlockId, Function, InstructionId, Metadata, Record, RecordKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slot::Slot;
-use crate::editor::{Editor, Position, Why};
+use crate::editor::{Editor, Position, Why, counted};
 
 #[derive(Default)]
 pub(super) struct Converter {
@@ -62,19 +62,12 @@ impl Converter {
                 function.display(join.into())
             )
         };
-        let count = |count: usize, noun: &str| {
-            format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-        };
         let fate = std::fmt::from_fn(|out| match (slot.stores.len(), slot.phis.len()) {
             (0, _) => out.write_str("never assigned, so its declare is dropped"),
-            (stores, 0) => write!(out, "given a value record at {}", count(stores, "store")),
+            (stores, 0) => write!(out, "given a value record at {}", counted(stores, "store")),
             (stores, phis) => {
-                write!(
-                    out,
-                    "given a value record at {} and {}",
-                    count(stores, "store"),
-                    count(phis, "phi")
-                )
+                let (stores, phis) = (counted(stores, "store"), counted(phis, "phi"));
+                write!(out, "given a value record at {stores} and {phis}")
             }
         });
         editor.explain(declare, (!slot.phis.is_empty()).then_some(why), fate);

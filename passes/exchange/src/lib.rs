@@ -15,8 +15,8 @@ pub mod tokens;
 mod variance;
 
 pub use content::Contents;
-pub use parcel::{Extent, Parcel, name_in_document, name_in_parcel};
+pub use parcel::{Extent, Parcel, extract, name_in_document, name_in_parcel};
 pub use spelling::{debug_spelling, respell};
 pub use splice::{Splice, splice};
 pub use steady::{FreeNumbers, Renumbered, Steady};
-pub use variance::{Variance, variance};
+pub use variance::{Variance, code_fingerprint, variance};

@@ -14,6 +14,7 @@ use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Span, S
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
 use rustc_hash::FxHashSet;
 
+pub use self::slice::extract;
 use crate::tokens::{number, replace_spans, rewrite};
 
 pub(crate) const ANCHORS: &str = "irlens.anchors";
@@ -43,6 +44,8 @@ pub struct Parcel {
     pub(crate) anchors: Vec<u32>,
     /// What was sent only in part, so that no change to it may come back.
     pub(crate) abridged: FxHashSet<Symbol>,
+    /// Where each part of a slice starts, here and in the document.
+    origins: Vec<(usize, u32)>,
 }
 
 impl Parcel {
@@ -56,6 +59,7 @@ impl Parcel {
         } else {
             let slice = slice::cut(document, extent);
             for (definition, text) in &slice.parts {
+                parcel.origins.push((parcel.text.len(), document.span_of(*definition).start));
                 parcel.add(*definition, text, has_numbered_types);
                 parcel.text.push('\n');
             }
@@ -81,6 +85,16 @@ impl Parcel {
     /// For any other run. Anchors keep dead nodes alive, which makes every print longer.
     pub fn text(&self) -> &str {
         &self.text[..self.plain_length]
+    }
+
+    /// The document's line for a line of a slice. Both count from 1.
+    pub fn document_line(&self, document: &Module, line: usize) -> Option<usize> {
+        let newlines = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        let offset: usize =
+            self.text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+        let &(start, origin) = self.origins.iter().rfind(|(start, _)| *start <= offset)?;
+        let before: usize = document.pieces(Span::new(0, origin)).map(newlines).sum();
+        Some(before + newlines(&self.text[start..offset]) + 1)
     }
 
     /// Keeps what lies between the entities, so that LLVM's line numbers are the document's and it

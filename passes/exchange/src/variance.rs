@@ -1,8 +1,10 @@
 //! Comparing the code that a pipeline emits with and without debug info.
 
+use std::hash::{Hash, Hasher};
+
 use irlens_ir::{Definition, Module, Span};
 use irlens_syntax::SyntaxKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::content::Contents;
 use crate::matching::pairs;
@@ -13,12 +15,9 @@ use crate::tokens::significant;
 pub struct Variance {
     pub with_debug_info: Vec<String>,
     pub without_debug_info: Vec<String>,
-    /// The line, counted from 0, at which the function with debug info first differs.
-    pub line: usize,
 }
 
 struct Instruction<'a> {
-    line: usize,
     text: &'a str,
     /// With each local name masked.
     shape: String,
@@ -44,19 +43,24 @@ pub fn variance(
     if paired.len() == with.len() && paired.len() == without.len() {
         paired.retain(|&(one, other)| with[one].text == without[other].text || one < common);
     }
-    let unpaired = |side: &[Instruction<'_>], paired: Vec<usize>| -> Vec<(usize, String)> {
+    let unpaired = |side: &[Instruction<'_>], paired: Vec<usize>| {
         let all = side.iter().enumerate().filter(|(index, _)| paired.binary_search(index).is_err());
-        all.map(|(_, instruction)| (instruction.line, instruction.text.to_owned())).collect()
+        all.map(|(_, instruction)| instruction.text.to_owned()).collect()
     };
     let (ones, others) = paired.into_iter().unzip();
-    let (ones, others) = (unpaired(&with, ones), unpaired(&without, others));
-    let line = ones.first().map(|first| first.0).or(with.get(common).map(|first| first.line));
-    let texts = |lines: Vec<(usize, String)>| lines.into_iter().map(|line| line.1).collect();
     Some(Variance {
-        line: line.unwrap_or(0),
-        with_debug_info: texts(ones),
-        without_debug_info: texts(others),
+        with_debug_info: unpaired(&with, ones),
+        without_debug_info: unpaired(&without, others),
     })
+}
+
+/// A hash of a function's code, which leaves out its debug info and its names.
+pub fn code_fingerprint(module: &Module, function: Definition<'_>) -> u64 {
+    let mut hasher = FxHasher::default();
+    for instruction in instructions(module, function) {
+        (instruction.shape, instruction.locals).hash(&mut hasher);
+    }
+    hasher.finish()
 }
 
 fn instructions<'a>(module: &Module, function: Definition<'a>) -> Vec<Instruction<'a>> {
@@ -95,7 +99,7 @@ fn instructions<'a>(module: &Module, function: Definition<'a>) -> Vec<Instructio
             previous = written;
         }
         if !shape.is_empty() {
-            found.push(Instruction { line, text: &text[Span::new(0, end)], shape, locals });
+            found.push(Instruction { text: &text[Span::new(0, end)], shape, locals });
         }
     }
     found

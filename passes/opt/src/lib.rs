@@ -25,7 +25,7 @@ pub use failure::{Failure, FailureKind};
 pub use find::{Config, Version};
 pub use passes::{Level, PassInfo, PassList};
 pub use run::{Output, Request, is_bitcode};
-pub use run_line::{Invocation, RunLine};
+pub use run_line::{Invocation, RunLine, is_allowed};
 pub use trace::{Order, Pass, Snapshot};
 
 /// One build of `opt` with the user's arguments and plugins. What it learns about that build is

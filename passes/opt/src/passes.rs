@@ -82,6 +82,13 @@ impl PassList {
         list
     }
 
+    /// A stand-in for when there is no `opt` to ask.
+    pub fn of_function_passes<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let pass =
+            |name: &str| PassInfo { name: name.into(), parameters: None, level: Level::Function };
+        Self { passes: names.map(pass).collect(), analyses: Vec::new() }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &PassInfo> {
         self.passes.iter()
     }

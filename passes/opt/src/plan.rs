@@ -39,6 +39,15 @@ impl Opt {
         self.are_function_local(&pipeline::parse(pipeline)?, cancel)
     }
 
+    /// Whether `name` is a pass of this LLVM or of a plugin. An adaptor counts as one.
+    pub fn has_pass(&self, name: &str) -> Result<bool, Failure> {
+        let Ok([element]) = <[Element; 1]>::try_from(pipeline::parse(name).unwrap_or_default())
+        else {
+            return Ok(true);
+        };
+        Ok(self.level(&element, &AtomicBool::new(false))?.is_some())
+    }
+
     fn are_function_local(&self, list: &[Element], cancel: &AtomicBool) -> Result<bool, Failure> {
         for element in list {
             let is_local = match (element.name(), &element.inner) {

@@ -44,6 +44,12 @@ impl Opt {
         })
     }
 
+    /// Only reads and verifies the module.
+    pub fn verify(&self, request: &Request<'_>) -> Result<(), Failure> {
+        let quiet = ["-disable-output".to_owned()];
+        self.execute(request, request.module.as_bytes(), &quiet, &mut ()).map(drop)
+    }
+
     /// The text of a bitcode file, as this LLVM reads it.
     pub fn disassemble(&self, bitcode: &[u8], file: &str) -> Result<String, Failure> {
         let cancel = AtomicBool::new(false);

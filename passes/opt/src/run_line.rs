@@ -122,7 +122,7 @@ impl RunLine {
                 continue;
             } else {
                 let spelled = value.map_or(format!("-{name}"), |value| format!("-{name}={value}"));
-                let is_safe = is_allowed(name, value);
+                let is_safe = is_allowed(&spelled);
                 if is_safe { &mut invocation.options } else { &mut invocation.ignored }
                     .push(spelled);
             }
@@ -214,7 +214,11 @@ fn flag_pass(name: &str, passes: &PassList) -> Option<Element> {
     Some(Element::pass(spelling))
 }
 
-fn is_allowed(name: &str, value: Option<&str>) -> bool {
+/// Whether an option, spelled `-name` or `-name=value`, may come from a file.
+pub fn is_allowed(option: &str) -> bool {
+    let Some(option) = option.strip_prefix('-') else { return false };
+    let (name, value) =
+        option.split_once('=').map_or((option, None), |(name, value)| (name, Some(value)));
     let is_word = |text: &str, marks: &str| {
         text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
     };

@@ -49,6 +49,10 @@ impl Document {
         &self.module
     }
 
+    pub fn shared_module(&self) -> Arc<Module> {
+        self.module.clone()
+    }
+
     pub fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| Lines::new(self.module.pieces(Span::new(0, self.module.len()))))
     }

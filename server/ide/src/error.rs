@@ -16,6 +16,8 @@ pub enum Error {
     NoSuchFunction { name: String, hint: String },
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    #[error(transparent)]
+    Opt(Box<irlens_opt::Failure>),
     #[error("{0}")]
     Refused(String),
 }

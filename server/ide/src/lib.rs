@@ -3,6 +3,7 @@
 //! A [`Document`] is a snapshot: cloning it is cheap, and an edit never changes a clone. Spans in
 //! this crate's results are offsets into the whole text.
 
+mod blame;
 mod cancel;
 mod checker;
 mod compare;
@@ -14,13 +15,18 @@ mod finding;
 mod foreign;
 mod function_text;
 mod lines;
+mod lit;
+mod llvm;
 mod lookup;
 pub mod pictures;
 mod preview;
+mod relocate;
+mod rivals;
 mod settings;
 mod source;
 mod trees;
 
+pub use blame::{Blame, BlameOptions, Step, blame};
 pub use cancel::Cancel;
 pub use checker::{Checker, Survey, survey};
 pub use compare::{CompareOptions, Comparison, Coverage, Side, Verdict, compare};
@@ -29,8 +35,12 @@ pub use engine::{Engine, EngineKind, Purpose, Transformed, builtin_passes};
 pub use error::Error;
 pub use finding::{Finding, LocatedFinding};
 pub use function_text::{FunctionText, TextOptions};
+pub use irlens_opt::{Invocation, is_bitcode};
 pub use lines::{Encoding, Lines, Position};
+pub use lit::{LitPipeline, lit_pipelines};
+pub use llvm::{PassEntry, Passes, verify_with_opt};
 pub use lookup::{Lookup, LookupTarget, look_up};
 pub use preview::{Preview, apply, preview, preview_each};
+pub use rivals::compare_engines;
 pub use settings::{InlayHints, Settings};
 pub use source::{MAX_FILE_BYTES, Source};

@@ -2,23 +2,41 @@
 
 use std::sync::Arc;
 
-use irlens_ir::{Edit, Module, Name, Span};
+use irlens_exchange::Renumbered;
+use irlens_ir::{Edit, Module, Name, Span, Symbol};
 use rayon::prelude::*;
 
 use crate::engine::FunctionReport;
+use crate::relocate::relocate;
 use crate::{
-    Cancel, CompareOptions, Comparison, Document, Engine, Error, Finding, Purpose, Verdict,
-    compare, diff,
+    Cancel, CompareOptions, Comparison, Document, Engine, EngineKind, Error, Finding, FunctionText,
+    Purpose, Verdict, compare, diff,
 };
 
 #[derive(Clone, Debug)]
 pub struct Preview {
     pub comparison: Comparison,
+    /// The module that the before side is part of: the document's, unless it was debugified.
+    pub before: Arc<Module>,
     /// The module that the after side is part of.
     pub after: Arc<Module>,
     /// A unified diff, numbered by the document's lines. Empty if nothing changed.
     pub diff: String,
+    /// The number that the diff gives to the function's first line.
+    pub first_line: u32,
     pub notes: Vec<String>,
+    pub is_provisional: bool,
+}
+
+/// What the previews of one run share.
+struct Run<'a> {
+    document: &'a Document,
+    engine: &'a Engine,
+    options: &'a CompareOptions,
+    before: Arc<Module>,
+    after: Arc<Module>,
+    is_debugified: bool,
+    is_provisional: bool,
 }
 
 pub fn preview(
@@ -40,50 +58,116 @@ pub fn preview_each<T: Send>(
     options: &CompareOptions,
     keep: impl Fn(Preview) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
-    let transformed =
-        engine.transform(document.module(), only, Purpose::Preview, &options.cancel)?;
-    let after = Arc::new(transformed.module());
-    let one = |report: FunctionReport| finish(document, engine, &after, report, options).map(&keep);
+    let transform = |engine: &Engine, module: &Module, purpose: Purpose| {
+        engine.transform(module, only, purpose, &options.cancel)
+    };
+    // Made-up debug info is there to be audited, so it belongs on the before side.
+    let rest = engine.pipeline().trim_start().strip_prefix("debugify,");
+    let (before, transformed) = match rest {
+        Some(rest) => {
+            let first = engine.with_pipeline("debugify")?;
+            let before = Arc::new(transform(&first, document.module(), Purpose::Apply)?.module());
+            let transformed = transform(&engine.with_pipeline(rest)?, &before, Purpose::Preview)?;
+            (before, transformed)
+        }
+        None => (document.shared_module(), transform(engine, document.module(), Purpose::Preview)?),
+    };
+    let (after, is_provisional) = (Arc::new(transformed.module()), transformed.is_provisional);
+    let run = Run {
+        document,
+        engine,
+        options,
+        before,
+        after,
+        is_debugified: rest.is_some(),
+        is_provisional,
+    };
+    let one = |report: FunctionReport| run.finish(report).map(&keep);
     match transformed.reports.len() {
         1 => transformed.reports.into_iter().map(one).collect(),
         _ => transformed.reports.into_par_iter().with_max_len(1).map(one).collect(),
     }
 }
 
-fn finish(
-    document: &Document,
-    engine: &Engine,
-    after: &Arc<Module>,
-    report: FunctionReport,
-    options: &CompareOptions,
-) -> Result<Preview, Error> {
-    let before = document.module();
-    let mut comparison = compare(before, after, &report.function, options)?;
-    let start = before.start_of(comparison.before.segment);
-    let function = comparison.before.function.span.shifted(start);
-    for finding in report.findings {
-        let Finding { span, .. } = finding;
-        let span = function.covers(span).then(|| Span::new(span.start - start, span.end - start));
-        comparison.add(before, finding, span, None);
+impl Run<'_> {
+    fn finish(&self, mut report: FunctionReport) -> Result<Preview, Error> {
+        let Run { document, engine, before, .. } = self;
+        let name = &report.function;
+        let text_in = |module: &'_ Module| {
+            let found = module.lookup(&Symbol::Global(name.clone()));
+            found.filter(|found| found.entity.body().is_some()).map(|found| found.text().to_owned())
+        };
+        let (old, new) = (text_in(before).unwrap_or_default(), text_in(&self.after));
+        let mut options = self.options.clone();
+        // LLVM numbers values afresh. The built-in passes keep their numbers for a preview.
+        if let Some(new) =
+            new.as_ref().filter(|new| engine.kind() == EngineKind::Opt && **new != old)
+        {
+            options.renumbered[1] = Some(Arc::new(Renumbered::values(&old, new)));
+        }
+        let after = if new.is_some() { &self.after } else { before };
+        let mut comparison = compare(before, after, name, &options)?;
+
+        let start = before.start_of(comparison.before.segment);
+        let function = comparison.before.function.span.shifted(start);
+        for finding in report.findings {
+            let Finding { span, .. } = finding;
+            let span =
+                function.covers(span).then(|| Span::new(span.start - start, span.end - start));
+            comparison.add(before, finding, span, None);
+        }
+        let pass = engine.sole_pass().unwrap_or(engine.pipeline());
+        for finding in &mut comparison.findings {
+            finding.pass.get_or_insert_with(|| pass.to_owned());
+        }
+        comparison.keep_only(options.variable.as_deref());
+        if let Some(reason) = report.declined {
+            comparison.verdict = Verdict::Unchecked(reason);
+        }
+        if self.is_debugified {
+            relocate(&mut comparison, before, document, name);
+            report
+                .notes
+                .push("the before side has the debug info that `debugify` made up".to_owned());
+        }
+
+        let own = document.module().lookup(&Symbol::Global(name.clone()));
+        let first_line =
+            document.lines().line_of(own.map_or(0, |it| document.module().span_of(it).start)) + 1;
+        let hunks = if new.is_none() {
+            report
+                .notes
+                .push("the pipeline removes this function: nothing calls it any more".to_owned());
+            show_as_removed(&mut comparison, first_line)
+        } else if comparison.hunks.is_empty() {
+            String::new()
+        } else {
+            comparison.unified(before, after, options.text, first_line)
+        };
+        let (pipeline, engine) = (irlens_ir::excerpt(engine.pipeline()), engine.name());
+        let diff = match hunks.is_empty() {
+            true => hunks,
+            false => format!("--- @{name}\n+++ @{name} after {pipeline} ({engine})\n{hunks}"),
+        };
+        let (before, after, is_provisional) = (before.clone(), after.clone(), self.is_provisional);
+        Ok(Preview {
+            comparison,
+            before,
+            after,
+            diff,
+            first_line,
+            notes: report.notes,
+            is_provisional,
+        })
     }
-    for finding in &mut comparison.findings {
-        finding.pass.get_or_insert_with(|| engine.pipeline().to_owned());
-    }
-    comparison.keep_only(options.variable.as_deref());
-    if let Some(reason) = report.declined {
-        comparison.verdict = Verdict::Unchecked(reason);
-    }
-    let mut diff = String::new();
-    if !comparison.hunks.is_empty() {
-        let (name, first_line) = (&report.function, document.lines().line_of(function.start) + 1);
-        diff = format!(
-            "--- @{name}\n+++ @{name} after {} ({})\n",
-            irlens_ir::excerpt(engine.pipeline()),
-            engine.name()
-        );
-        diff += &comparison.unified(before, after, options.text, first_line);
-    }
-    Ok(Preview { comparison, after: after.clone(), diff, notes: report.notes })
+}
+
+/// Empties the after side of a function's comparison with itself, and returns the diff.
+fn show_as_removed(comparison: &mut Comparison, first_line: u32) -> String {
+    comparison.after.shown = FunctionText::default();
+    let lines: Vec<&str> = diff::lines(&comparison.before.shown.text).collect();
+    comparison.hunks = diff::hunks(lines.iter().copied(), std::iter::empty());
+    diff::unified(&lines, &[], &comparison.hunks, first_line)
 }
 
 /// The edits to the document that apply the pipeline to one function.
@@ -93,6 +177,7 @@ pub fn apply(
     function: &Name,
     cancel: &Cancel,
 ) -> Result<Vec<Edit>, Error> {
+    let engine = engine.clone().quick(false);
     let transformed =
         engine.transform(document.module(), Some(function), Purpose::Apply, cancel)?;
     Ok(diff::module_edits(document.module(), &transformed.module()))

@@ -46,33 +46,35 @@ struct Cutter<'a> {
 }
 
 pub(super) fn cut<'a>(module: &'a Module, extent: Extent<'_>) -> Slice<'a> {
-    let (name, whole_types, is_interprocedural) = match extent {
-        Extent::Function { name, whole_types } => (name, whole_types, false),
-        Extent::Callees(name) => (name, false, true),
+    let (name, mut cutter) = match extent {
+        Extent::Function { name, whole_types } => {
+            (name, Cutter { whole_types, ..Cutter::new(module, name) })
+        }
+        Extent::Callees(name) => {
+            let bodies = with_callees(module, name);
+            (name, Cutter { is_interprocedural: true, bodies, ..Cutter::new(module, name) })
+        }
         Extent::Module => unreachable!("a whole module is not sliced"),
     };
-    let mut cutter = Cutter {
-        module,
-        is_interprocedural,
-        whole_types,
-        bodies: if is_interprocedural {
-            with_callees(module, name)
-        } else {
-            [name.clone()].into_iter().collect()
-        },
-        seen: FxHashSet::default(),
-        pending: Vec::new(),
-        waiting: Vec::new(),
-        held_by_value: FxHashSet::default(),
-        units: Vec::new(),
-        slice: Slice { parts: Vec::new(), epilogue: String::new(), abridged: FxHashSet::default() },
-    };
-    cutter.want_roots(name);
-    cutter.close();
-    cutter.list_units();
+    cutter.gather(name);
     cutter.stand_in_for_outside_uses(name);
-    cutter.slice.parts.sort_by_key(|(definition, _)| module.span_of(*definition).start);
     cutter.slice
+}
+
+/// A module of its own for one function, as the user wrote it, with declarations of its callees.
+pub fn extract(module: &Module, name: &Name) -> String {
+    let mut cutter =
+        Cutter { is_interprocedural: true, whole_types: true, ..Cutter::new(module, name) };
+    cutter.gather(name);
+    let (newline, mut text, mut last) = (module.newline(), String::new(), None);
+    for (definition, part) in &cutter.slice.parts {
+        let kind = std::mem::discriminant(&definition.entity.kind);
+        let is_apart = last
+            .replace(kind)
+            .is_some_and(|last| last != kind || definition.entity.body().is_some());
+        text.extend([if is_apart { newline } else { "" }, part.trim_end(), newline]);
+    }
+    text + &cutter.slice.epilogue.replace('\n', newline)
 }
 
 fn function<'a>(module: &'a Module, name: &Name) -> Option<(Definition<'a>, &'a Global)> {
@@ -105,6 +107,32 @@ fn with_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
 }
 
 impl<'a> Cutter<'a> {
+    fn new(module: &'a Module, name: &Name) -> Cutter<'a> {
+        Cutter {
+            module,
+            is_interprocedural: false,
+            whole_types: false,
+            bodies: [name.clone()].into_iter().collect(),
+            seen: FxHashSet::default(),
+            pending: Vec::new(),
+            waiting: Vec::new(),
+            held_by_value: FxHashSet::default(),
+            units: Vec::new(),
+            slice: Slice {
+                parts: Vec::new(),
+                epilogue: String::new(),
+                abridged: FxHashSet::default(),
+            },
+        }
+    }
+
+    fn gather(&mut self, name: &Name) {
+        self.want_roots(name);
+        self.close();
+        self.list_units();
+        self.slice.parts.sort_by_key(|(definition, _)| self.module.span_of(*definition).start);
+    }
+
     fn want(&mut self, symbol: Symbol) {
         if self.seen.insert(symbol.clone()) {
             self.pending.push(symbol);
@@ -118,7 +146,9 @@ impl<'a> Cutter<'a> {
             let is_root = match symbol {
                 Symbol::DataLayout | Symbol::Triple => true,
                 Symbol::NamedMetadata(name) => name != COMPILE_UNITS,
-                Symbol::Global(name) if module.len() <= SMALL_MODULE_BYTES => {
+                Symbol::Global(name)
+                    if !self.is_interprocedural && module.len() <= SMALL_MODULE_BYTES =>
+                {
                     let is_sound = module.lookup(symbol).is_some_and(|found| !found.entity.broken);
                     is_sound
                         && module.global(name).is_some_and(|it| it.kind == GlobalKind::Function)

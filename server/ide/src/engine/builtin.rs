@@ -25,6 +25,7 @@ pub(super) fn transform(
         base: outcome.base,
         edits: outcome.edits,
         reports: outcome.reports.into_iter().map(report).collect(),
+        is_provisional: false,
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::Args;
-use irlens_ide::{Cancel, Purpose};
+use irlens_ide::{Cancel, EngineKind, Purpose};
 
 use super::options::{PipelineOptions, Selection};
 use super::{Status, complain, input, output};
@@ -26,7 +26,8 @@ pub struct Apply {
 impl Apply {
     pub fn run(&self) -> Result<Status> {
         let engine = self.pipeline.engine()?;
-        let input = input::read(&self.file)?;
+        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?;
+        let engine = engine.for_file(&input.name);
         let document = &input.source.document;
         let only =
             Selection { function: self.function.clone(), variable: None }.function_in(document)?;
@@ -38,6 +39,19 @@ impl Apply {
         )?;
         input.source.check_writable().with_context(|| format!("cannot apply to {}", input.name))?;
         result.declined().for_each(|refusal| complain("warning", &refusal));
+        if input.is_bitcode
+            && self
+                .output
+                .as_deref()
+                .is_some_and(|to| to.extension() == Some("bc".as_ref()) || to == self.file)
+        {
+            bail!(
+                "the result is textual IR, and would replace or pass for bitcode; write it to a .ll file"
+            );
+        }
+        if engine.kind() == EngineKind::Opt && only.is_some() {
+            result.notes().for_each(|note| complain("note", note));
+        }
         output::write(self.output.as_deref(), |out| {
             input.source.encode(result.base.pieces_with(&result.edits), out)
         })?;

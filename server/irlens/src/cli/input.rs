@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use irlens_ide::{Error, Source};
+use irlens_ide::{Error, Settings, Source, is_bitcode};
 use irlens_ir::did_you_mean;
 use walkdir::WalkDir;
 
@@ -13,9 +13,17 @@ pub struct Input {
     /// How output names the file.
     pub name: String,
     pub source: Source,
+    /// The source is what `opt` made of a bitcode file.
+    pub is_bitcode: bool,
 }
 
+/// Reads bitcode with the `opt` on `PATH`.
 pub fn read(path: &Path) -> Result<Input> {
+    read_for(path, &Settings::default())
+}
+
+/// Reads bitcode with the `opt` that `settings` choose.
+pub fn read_for(path: &Path, settings: &Settings) -> Result<Input> {
     let is_standard_input = path == Path::new("-");
     let name = if is_standard_input { "<stdin>".to_owned() } else { path.display().to_string() };
     let bytes = if is_standard_input {
@@ -23,8 +31,16 @@ pub fn read(path: &Path) -> Result<Input> {
     } else {
         Source::bytes_of(path)
     };
-    match bytes.and_then(Source::decode) {
-        Ok(source) => Ok(Input { name, source }),
+    let is_bitcode = bytes.as_ref().is_ok_and(|bytes| is_bitcode(bytes));
+    let as_text = |bytes: Vec<u8>| match is_bitcode {
+        true => {
+            let without = |reason| Error::Refused(format!("it is LLVM bitcode, but {reason}"));
+            Ok(settings.find_opt().map_err(without)?.disassemble(&bytes, &name)?.into_bytes())
+        }
+        false => Ok(bytes),
+    };
+    match bytes.and_then(as_text).and_then(Source::decode) {
+        Ok(source) => Ok(Input { name, source, is_bitcode }),
         Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => {
             Err(anyhow!("cannot read {name}: no such file{}", nearest_file(path)))
         }

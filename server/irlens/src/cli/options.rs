@@ -31,7 +31,7 @@ pub struct Selection {
 
 #[derive(Args)]
 pub struct LlvmOptions {
-    /// Run this `opt` instead of the built-in passes
+    /// Use this LLVM: a program, or the folder of a build [default: the newest `opt` on PATH]
     #[arg(long, value_name = "PATH")]
     pub opt: Option<String>,
     /// An extra argument for `opt`; may be repeated
@@ -40,6 +40,12 @@ pub struct LlvmOptions {
     /// A pass plugin for `opt` to load; may be repeated
     #[arg(long = "plugin", value_name = "PATH")]
     pub plugins: Vec<String>,
+    /// Stop `opt` after this long [default: 20, and 5 for each MiB of input]
+    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    pub opt_timeout: Option<u32>,
+    /// Stop `opt` when it uses this much memory [default: 4096, and 40 times the input]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..))]
+    pub opt_memory: Option<u64>,
 }
 
 #[derive(Args)]
@@ -69,6 +75,8 @@ impl LlvmOptions {
             opt: self.opt.clone(),
             opt_arguments: self.opt_arguments.clone(),
             plugins: self.plugins.clone(),
+            opt_timeout: self.opt_timeout.map(f64::from),
+            opt_memory: self.opt_memory,
             ..Settings::default()
         }
     }
@@ -76,7 +84,9 @@ impl LlvmOptions {
 
 impl PipelineOptions {
     pub fn engine(&self) -> Result<Engine> {
-        let wanted = self.llvm.opt.as_ref().map(|_| EngineKind::Opt);
+        let LlvmOptions { opt, opt_arguments, plugins, .. } = &self.llvm;
+        let is_for_opt = opt.is_some() || !opt_arguments.is_empty() || !plugins.is_empty();
+        let wanted = is_for_opt.then_some(EngineKind::Opt);
         Ok(Engine::select(&self.llvm.settings(), &self.pipeline, wanted)?)
     }
 }

@@ -2,35 +2,51 @@
 
 use anyhow::Result;
 use clap::Args;
-use irlens_ide::builtin_passes;
-use serde_json::json;
+use irlens_ide::EngineKind;
 
-use super::options::{Format, FormatOption};
+use super::options::{Format, FormatOption, LlvmOptions};
+use super::report::printable;
 use super::{Status, output};
 
 #[derive(Args)]
 pub struct Passes {
+    #[command(flatten)]
+    llvm: LlvmOptions,
     #[command(flatten)]
     format: FormatOption,
 }
 
 impl Passes {
     pub fn run(&self) -> Result<Status> {
-        let passes = builtin_passes();
-        output::write(None, |out| match self.format.format {
-            Format::Json => {
-                writeln!(
-                    out,
-                    "{}",
-                    json!({"passes": passes.iter().map(|pass| json!({"name": pass.name, "engine": "builtin", "description": pass.description})).collect::<Vec<_>>()})
-                )
+        let settings = self.llvm.settings();
+        // Having no LLVM is fine, but not the lack of one that was asked for.
+        if settings.names_opt() {
+            settings.find_opt()?;
+        }
+        let list = irlens_ide::Passes::list(&settings);
+        output::write(None, |out| {
+            if self.format.format != Format::Text {
+                serde_json::to_writer(&mut *out, &list)?;
+                return writeln!(out);
             }
-            Format::Text => {
-                writeln!(out, "Built-in passes:")?;
-                passes
-                    .iter()
-                    .try_for_each(|pass| writeln!(out, "  {:24} {}", pass.name, pass.description))
+            let of_opt = match (&list.opt, &list.opt_problem) {
+                (Some(opt), _) => format!("\nPasses of LLVM {} ({}):", opt.version, opt.path),
+                (None, problem) => format!("\nNo LLVM: {}", problem.as_deref().unwrap_or_default()),
+            };
+            for (engine, heading) in
+                [(EngineKind::Builtin, "Built-in passes:"), (EngineKind::Opt, &of_opt)]
+            {
+                writeln!(out, "{}", printable(heading))?;
+                for pass in list.passes.iter().filter(|pass| pass.engine == engine) {
+                    writeln!(
+                        out,
+                        "  {:24} {}",
+                        printable(&pass.name),
+                        printable(&pass.description)
+                    )?;
+                }
             }
+            Ok(())
         })?;
         Ok(Status::Clean)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use irlens_ide::preview_each;
+use irlens_ide::{Engine, EngineKind, Settings, compare_engines, preview_each};
 
 use super::options::{FormatOption, PipelineOptions, Selection};
 use super::report::Report;
@@ -18,6 +18,9 @@ pub struct Preview {
     pipeline: PipelineOptions,
     #[command(flatten)]
     selection: Selection,
+    /// Show how the result differs from that of another engine: `builtin`, or an `opt`
+    #[arg(long, value_name = "ENGINE")]
+    against: Option<String>,
     /// Leave debug records out of the diff
     #[arg(long)]
     hide_records: bool,
@@ -28,18 +31,32 @@ pub struct Preview {
 impl Preview {
     pub fn run(&self) -> Result<Status> {
         let engine = self.pipeline.engine()?;
-        let input = input::read(&self.file)?;
+        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?;
+        let engine = engine.for_file(&input.name);
         let document = &input.source.document;
         let only = self.selection.function_in(document)?;
         let mut options = self.selection.compare_options();
         options.text.hide_records = self.hide_records;
-        let functions = preview_each(document, &engine, only.as_ref(), &options, |preview| {
+        let keep = |preview: irlens_ide::Preview| {
             let mut report = Report::new(self.format.format);
             report.add_comparison(&input, &preview.comparison, preview.diff, preview.notes);
             report
-        })?;
+        };
+        let functions = match &self.against {
+            Some(rival) => {
+                let rival = self.rival(rival)?.for_file(&input.name);
+                compare_engines(document, [&rival, &engine], only.as_ref(), &options, keep)?
+            }
+            None => preview_each(document, &engine, only.as_ref(), &options, keep)?,
+        };
         let mut report = Report::comparing(self.format.format, Some(&engine));
         functions.into_iter().for_each(|function| report.merge(function));
         report.print()
+    }
+
+    fn rival(&self, name: &str) -> Result<Engine> {
+        let kind = if name == "builtin" { EngineKind::Builtin } else { EngineKind::Opt };
+        let settings = Settings { opt: Some(name.to_owned()), ..self.pipeline.llvm.settings() };
+        Ok(Engine::select(&settings, &self.pipeline.pipeline, Some(kind))?)
     }
 }

@@ -6,8 +6,8 @@ use irlens_ide::Settings;
 use serde_json::{Map, Value};
 use tower_lsp::ls_types::{ConfigurationItem, MessageType};
 
-use super::diagnostics;
 use super::server::{Server, lock};
+use super::{diagnostics, llvm};
 
 const SECTION: &str = "irlens";
 
@@ -54,6 +54,7 @@ fn apply(server: &Server, section: &Value) {
     let old = std::mem::replace(&mut lock(&server.configuration).settings, settings.clone());
     if old != settings {
         diagnostics::refresh(server);
+        llvm::settings_changed(server);
     }
 }
 

@@ -87,7 +87,9 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
     open.events.send_replace(Event::Version(version));
 }
 
-pub fn save(_server: &Server, _uri: &Uri) {}
+pub fn save(server: &Server, uri: &Uri) {
+    super::llvm::verify(server, uri);
+}
 
 pub fn close(server: &Server, uri: &Uri) {
     live::close(server, uri);

@@ -4,13 +4,16 @@
 //! takes its snapshot, before its first `await`, and does the rest through [`work::run`].
 
 mod actions;
+mod blame;
 mod capabilities;
 mod commands;
 mod configuration;
 mod convert;
 mod diagnostics;
 mod documents;
+mod lit;
 mod live;
+mod llvm;
 mod lookup;
 mod methods;
 mod on_disk;
@@ -37,6 +40,8 @@ pub fn serve() -> Result<Status> {
         .build()?;
     let (service, socket) = LspService::build(Server::new)
         .custom_method("irlens/preview", Server::preview)
+        .custom_method("irlens/blame", Server::blame)
+        .custom_method("irlens/passes", Server::passes)
         .custom_method("irlens/lookup", Server::look_up)
         .custom_method("irlens/graph", Server::graph)
         .custom_method("irlens/timeline", Server::timeline)
@@ -47,6 +52,7 @@ pub fn serve() -> Result<Status> {
     let server = service.inner().clone();
     #[cfg(unix)]
     live::close_all_on_signal(server.clone())?;
+    runtime.spawn(llvm::watch(server.clone()));
     let transport = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(transport.concurrency_level(CONCURRENT_MESSAGES).serve(service));
     server.live.close_all();

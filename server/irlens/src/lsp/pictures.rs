@@ -59,7 +59,7 @@ impl Server {
             if !new.function.has_sound_cfg {
                 return Err(Error::Refused("the result has errors".to_owned()));
             }
-            let (module, line_of) = (snapshot.document.module(), &|at| old.shown.line_of(at));
+            let (module, line_of) = (&*preview.before, &|at| old.shown.line_of(at));
             let before = Subject { module, function: &old.function, line_of };
             let (module, line_of) = (&*preview.after, &|at| new.shown.line_of(at));
             let after = Subject { module, function: &new.function, line_of };

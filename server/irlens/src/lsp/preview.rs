@@ -2,13 +2,14 @@
 
 use irlens_ide::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
-    Preview, TextOptions, Verdict,
+    Preview, Settings, TextOptions, Verdict, compare_engines,
 };
 use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc;
 use tower_lsp::ls_types::{Position, TextDocumentIdentifier, WorkspaceEdit};
 
+use super::lit;
 use super::server::{Server, Snapshot};
 
 /// One function of a document.
@@ -28,6 +29,14 @@ pub struct PreviewParams {
     pub target: Target,
     pub pipeline: String,
     pub engine: Option<EngineKind>,
+    /// From a RUN line. Only those on its allow-list are accepted.
+    #[serde(default)]
+    pub options: Vec<String>,
+    /// Put this engine's result on the before side.
+    pub against: Option<EngineKind>,
+    /// A provisional result is welcome.
+    #[serde(default)]
+    pub quick: bool,
     #[serde(default)]
     pub hide_records: bool,
     #[serde(default)]
@@ -90,6 +99,9 @@ impl PreviewParams {
             target: Target { text_document, position: None, function: Some(function.plain()) },
             pipeline: pipeline.to_owned(),
             engine: None,
+            options: Vec::new(),
+            against: None,
+            quick: false,
             hide_records: false,
             name_variables: false,
             version: Some(snapshot.document.version),
@@ -97,7 +109,25 @@ impl PreviewParams {
     }
 
     pub fn engine(&self, snapshot: &Snapshot) -> Result<Engine, Error> {
-        Engine::select(&snapshot.settings, &self.pipeline, self.engine)
+        self.engine_of(snapshot, &snapshot.settings, self.engine)
+    }
+
+    fn engine_of(
+        &self,
+        snapshot: &Snapshot,
+        settings: &Settings,
+        kind: Option<EngineKind>,
+    ) -> Result<Engine, Error> {
+        let path = snapshot.uri.to_file_path();
+        let file = path.as_deref().map_or("input.ll".into(), std::path::Path::to_string_lossy);
+        let engine = Engine::select(settings, &self.pipeline, kind)?;
+        engine.for_file(&file).quick(self.quick).with_options(&self.options)
+    }
+
+    pub fn compare_options(&self, cancel: &Cancel) -> CompareOptions {
+        let text =
+            TextOptions { hide_records: self.hide_records, name_variables: self.name_variables };
+        CompareOptions { text, cancel: cancel.clone(), ..CompareOptions::default() }
     }
 
     pub fn preview(
@@ -105,16 +135,20 @@ impl PreviewParams {
         snapshot: &Snapshot,
         cancel: &Cancel,
     ) -> Result<(Engine, Preview), Error> {
-        let engine = self.engine(snapshot)?;
-        let text =
-            TextOptions { hide_records: self.hide_records, name_variables: self.name_variables };
-        let options = CompareOptions { text, cancel: cancel.clone(), ..CompareOptions::default() };
-        let preview = irlens_ide::preview(
-            &snapshot.document,
-            &engine,
-            &self.target.name(snapshot)?,
-            &options,
-        )?;
+        let (document, engine) = (&snapshot.document, self.engine(snapshot)?);
+        let (name, options) =
+            (lit::function_of(self, snapshot, &engine, cancel)?, self.compare_options(cancel));
+        let preview = match self.against {
+            None => irlens_ide::preview(document, &engine, &name, &options)?,
+            Some(kind) => {
+                let mut settings = Settings::clone(&snapshot.settings);
+                settings.opt = settings.other_opt.take().or(settings.opt);
+                let engines = [&self.engine_of(snapshot, &settings, Some(kind))?, &engine];
+                let mut previews =
+                    compare_engines(document, engines, Some(&name), &options, |it| it)?;
+                previews.pop().ok_or(Error::NotInFunction)?
+            }
+        };
         Ok((engine, preview))
     }
 
@@ -172,7 +206,7 @@ impl Server {
                 comparison: ComparisonResult::new(snapshot, preview.comparison),
                 diff: preview.diff,
                 notes: preview.notes,
-                provisional: false,
+                provisional: preview.is_provisional,
             })
         })
         .await

@@ -55,6 +55,7 @@ pub async fn offer(
         .read(&uri, move |snapshot, cancel| {
             let mut offers: Vec<Offer> = Vec::new();
             passes::offer(snapshot, &params, &mut offers);
+            super::lit::offer(snapshot, &params, resolves, &mut offers);
             let wanted = offers
                 .into_iter()
                 .filter(|(action, _)| is_wanted(action, params.context.only.as_deref()));

@@ -62,6 +62,7 @@ impl Drop for Live {
 pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
     let source = params.target.text_document.uri.clone();
     let events = server.open_document(&source)?.events.subscribe();
+    params.quick = true;
     let page = Page::of(server, &params).await?;
     if *events.borrow() == Event::Closed {
         return Ok(());
@@ -185,7 +186,7 @@ impl Editor {
 /// Keeps the file up to date until it is aborted. A run that an edit overtakes is cancelled.
 async fn follow(
     server: Server,
-    params: PreviewParams,
+    mut params: PreviewParams,
     file: DiffFile,
     mut page: Page,
     is_new: bool,
@@ -195,11 +196,12 @@ async fn follow(
         true => file.update(&server, &page).await,
         false => file.publish(&server, &page).await,
     }
-    while events.changed().await.is_ok() {
+    while page.is_provisional || events.changed().await.is_ok() {
+        params.quick = !page.is_provisional;
         let result = loop {
             tokio::select! {
                 biased;
-                Ok(()) = events.changed() => {}
+                Ok(()) = events.changed() => params.quick = true,
                 result = Page::of(&server, &params) => break result,
             }
         };

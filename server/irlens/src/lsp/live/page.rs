@@ -12,6 +12,8 @@ use crate::lsp::server::{Server, Snapshot};
 #[derive(Clone, PartialEq)]
 pub struct Page {
     pub function: String,
+    /// The real result is still to come.
+    pub is_provisional: bool,
     /// The first line. It is always one line, so that going stale moves nothing.
     status: String,
     body: Vec<String>,
@@ -30,7 +32,7 @@ impl Page {
 
     /// The same page, saying why there is no newer one.
     pub fn stale(&self, reason: &str) -> Page {
-        Page { status: format!("stale: {reason}"), ..self.clone() }
+        Page { status: format!("stale: {reason}"), is_provisional: false, ..self.clone() }
     }
 
     pub fn text(&self) -> String {
@@ -48,6 +50,7 @@ impl Page {
         let function = &comparison.before.function;
         let mut page = Page {
             function: function.name().plain(),
+            is_provisional: preview.is_provisional,
             status: status(engine, preview),
             body: Vec::new(),
             diagnostics: Vec::new(),
@@ -58,8 +61,7 @@ impl Page {
             let line = finding.after_line.or(finding.before_line).unwrap_or(0);
             waiting.entry((finding.after_line.is_some(), line)).or_default().push(finding);
         }
-        let start = snapshot.document.module().start_of(comparison.before.segment);
-        let lines_above = snapshot.document.lines().line_of(start + function.span.start);
+        let lines_above = preview.first_line - 1;
         let mut next = None;
         for line in preview.diff.lines() {
             page.body.push(line.to_owned());

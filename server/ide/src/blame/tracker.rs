@@ -1,0 +1,290 @@
+//! Following functions from one version of a module to the next.
+
+use std::sync::Arc;
+
+use irlens_analysis::{CheckOptions, check_function};
+use irlens_exchange::{
+    Contents, FreeNumbers, Renumbered, Steady, debug_spelling, name_in_document, name_in_parcel,
+    respell,
+};
+use irlens_ir::{Definition, Module, Name, Span, Spelling, Symbol};
+use irlens_opt::Pass;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::story::Story;
+use super::{Blame, Step};
+use crate::engine::FunctionReport;
+use crate::relocate::relocate;
+use crate::{CompareOptions, Document, Error, Finding, Verdict, compare};
+
+/// The module after a pass.
+pub(super) struct Version {
+    pub module: Arc<Module>,
+    /// LLVM printed it, from a parcel and under numbers of its own.
+    pub is_printed: bool,
+    /// What the built-in engine says of the pass, placed in the version before.
+    pub reports: Vec<FunctionReport>,
+}
+
+struct Followed {
+    name: Name,
+    fingerprint: Option<u64>,
+    /// Made at the first change, since most functions of a large module change late or little.
+    numbering: Option<Steady>,
+    /// A finding that waits for the step of its pass.
+    expected: Option<Finding>,
+    unchecked: Option<String>,
+    /// The pass that removed it, if that is known.
+    removal: Option<Option<String>>,
+    story: Story,
+}
+
+pub(super) struct Tracker<'a, T> {
+    pub blame: Blame<T>,
+    followed: Vec<Followed>,
+    places: FxHashMap<Name, usize>,
+    previous: Option<Arc<Module>>,
+    context: Context<'a, T>,
+}
+
+struct Context<'a, T> {
+    document: &'a Document,
+    follows_all: bool,
+    options: &'a CompareOptions,
+    keep: &'a (dyn Fn(Step) -> T + Sync),
+    free: FreeNumbers,
+    spelling: Spelling,
+}
+
+/// One pass, as all functions see it.
+struct Turn<'a> {
+    pass: Option<&'a Pass>,
+    before: Option<&'a Arc<Module>>,
+    version: &'a Version,
+    reports: FxHashMap<&'a Name, &'a FunctionReport>,
+}
+
+impl<'a, T: Send> Tracker<'a, T> {
+    pub fn new(
+        document: &'a Document,
+        only: Option<&Name>,
+        options: &'a CompareOptions,
+        keep: &'a (dyn Fn(Step) -> T + Sync),
+    ) -> Tracker<'a, T> {
+        let module = document.module();
+        let (free, spelling) = (FreeNumbers::of(module), debug_spelling(module));
+        let context =
+            Context { document, follows_all: only.is_none(), options, keep, free, spelling };
+        let (steps, functions, findings, existing, failure, notes, story) = Default::default();
+        let blame = Blame {
+            steps,
+            functions,
+            findings,
+            existing,
+            failure,
+            notes,
+            story,
+            is_provisional: false,
+        };
+        let mut tracker = Tracker {
+            blame,
+            followed: Vec::new(),
+            places: FxHashMap::default(),
+            previous: None,
+            context,
+        };
+        match only {
+            Some(name) => tracker.follow(name.clone()),
+            None => tracker.follow_all(module),
+        }
+        tracker
+    }
+
+    fn follow_all(&mut self, module: &Module) {
+        for function in module.functions().filter_map(|found| found.entity.global()) {
+            self.follow(name_in_document(&function.name));
+        }
+    }
+
+    fn follow(&mut self, name: Name) {
+        if !self.places.contains_key(&name) {
+            self.places.insert(name.clone(), self.followed.len());
+            let (fingerprint, numbering, expected, unchecked, removal, story) = Default::default();
+            self.followed.push(Followed {
+                name,
+                fingerprint,
+                numbering,
+                expected,
+                unchecked,
+                removal,
+                story,
+            });
+        }
+    }
+
+    /// Adds `finding` to the step of its pass on `function`, if one comes.
+    pub fn expect(&mut self, function: Name, finding: Finding) {
+        self.followed[self.places[&function]].expected = Some(finding);
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.previous.is_some()
+    }
+
+    /// Without a `pass`, the version is only taken as the one that the next pass starts from.
+    pub fn advance(&mut self, pass: Option<&Pass>, version: Version) -> Result<(), Error> {
+        if self.context.follows_all {
+            self.follow_all(&version.module);
+        }
+        let reports = version.reports.iter().map(|report| (&report.function, report)).collect();
+        let turn = Turn { pass, before: self.previous.as_ref(), version: &version, reports };
+        let context = &self.context;
+        let steps = self.followed.par_iter_mut().with_max_len(8).map_init(
+            || Contents::new(&version.module),
+            |contents, followed| followed.advance(&turn, contents, context).transpose(),
+        );
+        self.blame.steps.extend(steps.flatten().collect::<Result<Vec<T>, Error>>()?);
+        if !self.context.follows_all {
+            let notes = version.reports.iter().flat_map(|report| &report.notes);
+            let new: Vec<String> =
+                notes.filter(|note| !self.blame.notes.contains(note)).cloned().collect();
+            self.blame.notes.extend(new);
+        }
+        self.previous = Some(version.module);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Blame<T>, Error> {
+        let Context { document, options, follows_all, .. } = self.context;
+        let (module, variable) = (document.module(), options.variable.as_deref());
+        let had = |followed: &Followed| {
+            let definition = module.lookup(&Symbol::Global(followed.name.clone()))?;
+            let found = check_function(module, &module.lower(definition)?, CheckOptions::default());
+            let found =
+                found.iter().map(|it| Finding::of_diagnostic(module, definition.segment_id, it));
+            let is_wanted = |it: &Finding| variable.is_none() || it.variable.as_deref() == variable;
+            Some(found.filter(is_wanted).collect::<Vec<_>>())
+        };
+        self.blame.existing = self.followed.par_iter().filter_map(had).flatten().collect();
+
+        for followed in self.followed {
+            let name = followed.name;
+            if let Some(pass) = followed.removal.filter(|_| !follows_all) {
+                let pass = pass.map_or("a later pass".to_owned(), |pass| format!("`{pass}`"));
+                self.blame
+                    .notes
+                    .push(format!("{pass} removed `@{name}`: nothing calls it any more"));
+            }
+            self.blame.findings.extend(followed.expected);
+            self.blame
+                .story
+                .extend(variable.into_iter().flat_map(|it| followed.story.tell(it, &name)));
+            self.blame.functions.push((name, followed.unchecked));
+        }
+        match variable {
+            Some(variable) if self.blame.story.is_empty() => {
+                Err(Error::Refused(format!("no record describes a variable called `{variable}`")))
+            }
+            _ => Ok(self.blame),
+        }
+    }
+}
+
+fn body_of<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
+    module.lookup(&Symbol::Global(name.clone())).filter(|found| found.entity.body().is_some())
+}
+
+/// The inliner empties a function that it has inlined everywhere, and deletes it only later.
+fn is_emptied(pass: Option<&Pass>, function: Definition<'_>) -> bool {
+    pass.is_some_and(|pass| pass.name.contains("inline"))
+        && function.text().lines().skip(1).map(str::trim).eq(["unreachable", "}"])
+}
+
+impl Followed {
+    fn advance<T>(
+        &mut self,
+        turn: &Turn<'_>,
+        contents: &mut Contents<'_>,
+        context: &Context<'_, T>,
+    ) -> Result<Option<T>, Error> {
+        context.options.cancel.check()?;
+        let Version { module: after, is_printed, .. } = turn.version;
+        let own_name = if *is_printed { name_in_parcel(&self.name) } else { self.name.clone() };
+        let function = body_of(after, &own_name).filter(|found| !is_emptied(turn.pass, *found));
+        let Some(function) = function.filter(|_| self.removal.is_none()) else {
+            self.removal.get_or_insert_with(|| turn.pass.map(|pass| pass.name.clone()));
+            self.numbering = None;
+            return Ok(None);
+        };
+        let report = turn.reports.get(&self.name);
+        self.unchecked =
+            self.unchecked.take().or(report.and_then(|report| report.declined.clone()));
+        let fingerprint = contents.fingerprint(function);
+        let earlier = self.fingerprint.replace(fingerprint);
+        let variable = context.options.variable.as_deref();
+        let (Some(pass), Some(before), Some(earlier)) = (turn.pass, turn.before, earlier) else {
+            if let Some((variable, function)) =
+                variable.and_then(|it| Some((it, after.lower(function)?)))
+            {
+                self.story.begin(after, &function, variable);
+            }
+            return Ok(None);
+        };
+        if earlier == fingerprint {
+            return Ok(None);
+        }
+
+        let mut options = context.options.clone();
+        if let Some(old) = body_of(before, &own_name).filter(|_| *is_printed) {
+            options.renumbered = self.renumber((before, old), (after, function), context).map(Some);
+        }
+        let mut comparison = compare(before, after, &own_name, &options)?;
+        let start = before.start_of(comparison.before.segment);
+        let extent = comparison.before.function.span.shifted(start);
+        for finding in report.iter().flat_map(|report| report.findings.clone()) {
+            let Span { start: from, end } = finding.span;
+            let span = extent.covers(finding.span).then(|| Span::new(from - start, end - start));
+            comparison.add(before, finding, span, None);
+        }
+        if let Some(finding) = self.expected.take_if(|it| it.pass.as_ref() == Some(&pass.name)) {
+            comparison.add(before, finding, None, None);
+        }
+        // What the version before had is either the input's or an earlier step's.
+        comparison.existing.clear();
+        comparison.keep_only(variable);
+        relocate(&mut comparison, before, context.document, &self.name);
+        comparison.findings.iter_mut().for_each(|finding| finding.pass = Some(pass.name.clone()));
+        if let Verdict::Unchecked(reason) = &comparison.verdict {
+            self.unchecked.get_or_insert_with(|| format!("after `{}`: {reason}", pass.name));
+        }
+
+        let (function, pass) = (self.name.clone(), pass.clone());
+        let step =
+            Step { function, pass, comparison, before: before.clone(), after: after.clone() };
+        let is_wanted = match variable {
+            Some(variable) => self.story.add(&step, variable),
+            None => !step.comparison.hunks.is_empty() || !step.comparison.findings.is_empty(),
+        };
+        Ok(is_wanted.then(|| (context.keep)(step)))
+    }
+
+    /// Both versions under the numbers and in the spelling of the document.
+    fn renumber<T>(
+        &mut self,
+        before: (&Module, Definition<'_>),
+        after: (&Module, Definition<'_>),
+        context: &Context<'_, T>,
+    ) -> [Arc<Renumbered>; 2] {
+        let document = context.document.module();
+        let steady = self.numbering.get_or_insert_with(|| {
+            let text = body_of(document, &self.name).map_or("", |found| found.text());
+            Steady::new(document, text, context.free)
+        });
+        // The version before is read again: passes on other functions have renumbered its metadata.
+        [before, after].map(|(module, function)| {
+            let text = respell(function.text().to_owned(), context.spelling, document);
+            Arc::new(steady.advance(module, &text))
+        })
+    }
+}

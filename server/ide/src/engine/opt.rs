@@ -1,0 +1,266 @@
+//! The opt engine: the user's own LLVM, given no more of the module than its pipeline can see.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use irlens_exchange::{Extent, Parcel, Variance, name_in_parcel, splice, variance};
+use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
+use irlens_opt::{Failure, Opt, Order, Output, Request, Snapshot};
+use rayon::prelude::*;
+
+use super::{FunctionReport, Purpose, Transformed};
+use crate::{Cancel, Error, Finding, Settings};
+
+/// Up to this size the real run of an interprocedural pipeline is quick enough to wait for.
+const LARGE_MODULE_BYTES: u32 = 512 << 10;
+/// Passes that are meant to emit code that depends on debug info.
+const READERS_OF_DEBUG_INFO: [&str; 7] =
+    ["gcov", "sample-profile", "pseudo-probe", "memprof", "san", "coro-", "bpf-"];
+
+#[derive(Clone)]
+pub(crate) struct OptRunner {
+    pub opt: Arc<Opt>,
+    /// From a RUN line, and on its allow-list.
+    pub options: Vec<String>,
+    /// How messages and reproducing commands name the input.
+    pub file: String,
+    /// A plugin may read anything that it can reach.
+    pub has_plugins: bool,
+    /// A provisional result is welcome.
+    pub is_quick: bool,
+}
+
+/// A parcel with the pipeline that it is for.
+pub(crate) struct Job<'a> {
+    pub runner: &'a OptRunner,
+    pub module: &'a Module,
+    pub pipeline: &'a str,
+    pub only: Option<&'a Name>,
+    pub parcel: Parcel,
+    pub is_provisional: bool,
+    pub cancel: &'a Cancel,
+}
+
+impl OptRunner {
+    pub fn new(opt: Arc<Opt>, settings: &Settings) -> OptRunner {
+        let has_plugins = !settings.plugins.is_empty()
+            || settings.opt_arguments.iter().any(|argument| argument.contains("-load"));
+        let (options, file) = (Vec::new(), "input.ll".to_owned());
+        OptRunner { opt, options, file, has_plugins, is_quick: false }
+    }
+
+    pub fn job<'a>(
+        &'a self,
+        module: &'a Module,
+        pipeline: &'a str,
+        only: Option<&'a Name>,
+        cancel: &'a Cancel,
+    ) -> Result<Job<'a>, Error> {
+        let extent = match only {
+            Some(name) if self.opt.is_function_local(pipeline, cancel.flag())? => {
+                // BPF's passes turn the members of source types into relocations.
+                let whole_types = self.has_plugins || module.triple().starts_with("bpf");
+                Extent::Function { name, whole_types }
+            }
+            Some(name) if self.is_quick && module.len() > LARGE_MODULE_BYTES => {
+                Extent::Callees(name)
+            }
+            _ => Extent::Module,
+        };
+        let is_provisional = matches!(extent, Extent::Callees(_));
+        let parcel = Parcel::pack(module, extent);
+        Ok(Job { runner: self, module, pipeline, only, parcel, is_provisional, cancel })
+    }
+}
+
+impl Job<'_> {
+    pub fn transform(&self, purpose: Purpose) -> Result<Transformed, Error> {
+        let text = self.parcel.anchored_text();
+        let wants_variance = purpose == Purpose::Preview && self.can_vary();
+        let (result, baseline, stripped) = std::thread::scope(|scope| {
+            let baseline = scope.spawn(|| self.run(text, "", false));
+            let stripped = wants_variance
+                .then(|| scope.spawn(|| self.run(self.parcel.text(), self.pipeline, true)));
+            let join = |run: std::thread::ScopedJoinHandle<'_, _>| {
+                run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            (self.run(text, self.pipeline, false), join(baseline), stripped.map(join))
+        });
+        let Output { module: result, messages } = result?;
+        let (result, baseline) = (Module::parse(result), Module::parse(baseline?.module));
+        let only = self.only.map(std::slice::from_ref);
+        let spliced = splice(self.module, &self.parcel, &baseline, &result, only);
+        drop(baseline);
+        self.cancel.check()?;
+
+        let mut notes = Vec::from_iter(self.provisional_note());
+        if !messages.is_empty() {
+            notes.push(format!("{} printed:\n{messages}", self.runner.opt.name()));
+        }
+        let others =
+            spliced.functions.iter().filter(|name| self.only.is_some_and(|it| it != *name));
+        if let Some(others) = listed(others).filter(|_| !self.is_provisional) {
+            notes.push(format!("Apply also changes {others}, which the pipeline changed to match"));
+        }
+        let stripped = match stripped.transpose() {
+            Ok(stripped) => stripped.map(|output| Module::parse(output.module)),
+            Err(error) => {
+                notes.push(format!(
+                    "dbg-variance was not checked, since without debug info: {error}"
+                ));
+                None
+            }
+        };
+
+        let report = |definition: &Definition<'_>| {
+            let function = definition.entity.global()?.name.clone();
+            let varied = stripped.as_ref().and_then(|it| variance_of(&function, &result, it));
+            Some(FunctionReport {
+                notes: self.notes_on(*definition),
+                findings: Vec::from_iter(varied.map(|it| self.variance_finding(*definition, &it))),
+                declined: None,
+                function,
+            })
+        };
+        let mut reports: Vec<FunctionReport> =
+            self.functions().par_iter().filter_map(report).collect();
+        if purpose == Purpose::Apply {
+            reports.iter_mut().for_each(|report| report.notes.clear());
+        }
+        if let Some(first) = reports.first_mut() {
+            first.notes.extend(notes);
+        }
+        let (base, is_provisional) = (self.module.clone(), self.is_provisional);
+        Ok(Transformed { base, edits: spliced.edits, reports, is_provisional })
+    }
+
+    /// The document's functions that the job is about.
+    pub fn functions(&self) -> Vec<Definition<'_>> {
+        match self.only {
+            Some(name) => Vec::from_iter(self.module.lookup(&Symbol::Global(name.clone()))),
+            None => self.module.functions().collect(),
+        }
+    }
+
+    /// Calls `action` with a request to run `pipeline` on `text`, which is from the parcel.
+    fn request<T>(
+        &self,
+        text: &str,
+        pipeline: &str,
+        strips_debug_info: bool,
+        action: impl FnOnce(&Opt, &Request<'_>) -> Result<T, Failure>,
+    ) -> Result<T, Error> {
+        let OptRunner { opt, file, .. } = self.runner;
+        let mut options = self.runner.options.clone();
+        options.extend(strips_debug_info.then(|| "-strip-debug".to_owned()));
+        let cancel = self.cancel.flag();
+        let request = Request { module: text, pipeline, options: &options, file, cancel };
+        action(opt, &request).map_err(|failure| self.in_document_lines(failure).into())
+    }
+
+    pub fn run(
+        &self,
+        text: &str,
+        pipeline: &str,
+        strips_debug_info: bool,
+    ) -> Result<Output, Error> {
+        self.request(text, pipeline, strips_debug_info, Opt::run)
+    }
+
+    pub fn trace(
+        &self,
+        strips_debug_info: bool,
+        receive: &mut dyn FnMut(Snapshot<'_>) -> ControlFlow<()>,
+    ) -> Result<Order, Error> {
+        let name = self.only.map(|name| name_in_parcel(name).plain());
+        let name = name.map(|name| String::from_utf8_lossy(&unescape(&name)).into_owned());
+        self.request(self.parcel.text(), self.pipeline, strips_debug_info, |opt, request| {
+            opt.trace(request, name.as_deref(), receive)
+        })
+    }
+
+    /// LLVM counts the lines of what it was sent.
+    fn in_document_lines(&self, mut failure: Failure) -> Failure {
+        let prefix = format!("{}:", self.runner.file);
+        let renumber = |line: &str| {
+            let (head, rest) = line.split_once(&prefix)?;
+            let (number, tail) = rest.split_once(':')?;
+            let number = self.parcel.document_line(self.module, number.parse().ok()?)?;
+            Some(format!("{head}{prefix}{number}:{tail}"))
+        };
+        let lines = failure.words.lines().map(|line| renumber(line).unwrap_or(line.to_owned()));
+        failure.words = lines.collect::<Vec<_>>().join("\n");
+        failure
+    }
+
+    pub fn can_vary(&self) -> bool {
+        let mut names = self.pipeline.split([',', '(', ')', '<']);
+        let reads_debug_info =
+            |name: &str| READERS_OF_DEBUG_INFO.iter().any(|it| name.contains(it));
+        !self.is_provisional && self.parcel.text().contains("!dbg") && !names.any(reads_debug_info)
+    }
+
+    pub fn provisional_note(&self) -> Option<String> {
+        let note = "provisional: the pipeline ran on this function and its nearest callees only";
+        self.is_provisional.then(|| note.to_owned())
+    }
+
+    pub fn notes_on(&self, function: Definition<'_>) -> Vec<String> {
+        let Some(global) = function.entity.global() else { return Vec::new() };
+        let mut notes = Vec::new();
+        if global.attributes.function_has(self.module, Keyword::Optnone) {
+            let note = "is `optnone`, which LLVM skips; the pipeline ran on it anyway, and the \
+                        attribute stays";
+            notes.push(format!("`@{}` {note}", global.name));
+        }
+        let has_units = self.module.named_metadata("llvm.dbg.cu").next().is_some();
+        let is_first = || self.module.functions().next().is_some_and(|it| it.is(function.entity));
+        if !has_units && !self.pipeline.contains("debugify") && (self.only.is_some() || is_first())
+        {
+            notes.push(format!(
+                "there is no debug info to check; the pipeline `debugify,{}` makes some up",
+                self.pipeline
+            ));
+        }
+        notes
+    }
+
+    pub fn variance_finding(&self, function: Definition<'_>, variance: &Variance) -> Finding {
+        const SHOWN: usize = 4;
+        let quote = |lines: &[String]| {
+            let shown: Vec<String> = lines.iter().take(SHOWN).map(|it| format!("`{it}`")).collect();
+            let rest = lines.len().saturating_sub(SHOWN);
+            shown.join(", ") + &if rest > 0 { format!(" and {rest} more") } else { String::new() }
+        };
+        let sides =
+            [("with", &variance.with_debug_info), ("without", &variance.without_debug_info)];
+        let sides = sides.iter().filter(|(_, lines)| !lines.is_empty());
+        let differences: Vec<String> =
+            sides.map(|(side, lines)| format!("only {side} it, {}", quote(lines))).collect();
+        let message = format!("the code depends on debug info: {}", differences.join("; "));
+        let span: Span =
+            function.entity.name_span.shifted(self.module.start_of(function.segment_id));
+        let name = function.entity.global().map(|global| global.name.plain());
+        Finding { function: name, ..Finding::new(Code::DbgVariance, span, message) }
+    }
+}
+
+/// The function that the document calls `name`, in a module that LLVM printed.
+pub(crate) fn printed_function<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
+    let found = module.lookup(&Symbol::Global(name_in_parcel(name)));
+    found.filter(|found| found.entity.body().is_some())
+}
+
+pub(crate) fn variance_of(name: &Name, with: &Module, without: &Module) -> Option<Variance> {
+    variance((with, printed_function(with, name)?), (without, printed_function(without, name)?))
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a Name>) -> Option<String> {
+    const SHOWN: usize = 5;
+    let mut names: Vec<String> = names.map(|name| format!("`@{name}`")).collect();
+    if names.len() > SHOWN {
+        let rest = format!("{} more functions", names.len() - SHOWN + 1);
+        names.splice(SHOWN - 1.., [rest]);
+    }
+    (!names.is_empty()).then(|| names.join(", "))
+}

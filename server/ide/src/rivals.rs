@@ -1,0 +1,104 @@
+//! Two engines on one pipeline: how their results differ, and what each got wrong.
+
+use std::sync::Arc;
+
+use irlens_exchange::{FreeNumbers, Steady};
+use irlens_ir::{Module, Name};
+use rayon::prelude::*;
+
+use crate::{
+    CompareOptions, Comparison, Coverage, Document, Engine, EngineKind, Error, Finding,
+    FunctionText, Preview, Side, TextOptions, Verdict, diff, preview_each,
+};
+
+/// Previews whose before side is the first engine's result and whose after side is the second's,
+/// for every function or `only` one. They hold the findings of both, each naming its engine.
+pub fn compare_engines<T: Send>(
+    document: &Document,
+    engines: [&Engine; 2],
+    only: Option<&Name>,
+    options: &CompareOptions,
+    keep: impl Fn(Preview) -> T + Sync,
+) -> Result<Vec<T>, Error> {
+    let mut names = engines.map(Engine::name);
+    if names[0] == names[1] {
+        for (name, engine) in names.iter_mut().zip(engines) {
+            name.extend(engine.opt_runner().map(|it| format!(" at {}", it.opt.path().display())));
+        }
+    }
+    let run = |index: usize| {
+        let engine = engines[index].with_pipeline(&in_own_names(engines[index]))?;
+        preview_each(document, &engine, only, options, |mut preview| {
+            for finding in &mut preview.comparison.findings {
+                finding.message = format!("{}: {}", names[index], finding.message);
+            }
+            preview
+        })
+    };
+    let (first, second) = (run(0)?, run(1)?);
+    let Some(free) = first.first().map(|preview| FreeNumbers::of(&preview.after)) else {
+        return Ok(Vec::new());
+    };
+
+    let pair = |(first, second)| keep(join(first, second, &names, free, options.text));
+    Ok(first.into_par_iter().zip(second).map(pair).collect())
+}
+
+fn join(
+    first: Preview,
+    second: Preview,
+    names: &[String; 2],
+    free: FreeNumbers,
+    text: TextOptions,
+) -> Preview {
+    let (before, after) = (first.after, second.after);
+    let (one, mut other) = (first.comparison, second.comparison);
+    let (old, mut new) = (one.after, other.after);
+    let shown = old.renumbered.as_ref().map_or(old.function.text(), |it| &it.text);
+    let renumbered = Steady::new(&before, shown, free).advance(&after, new.function.text());
+    new.renumbered = Some(Arc::new(renumbered));
+    // The side of a function that was removed shows nothing.
+    let show = |side: &Side, module: &Module, text: TextOptions| match side.shown.text.is_empty() {
+        true => FunctionText::default(),
+        false => side.text(module, text),
+    };
+    new.shown = show(&new, &after, text);
+
+    let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
+    let named = TextOptions { name_variables: true, ..text };
+    let texts = [show(&old, &before, named), show(&new, &after, named)];
+    let [left, right] = texts.each_ref().map(|it| diff::lines(&it.text).collect::<Vec<_>>());
+    let mut diff = diff::unified(&left, &right, &hunks, first.first_line);
+    if !diff.is_empty() {
+        let (name, [first, second]) = (old.function.name(), names);
+        diff.insert_str(0, &format!("--- @{name} after {first}\n+++ @{name} after {second}\n"));
+    }
+
+    let moved = |it: Finding| Finding { before_line: it.after_line, after_line: None, ..it };
+    other.findings.iter_mut().chain(&mut other.existing).for_each(|it| it.before_line = None);
+    let coverage = one.coverage.zip(other.coverage);
+    let comparison = Comparison {
+        before: old,
+        after: new,
+        hunks,
+        findings: one.findings.into_iter().map(moved).chain(other.findings).collect(),
+        verdict: if one.verdict == Verdict::Checked { other.verdict } else { one.verdict },
+        coverage: coverage.map(|(one, other)| Coverage { before: one.after, after: other.after }),
+        ..other
+    };
+    let mut notes = first.notes;
+    notes.extend(second.notes);
+    notes.dedup();
+    let is_provisional = first.is_provisional || second.is_provisional;
+    Preview { comparison, before, after, diff, notes, is_provisional, ..second }
+}
+
+/// The pipeline as its engine knows it. LLVM has one pass for both halves of `instcombine`.
+fn in_own_names(engine: &Engine) -> String {
+    let passes = engine.pipeline().split(',').map(|pass| match (engine.kind(), pass.trim()) {
+        (EngineKind::Builtin, _) => pass,
+        (EngineKind::Opt, name) if name.starts_with("instcombine-") => "instcombine",
+        (EngineKind::Opt, name) => name.trim_end_matches("<naive>"),
+    });
+    passes.collect::<Vec<_>>().join(",")
+}

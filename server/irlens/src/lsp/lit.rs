@@ -1,0 +1,134 @@
+//! Code lenses and code actions that preview the pipelines of a lit test's RUN lines.
+
+use irlens_ide::{Cancel, Engine, EngineKind, Error, Invocation, Purpose, lit_pipelines};
+use irlens_ir::{Name, Span, excerpt};
+use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams, CodeLens, Command};
+
+use super::actions::{Deferred, Offer};
+use super::commands;
+use super::preview::PreviewParams;
+use super::server::Snapshot;
+
+#[expect(dead_code)]
+pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
+    let lens = |run: irlens_ide::LitPipeline| {
+        let command = match &run.invocation {
+            Ok(invocation) => {
+                preview_command(&on_run_line(snapshot, run.span, invocation), invocation)
+            }
+            // A lens without a command is only a label.
+            Err(reason) => Command::new(format!("No preview: {reason}"), String::new(), None),
+        };
+        let first_line =
+            snapshot.document.lines().line_span(snapshot.document.lines().line_of(run.span.start));
+        CodeLens { range: snapshot.range(first_line), command: Some(command), data: None }
+    };
+    lit_pipelines(&snapshot.document, &snapshot.settings).into_iter().map(lens).collect()
+}
+
+/// On a RUN line, its own pipeline. In a function, those of all RUN lines. Unless the client
+/// `resolves` edits, Apply is a command, or `opt` would have to run at every request.
+pub fn offer(
+    snapshot: &Snapshot,
+    params: &CodeActionParams,
+    resolves: bool,
+    offers: &mut Vec<Offer>,
+) {
+    let (document, offset) = (&snapshot.document, snapshot.offset(params.range.start));
+    let runs = lit_pipelines(document, &snapshot.settings);
+    let is_on_run_line = runs.iter().any(|run| run.span.touches(offset));
+    let function = document.function_at(offset).ok().and_then(|found| found.entity.global());
+    let has_debug_info = document.module().named_metadata("llvm.dbg.cu").next().is_some();
+    let mut offered: Vec<Invocation> = Vec::new();
+    for run in runs.into_iter().filter(|run| !is_on_run_line || run.span.touches(offset)) {
+        let Ok(plain) = run.invocation else { continue };
+        let lacks_debug_info = !has_debug_info && !plain.pipeline.contains("debugify");
+        let pipeline = format!("debugify,{}", plain.pipeline);
+        let debugified = lacks_debug_info.then(|| Invocation { pipeline, ..plain.clone() });
+        for (invocation, may_apply) in [(Some(plain), true), (debugified, false)] {
+            let Some(invocation) = invocation.filter(|it| !offered.contains(it)) else { continue };
+            let mut params = on_run_line(snapshot, run.span, &invocation);
+            match function {
+                Some(function) => params.target.function = Some(function.name.plain()),
+                None if is_on_run_line => {}
+                None => return,
+            }
+            let command = preview_command(&params, &invocation);
+            let arguments = command.arguments.clone();
+            let action = |title: String, kind| CodeAction {
+                title,
+                kind: Some(kind),
+                ..CodeAction::default()
+            };
+            let preview = action(command.title.clone(), CodeActionKind::REFACTOR);
+            let apply = action(
+                command.title.replacen("Preview", "Apply", 1),
+                CodeActionKind::REFACTOR_REWRITE,
+            );
+            offers.push((CodeAction { command: Some(command), ..preview }, None));
+            if may_apply && function.is_some() {
+                let (title, name) = (apply.title.clone(), commands::APPLY.to_owned());
+                let command = Some(Command::new(title, name, arguments));
+                offers.push(match resolves {
+                    true => (apply, Some(Deferred::Apply(params))),
+                    false => (CodeAction { command, ..apply }, None),
+                });
+            }
+            offered.push(invocation);
+        }
+    }
+}
+
+/// Without an `opt`, a pipeline of built-in names still runs.
+fn on_run_line(snapshot: &Snapshot, span: Span, invocation: &Invocation) -> PreviewParams {
+    let mut params = PreviewParams::new(snapshot, &Name::Number(0), &invocation.pipeline);
+    params.target.function = None;
+    params.target.position = Some(snapshot.position(span.start));
+    params.engine = snapshot.settings.known_opt().map(|_| EngineKind::Opt);
+    params.options = invocation.options.clone();
+    params
+}
+
+fn preview_command(params: &PreviewParams, invocation: &Invocation) -> Command {
+    let mut title = format!("Preview {}", invocation.pipeline);
+    if params.engine == Some(EngineKind::Opt) {
+        title += " with opt";
+    }
+    title.extend(invocation.options.iter().map(|option| format!(" {option}")));
+    if !invocation.ignored.is_empty() {
+        let names = invocation.ignored.iter().map(|it| excerpt(it.split('=').next().unwrap_or(it)));
+        title += &format!(" (without {})", names.collect::<Vec<_>>().join(" "));
+    }
+    let arguments = serde_json::to_value(params).ok().map(|argument| vec![argument]);
+    Command::new(title, commands::PREVIEW.to_owned(), arguments)
+}
+
+/// The function to preview. From a RUN line, that is the first which the pipeline changes.
+pub fn function_of(
+    params: &PreviewParams,
+    snapshot: &Snapshot,
+    engine: &Engine,
+    cancel: &Cancel,
+) -> Result<Name, Error> {
+    let (document, module) = (&snapshot.document, snapshot.document.module());
+    let is_on_run_line = |position| {
+        let offset = snapshot.offset(position);
+        lit_pipelines(document, &snapshot.settings).iter().any(|run| run.span.touches(offset))
+    };
+    match params.target.name(snapshot) {
+        Err(Error::NotInFunction) if params.target.position.is_some_and(is_on_run_line) => {
+            let pipeline = params.pipeline.trim_start_matches("debugify,");
+            let changed =
+                engine.with_pipeline(pipeline)?.transform(module, None, Purpose::Apply, cancel)?;
+            let edits = changed.edits.iter().filter(|edit| !edit.span.is_empty());
+            let mut candidates = edits
+                .filter_map(|edit| changed.base.definition_at(edit.span.start))
+                .filter(|found| found.entity.body().is_some())
+                .chain(module.functions());
+            let first = candidates.next().and_then(|found| found.entity.global());
+            let none = || Error::Refused("the file defines no function".to_owned());
+            first.map(|function| function.name.clone()).ok_or_else(none)
+        }
+        result => result,
+    }
+}

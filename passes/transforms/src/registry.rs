@@ -59,14 +59,14 @@ pub static PASSES: &[Pass] = &[
     Pass::new(
         "loop-simplify",
         "Give loops a preheader, one latch and their own exits",
-        loops::may_apply,
+        loops::simplify::may_apply,
         loops::simplify::run,
     )
     .idle("no loop lacks a preheader, a single latch or exits of its own"),
     Pass::new(
         "lcssa",
         "Make values leave their loops through phis",
-        loops::may_apply,
+        loops::lcssa::may_apply,
         loops::lcssa::run,
     )
     .idle("no value is used outside its loop without a phi"),

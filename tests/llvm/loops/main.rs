@@ -1,5 +1,6 @@
 //! The loop passes beside LLVM 22 and gdb.
 
+mod debugger;
 mod generate;
 
 use irlens_harness::{input, irlens, tool};

@@ -13,12 +13,25 @@
 //! thousands of loops with long-lived results cheap.
 
 use cranelift_entity::SecondaryMap;
-use irlens_analysis::LoopId;
-use irlens_ir::{BlockId, InstructionId, Opcode, Type, Value};
+use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Shape;
 use crate::editor::{Editor, Use};
+
+pub fn may_apply(_: &Module, function: &Function) -> bool {
+    let Some(Shape { loops, .. }) = Shape::if_looping(function) else { return false };
+    let escapes = |(value, block): (Value, BlockId)| {
+        let home = value.instruction().and_then(|id| loops.loop_of(function.block_of(id)?));
+        home.is_some_and(|home| !loops.contains(home, block))
+    };
+    function.blocks().any(|block| {
+        function.instructions(block).any(|id| match function[id].opcode {
+            Opcode::Phi => function[id].incoming().any(escapes),
+            _ => function[id].values().any(|value| escapes((value, block))),
+        })
+    })
+}
 
 pub fn run(editor: &mut Editor<'_>) {
     let Some(shape) = Shape::if_looping(editor) else { return };
@@ -52,26 +65,26 @@ pub(super) fn is_token_like(ty: Type) -> bool {
 
 pub(super) struct Closure<'a> {
     shape: &'a Shape,
-    /// In preorder of the dominator tree.
-    gates: SecondaryMap<LoopId, Vec<BlockId>>,
+    /// A dominator of each block, at distances that let any other be reached in logarithmically
+    /// many steps (Myers, "An applicative random-access stack").
+    jumps: SecondaryMap<BlockId, Option<BlockId>>,
     /// The phi that stands for a value at a gate.
     phis: FxHashMap<(InstructionId, BlockId), InstructionId>,
 }
 
 impl<'a> Closure<'a> {
     pub fn new(shape: &'a Shape) -> Closure<'a> {
-        let Shape { cfg, dominators, loops } = shape;
-        let mut gates: SecondaryMap<LoopId, Vec<BlockId>> = SecondaryMap::new();
-        let mut blocks = cfg.reverse_postorder().to_vec();
-        blocks.sort_by_key(|&block| dominators.subtree(block).start);
-        for block in blocks {
-            let innermost = dominators.parent(block).and_then(|parent| loops.loop_of(parent));
-            let around = std::iter::successors(innermost, |&id| loops.parent(id));
-            around
-                .take_while(|&id| !loops.contains(id, block))
-                .for_each(|id| gates[id].push(block));
+        let depth = |block: BlockId| shape.dominators.depth(block);
+        let mut jumps: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
+        for &block in shape.cfg.reverse_postorder() {
+            let Some(parent) = shape.dominators.parent(block) else { continue };
+            let twice = jumps[parent].and_then(|once| {
+                jumps[once]
+                    .filter(|&twice| depth(parent) - depth(once) == depth(once) - depth(twice))
+            });
+            jumps[block] = twice.or(Some(parent));
         }
-        Closure { shape, gates, phis: FxHashMap::default() }
+        Closure { shape, jumps, phis: FxHashMap::default() }
     }
 
     /// Gives each use of `id` outside its innermost loop a phi. Returns the new phis.
@@ -115,10 +128,14 @@ impl<'a> Closure<'a> {
     /// The gate of the loop around `home` that dominates `block`.
     fn gate(&self, home: BlockId, block: BlockId) -> Option<BlockId> {
         let Shape { cfg, dominators, loops } = self.shape;
-        let gates = &self.gates[loops.loop_of(home).filter(|_| cfg.is_reachable(block))?];
-        let place = dominators.subtree(block).start;
-        let count = gates.partition_point(|&gate| dominators.subtree(gate).start <= place);
-        gates[..count].last().copied().filter(|&gate| dominators.dominates(gate, block))
+        let id = loops.loop_of(home).filter(|_| cfg.is_reachable(block))?;
+        let is_beyond = |&block: &BlockId| {
+            !loops.contains(id, block) && dominators.dominates(loops.header(id), block)
+        };
+        let climb = |&block: &BlockId| {
+            self.jumps[block].filter(is_beyond).or(dominators.parent(block).filter(is_beyond))
+        };
+        std::iter::successors(Some(block).filter(is_beyond), climb).last()
     }
 
     fn phi_at(

@@ -11,7 +11,7 @@ mod split;
 
 use cranelift_entity::SecondaryMap;
 use irlens_analysis::{Cfg, Dominators, Loops};
-use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Value};
+use irlens_ir::{BlockId, Function, InstructionId, Opcode, Value};
 
 /// The control flow of a function at one moment.
 struct Shape {
@@ -30,10 +30,6 @@ impl Shape {
     fn if_looping(function: &Function) -> Option<Shape> {
         branches_backwards(function).then(|| Shape::new(function))
     }
-}
-
-pub fn may_apply(_: &Module, function: &Function) -> bool {
-    Shape::if_looping(function).is_some_and(|shape| !shape.loops.is_empty())
 }
 
 /// Every cycle has an edge that does not go down the text.

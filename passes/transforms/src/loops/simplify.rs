@@ -12,11 +12,23 @@
 use std::collections::BTreeMap;
 
 use irlens_analysis::LoopId;
-use irlens_ir::{Attachment, BlockId, Function, InstructionId};
+use irlens_ir::{Attachment, BlockId, Function, InstructionId, Module};
 
 use super::split::{exception_pad, obstacle, split_predecessors};
 use super::{Shape, ends_in_jump, terminator};
 use crate::editor::Editor;
+
+pub fn may_apply(_: &Module, function: &Function) -> bool {
+    Shape::if_looping(function).is_some_and(|shape| {
+        let Shape { cfg, loops, .. } = &shape;
+        let is_simple = |id: LoopId| {
+            loops.preheader(cfg, id).is_some_and(|from| ends_in_jump(function, from))
+                && loops.latch(cfg, id).is_some()
+        };
+        !loops.all().all(is_simple)
+            || cfg.reverse_postorder().iter().any(|&block| is_shared_exit(&shape, block))
+    })
+}
 
 pub fn run(editor: &mut Editor<'_>) {
     if let Some(shape) = Shape::if_looping(editor) {
@@ -79,16 +91,26 @@ fn below(_: &Editor<'_>, sources: &[BlockId]) -> Option<BlockId> {
     sources.last().copied()
 }
 
+/// The innermost loop that the edge leaves.
+fn loop_left(shape: &Shape, from: BlockId, target: BlockId) -> Option<LoopId> {
+    shape.loops.loop_of(from).filter(|&id| !shape.loops.contains(id, target))
+}
+
+fn is_shared_exit(shape: &Shape, target: BlockId) -> bool {
+    let mut left =
+        shape.cfg.predecessors(target).iter().map(|&from| loop_left(shape, from, target));
+    left.next().is_some_and(|first| left.any(|other| other != first))
+}
+
 /// Splits the edges that leave a loop for `target`, unless all edges to it come from that loop.
 fn dedicate_exit(editor: &mut Editor<'_>, shape: &Shape, target: BlockId) {
-    let left =
-        |&from: &BlockId| shape.loops.loop_of(from).filter(|&id| !shape.loops.contains(id, target));
-    let sources = shape.cfg.predecessors(target);
-    if sources.iter().all(|from| left(from) == left(&sources[0])) {
+    if !is_shared_exit(shape, target) {
         return;
     }
     let mut by_loop: BTreeMap<Option<LoopId>, Vec<BlockId>> = BTreeMap::new();
-    sources.iter().for_each(|from| by_loop.entry(left(from)).or_default().push(*from));
+    for &from in shape.cfg.predecessors(target) {
+        by_loop.entry(loop_left(shape, from, target)).or_default().push(from);
+    }
     if exception_pad(editor, target).is_none() {
         by_loop.remove(&None);
     }
@@ -97,7 +119,9 @@ fn dedicate_exit(editor: &mut Editor<'_>, shape: &Shape, target: BlockId) {
         let (reason, exit) = (obstacle(editor, sources, target), editor.display(target.into()));
         match reason {
             Some(reason) => editor.note(format_args!("exit `{exit}` stays shared: {reason}")),
-            None => editor.note(format_args!("exit `{exit}` is split, to be its loop's alone")),
+            None => {
+                editor.note(format_args!("exit `{exit}` gets a block that only its loop reaches"))
+            }
         }
         reason.is_none()
     });

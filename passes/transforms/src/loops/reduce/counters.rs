@@ -1,7 +1,7 @@
 //! Removing the old counters of a loop once the new induction variables can do their work.
 
 use irlens_analysis::{Comparison, LoopId};
-use irlens_ir::{Instruction, InstructionId, Opcode, Value};
+use irlens_ir::{InstructionId, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use super::exit_tests::Rewrite;
@@ -119,7 +119,7 @@ impl Reducer<'_, '_> {
         };
         let mut tests: Vec<(InstructionId, Rewrite)> = Vec::new();
         let mut truncated: Vec<(InstructionId, (InstructionId, i64))> = Vec::new();
-        let mut counts_down = false;
+        let mut is_counted = false;
         for &(member, Use { user, .. }) in &family.uses {
             let is_test = Comparison::of(self.editor, user).is_some_and(|it| {
                 let other = if it.left == member.into() { it.right } else { it.left };
@@ -134,8 +134,8 @@ impl Reducer<'_, '_> {
                 tests.push((user, rewrite));
             } else if let Some(stand_in) = stand_in(member) {
                 truncated.push((member, stand_in));
-            } else if is_test && !std::mem::replace(&mut counts_down, true) {
-                tests.push((user, self.count_down(id, user).ok_or(user)?));
+            } else if is_test && !std::mem::replace(&mut is_counted, true) {
+                tests.push((user, self.counted_test(id, user).ok_or(user)?));
             } else {
                 return Err(user);
             }
@@ -145,23 +145,24 @@ impl Reducer<'_, '_> {
         }
         truncated.dedup();
         for (member, (phi, offset)) in truncated.into_iter().rev() {
+            let distance = self.number(self.editor[member].ty, offset);
             match member == family.members[0] {
-                true => self.bypass(id, member, phi, offset),
-                false => self.redefine(member, phi, offset),
+                true => self.bypass(id, member, phi, distance),
+                false => self.redefine(member, phi, distance),
             }
         }
         Ok(())
     }
 
-    /// Gives the users of `counter` outside its family the low bits of `phi + offset`.
-    fn bypass(&mut self, id: LoopId, counter: InstructionId, phi: InstructionId, offset: i64) {
-        let uses = self.family(id, counter).uses;
-        let ty = self.editor[counter].ty;
-        let stand_in = Instruction::new(Opcode::Trunc, ty, [phi.into()]);
-        let stand_in = self.emit(stand_in, Position::AfterPhis(self.shape.loops.header(id)));
-        for (_, at) in uses.into_iter().filter(|&(member, _)| member == counter) {
-            self.editor.set_operand(at.user, at.index, stand_in);
+    /// Gives the users of `counter` outside its family the low bits of `phi`, plus `distance`.
+    fn bypass(&mut self, id: LoopId, counter: InstructionId, phi: InstructionId, distance: Value) {
+        // The new induction variables are the last phis of the header.
+        let last_phi = self.inductions[id].last().map_or(phi, |last| last.phi);
+        let stand_in = self.shifted(phi, distance, Position::After(last_phi));
+        for (member, at) in self.family(id, counter).uses {
+            if member == counter {
+                self.editor.set_operand(at.user, at.index, stand_in);
+            }
         }
-        self.redefine(stand_in.instruction().expect("it was just made"), phi, offset);
     }
 }

@@ -1,14 +1,11 @@
 //! Rewriting a comparison of an old counter so that it no longer needs that counter.
 
 use irlens_analysis::{Comparison, ExitTest, Factor, LoopId, Polynomial, Signedness, TripCount};
-use irlens_ir::{Detail, Instruction, InstructionId, Keyword, Opcode, Type, Value};
+use irlens_ir::{Constant, Detail, Instruction, InstructionId, Keyword, Opcode, Type, Value};
 
-use super::Reducer;
 use super::expand::{Induction, extension};
+use super::{LARGEST_SCALE, Reducer};
 use crate::editor::Position;
-
-/// A value of 32 bits times a scale, plus a distance, stays far from wrapping in 64.
-const LARGEST_SCALE: i64 = 1 << 28;
 
 pub(super) enum Rewrite {
     /// `scale * counter + distance` is an induction variable, so do the same to the bound.
@@ -20,8 +17,8 @@ pub(super) enum Rewrite {
         /// The scaled bound, if it is known before the loop. If not, the scale is one.
         bound: Option<Polynomial>,
     },
-    /// Count the remaining iterations down to zero.
-    CountDown(ExitTest, TripCount),
+    /// Leave when so many iterations have passed.
+    Count(ExitTest, TripCount),
 }
 
 impl Reducer<'_, '_> {
@@ -36,17 +33,17 @@ impl Reducer<'_, '_> {
         let sides = Comparison::of(editor, compare)?.both_ways();
         let comparison = sides.into_iter().find(|side| side.left == counter)?;
         editor.type_of(counter).int_bits().filter(|&bits| bits <= 32)?;
-        let follows_increment = compare == self.increment_anchor(id);
+        let follows_increment = self.follows_increments(id, compare);
         let attempt = |signedness: Signedness, induction: &Induction| {
             let exact = self.evolution.extended(editor, counter, block, signedness)?;
             let step = induction.step.as_number()?;
-            let scale = step.checked_div(self.recurrence(&exact, id)?.step.as_number()?)?;
-            let distance = induction.form.distance_from(&exact.scaled(scale))?;
+            let (scale, distance) = self.scaling(id, &exact, &induction.form)?;
             let bound = self.evolution.extended(editor, comparison.right, block, signedness);
             let bound = bound.filter(|bound| bound.is_invariant(editor, &self.shape.loops, id));
-            let is_sound = (1..LARGEST_SCALE).contains(&scale)
-                && [distance, step].iter().all(|it| it.unsigned_abs() < 1 << 60)
-                && (scale == 1 || bound.is_some());
+            let is_sound = scale == 1 || bound.is_some();
+            // A negative scale turns the order round.
+            let predicate = comparison.both_ways()[usize::from(scale < 0)].predicate;
+            let comparison = Comparison { predicate, ..comparison };
             let (induction, distance) = match follows_increment {
                 true => (induction.next.into(), distance.wrapping_add(step)),
                 false => (induction.phi.into(), distance),
@@ -68,8 +65,8 @@ impl Reducer<'_, '_> {
         })
     }
 
-    /// A way to make `compare` with a counter of its own, unless it compares with zero already.
-    pub(super) fn count_down(&self, id: LoopId, compare: InstructionId) -> Option<Rewrite> {
+    /// A way to make `compare` by its trip count, unless it compares with zero already.
+    pub(super) fn counted_test(&self, id: LoopId, compare: InstructionId) -> Option<Rewrite> {
         let editor = &*self.editor;
         let test = self.evolution.exit_tests(id).iter().find(|test| test.compare == compare)?;
         let is_zero =
@@ -77,7 +74,7 @@ impl Reducer<'_, '_> {
         if editor[compare].values().any(is_zero) || !editor.type_of(test.stays.left).is_int() {
             return None;
         }
-        Some(Rewrite::CountDown(*test, self.evolution.trip_count(editor, &self.shape.cfg, test)?))
+        Some(Rewrite::Count(*test, self.evolution.trip_count(editor, &self.shape.cfg, test)?))
     }
 
     pub(super) fn rewrite_test(&mut self, id: LoopId, compare: InstructionId, rewrite: Rewrite) {
@@ -98,10 +95,20 @@ impl Reducer<'_, '_> {
                 };
                 (signed(comparison.predicate), induction, bound)
             }
-            Rewrite::CountDown(test, count) => {
-                let remaining = self.add_count_down(id, compare, &count);
-                let zero = self.number(self.editor.type_of(remaining), 0);
-                (if test.exits_if_true { Keyword::Eq } else { Keyword::Ne }, remaining, zero)
+            Rewrite::Count(test, count) => {
+                let is_late = self.follows_increments(id, compare);
+                let (induction, last) = match self.odometer(id, &count) {
+                    Some((induction, step)) => {
+                        let last = self.last_value(id, &induction, step, &count, is_late);
+                        (induction, last)
+                    }
+                    None => {
+                        let zero = self.number(Type::Int(count.distance.bits()), 0);
+                        (self.add_count_down(id, &count, is_late), zero)
+                    }
+                };
+                let tested = if is_late { induction.next } else { induction.phi };
+                (if test.exits_if_true { Keyword::Eq } else { Keyword::Ne }, tested.into(), last)
             }
         };
         self.recompute(compare, Opcode::ICmp, &[left, right], Detail::Predicate(predicate));
@@ -109,12 +116,45 @@ impl Reducer<'_, '_> {
         self.editor.note(format_args!("`{compare}` now tests `{left}`"));
     }
 
-    /// Returns what is zero at `compare` exactly when the loop is left there.
-    fn add_count_down(&mut self, id: LoopId, compare: InstructionId, count: &TripCount) -> Value {
+    /// An induction variable that cannot be poison, nor repeat within the trip count, and its step.
+    fn odometer(&self, id: LoopId, count: &TripCount) -> Option<(Induction, i64)> {
+        self.inductions[id].iter().find_map(|induction| {
+            let step =
+                induction.step.as_number().filter(|step| step.unsigned_abs() < LARGEST_SCALE)?;
+            let is_fit = induction.form.bits() == 64
+                && count.distance.bits() <= 32
+                && induction.form.factors().eq([Factor::Iteration(id)]);
+            is_fit.then(|| (induction.clone(), step))
+        })
+    }
+
+    /// What an odometer shows when the loop is left, after its increment if `is_late`.
+    fn last_value(
+        &mut self,
+        id: LoopId,
+        odometer: &Induction,
+        step: i64,
+        count: &TripCount,
+        is_late: bool,
+    ) -> Value {
+        let (wide, end) = (Type::Int(64), Position::End(self.preheader(id)));
+        let start = odometer.form.constant().wrapping_add(if is_late { step } else { 0 });
+        let count = self.expand_count(id, count, 0);
+        if let Some(count) = self.editor.as_constant(count).and_then(Constant::as_unsigned) {
+            return self.number(wide, start.wrapping_add(step * count as i64));
+        }
+        let mut distance = self.emit(Instruction::new(Opcode::ZExt, wide, [count]), end);
+        if step != 1 {
+            let step = self.number(wide, step);
+            distance = self.binary(Opcode::Mul, distance, step, end);
+        }
+        self.add_number(distance, start, end)
+    }
+
+    /// Computes the trip count plus `least` in the preheader.
+    fn expand_count(&mut self, id: LoopId, count: &TripCount, least: i64) -> Value {
         let (bits, preheader) = (count.distance.bits(), self.preheader(id));
         let (ty, end) = (Type::Int(bits), Position::End(preheader));
-        let follows_increment = compare == self.increment_anchor(id);
-        let least = i64::from(follows_increment);
         let mut first = match (count.stride, count.distance.as_number()) {
             (1, _) => self.expand(&count.distance.offset(1 + least), preheader),
             (stride, Some(distance)) => {
@@ -135,7 +175,13 @@ impl Reducer<'_, '_> {
             let operands = [self.emit(enters, end), first, self.number(ty, least)];
             first = self.emit(Instruction::new(Opcode::Select, ty, operands), end);
         }
-        let minus_one = self.number(ty, -1);
+        first
+    }
+
+    /// Adds a counter that is zero when the loop is left, after its increment if `is_late`.
+    fn add_count_down(&mut self, id: LoopId, count: &TripCount, is_late: bool) -> Induction {
+        let (bits, first) = (count.distance.bits(), self.expand_count(id, count, is_late.into()));
+        let minus_one = self.number(Type::Int(bits), -1);
         let (phi, next) = self.add_induction(id, first, minus_one);
         let header = self.header_name(id).to_string();
         self.editor.note(format_args!(
@@ -145,8 +191,9 @@ impl Reducer<'_, '_> {
         // No polynomial of the source mentions this phi, so nothing else will share it.
         let (form, step) =
             (Polynomial::factor(bits, Factor::Value(phi.into())), Polynomial::number(bits, -1));
-        self.inductions[id].push(Induction { phi, next, form, step, counts_down: true });
-        if follows_increment { next.into() } else { phi.into() }
+        let induction = Induction { phi, next, form, step, counts_down: true };
+        self.inductions[id].push(induction.clone());
+        induction
     }
 }
 

@@ -12,6 +12,9 @@ use super::Reducer;
 use crate::editor::Position;
 use crate::loops::terminator;
 
+/// Past so many new induction variables in one loop, more would only be spilled.
+const MOST_INDUCTIONS: usize = 12;
+
 /// The extensions made at the end of each block, by what they extend and how.
 pub(super) type Emitted = FxHashMap<(BlockId, Value, Opcode, u32), InstructionId>;
 
@@ -42,6 +45,10 @@ impl Reducer<'_, '_> {
         form: &Polynomial,
     ) -> Option<(InstructionId, i64)> {
         self.inductions[id].iter().find_map(|it| Some((it.phi, form.distance_from(&it.form)?)))
+    }
+
+    pub(super) fn has_room_for(&self, id: LoopId, form: &Polynomial) -> bool {
+        self.inductions[id].len() < MOST_INDUCTIONS || self.find_induction(id, form).is_some()
     }
 
     /// Like `find_induction`, but makes one if `form` is affine in the loop.
@@ -78,8 +85,9 @@ impl Reducer<'_, '_> {
         step: Value,
     ) -> (InstructionId, InstructionId) {
         let (ty, latch) = (self.editor.type_of(first), self.latch(id));
-        let name = self.editor.fresh_name("lsr.iv");
-        let phi = self.editor.insert_phi(name, ty, self.shape.loops.header(id));
+        let mut phi = Instruction::new(Opcode::Phi, ty, []);
+        phi.name = Some(self.editor.fresh_name("lsr.iv"));
+        let phi = self.editor.insert(phi, Position::AfterPhis(self.shape.loops.header(id)));
         let mut increment = Instruction::new(Opcode::Add, ty, [phi.into(), step]);
         let anchor = self.increment_anchor(id);
         increment.name = Some(self.editor.fresh_name("lsr.iv.next"));
@@ -90,7 +98,7 @@ impl Reducer<'_, '_> {
     }
 
     /// What increments go before: the latch's branch, or its test if that comes last.
-    pub(super) fn increment_anchor(&self, id: LoopId) -> InstructionId {
+    fn increment_anchor(&self, id: LoopId) -> InstructionId {
         let (editor, latch) = (&*self.editor, self.latch(id));
         let branch = terminator(editor, latch);
         let last = editor.entries_reversed(latch).skip(1).find(|&id| !editor[id].is_record());
@@ -98,6 +106,11 @@ impl Reducer<'_, '_> {
             editor[id].opcode == Opcode::ICmp && editor[branch].values().next() == Some(id.into())
         };
         last.filter(is_test).unwrap_or(branch)
+    }
+
+    pub(super) fn follows_increments(&self, id: LoopId, compare: InstructionId) -> bool {
+        let branch = &self.editor[terminator(self.editor, self.latch(id))];
+        branch.values().next() == Some(compare.into()) && self.increment_anchor(id) == compare
     }
 
     /// Computes `form`, whose factors are integers known there, at the end of `block`.
@@ -112,7 +125,9 @@ impl Reducer<'_, '_> {
                 varying.next().is_none_or(|&it| it == Factor::Iteration(id))
                     && varying.next().is_none()
             });
-            if let Some((phi, offset)) = self.induction(id, &affine) {
+            if self.has_room_for(id, &affine)
+                && let Some((phi, offset)) = self.induction(id, &affine)
+            {
                 (sum, rest) = (Some(phi.into()), others.offset(offset));
             }
         }
@@ -122,8 +137,16 @@ impl Reducer<'_, '_> {
             let is_subtracted = term.coefficient < 0 && sum.is_some();
             let scale =
                 if is_subtracted { term.coefficient.wrapping_neg() } else { term.coefficient };
-            let factors = term.factors.iter().map(|&it| self.expand_factor(it, form.bits(), block));
-            let mut factors: Vec<Value> = factors.collect();
+            let has_step = term.factors.iter().any(|it| it.iteration().is_some());
+            let mut factors: Vec<Value> = Vec::new();
+            for &factor in &term.factors {
+                let value = self.expand_factor(factor, form.bits(), block);
+                // A counter is not poison in its first iteration just because its step is.
+                factors.push(match has_step && factor.iteration().is_none() {
+                    true => self.emit(Instruction::new(Opcode::Freeze, ty, [value]), end),
+                    false => value,
+                });
+            }
             factors.extend((scale != 1).then(|| self.number(ty, scale)));
             let product = factors
                 .into_iter()
@@ -142,7 +165,11 @@ impl Reducer<'_, '_> {
 
     fn expand_factor(&mut self, factor: Factor, bits: u32, block: BlockId) -> Value {
         let (value, opcode) = match factor {
-            Factor::Iteration(_) => return self.expand(&Polynomial::factor(bits, factor), block),
+            Factor::Iteration(id) => {
+                let counted = self.induction(id, &Polynomial::factor(bits, factor));
+                let (phi, offset) = counted.expect("an iteration is affine in its loop");
+                return self.add_number(phi.into(), offset, Position::End(block));
+            }
             Factor::Value(value) if self.editor.type_of(value) == Type::Int(bits) => return value,
             Factor::Value(value) => (value, Opcode::Trunc),
             Factor::Extended(value, _, signedness) => (value, extension(signedness)),
@@ -171,6 +198,25 @@ impl Reducer<'_, '_> {
         self.binary(Opcode::Add, value, number, position)
     }
 
+    /// The low bits of `phi`, plus `distance`.
+    pub(super) fn shifted(
+        &mut self,
+        phi: InstructionId,
+        distance: Value,
+        mut position: Position,
+    ) -> Value {
+        let (ty, mut value) = (self.editor.type_of(distance), phi.into());
+        if self.editor[phi].ty != ty {
+            value = self.emit(Instruction::new(Opcode::Trunc, ty, [value]), position);
+            position = value.instruction().map_or(position, Position::After);
+        }
+        match self.as_number(distance) {
+            Some(0) => value,
+            _ => self
+                .emit(Instruction::new(Opcode::Add, ty, self.addends(value, distance)), position),
+        }
+    }
+
     pub(super) fn binary(
         &mut self,
         opcode: Opcode,
@@ -181,10 +227,10 @@ impl Reducer<'_, '_> {
         self.emit(Instruction::new(opcode, self.editor.type_of(left), [left, right]), position)
     }
 
-    /// Adds an instruction, on the source line of what it stands before.
+    /// Adds an instruction, on the source line of its neighbour.
     pub(super) fn emit(&mut self, mut instruction: Instruction, position: Position) -> Value {
         let neighbour = match position {
-            Position::Before(id) => Some(id),
+            Position::Before(id) | Position::After(id) => Some(id),
             Position::End(block) => self.editor.terminator(block),
             _ => None,
         };

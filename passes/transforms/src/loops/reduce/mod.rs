@@ -8,8 +8,9 @@
 //! %more = icmp slt i32 %next, 100               %more = icmp slt i64 %lsr.iv.next, 1200
 //! ```
 //!
-//! An address keeps its base, and its offset becomes the induction variable. Arrays of one stride
-//! then share it, and a debugger needs nothing else to work the old counter out.
+//! A new induction variable is, where it can be, a plain multiple of the old counter: a base address
+//! or another invariant is added in the loop. Arrays of one stride then share it, the exit test
+//! scales with it, and a debugger needs nothing else to work the old counter out.
 //!
 //! Only `records` looks at debug info, after the loop's code is settled, and it only reads the
 //! scalar evolution. So records cannot change the code.
@@ -20,7 +21,7 @@ mod expand;
 mod records;
 
 use cranelift_entity::SecondaryMap;
-use irlens_analysis::{LoopId, Polynomial, Recurrence, ScalarEvolution};
+use irlens_analysis::{Factor, LoopId, Polynomial, Recurrence, ScalarEvolution, Signedness};
 use irlens_ir::{
     BlockId, Detail, Flags, Function, Instruction, InstructionId, Keyword, Module, Opcode, Type,
     Value,
@@ -32,8 +33,12 @@ use super::Shape;
 use super::simplify::simplify_headers;
 use crate::editor::{Editor, Position};
 
-/// Past so many new induction variables in one loop, more would only be spilled.
-const MOST_INDUCTIONS: usize = 12;
+/// So many of a loop's counters are searched for one that fits.
+const MOST_COUNTERS: usize = 8;
+
+/// A value of 32 bits times a scale, plus a distance, stays far from wrapping in 64.
+const LARGEST_SCALE: u64 = 1 << 28;
+const LARGEST_DISTANCE: u64 = 1 << 60;
 
 /// The factors that an addressing mode applies for nothing.
 const FREE_SCALES: [i64; 3] = [2, 4, 8];
@@ -81,7 +86,8 @@ pub fn run(editor: &mut Editor<'_>) {
         let counters = reducer.counters(id);
         let keeps_index = counters.iter().any(|&phi| reducer.is_needed_as_index(id, phi));
         for root in reducer.roots(&candidates[id], keeps_index) {
-            reducer.reduce(id, root);
+            let multiple = reducer.multiple_of_counter(id, &counters, &root.form, keeps_index);
+            reducer.reduce(id, root, multiple.as_ref().unwrap_or(&root.form));
         }
         reducer.retire_counters(id, &counters);
     }
@@ -166,44 +172,112 @@ impl Reducer<'_, '_> {
         operands.any(|operand| shift_from(operand, form).is_some())
     }
 
-    fn reduce(&mut self, id: LoopId, Candidate { id: root, form }: &Candidate) {
-        let is_shared = self.find_induction(id, form).is_some();
-        if !is_shared && self.inductions[id].len() >= MOST_INDUCTIONS {
-            let (root, header) = (self.editor.display((*root).into()), self.header_name(id));
-            let reason =
-                format_args!("`{root}` stays: loop `{header}` has enough induction variables");
-            return self.editor.note(reason);
+    /// The multiple of a counter that differs from `form` by an invariant. It is 64 bits wide if
+    /// it can be, so that it loses none of the counter's bits. A counter that stays anyway needs no such stand-in.
+    fn multiple_of_counter(
+        &self,
+        id: LoopId,
+        counters: &[InstructionId],
+        form: &Polynomial,
+        keeps_index: bool,
+    ) -> Option<Polynomial> {
+        let (editor, step) = (&*self.editor, self.recurrence(form, id)?.step.as_number()?);
+        let may_widen =
+            form.bits() == 64 || (!keeps_index && editor.layout.data.pointer_bits(0) == 64);
+        let multiple = |&phi: &InstructionId| {
+            let own = self.evolution.of(phi)?;
+            let lifted = || {
+                let Recurrence { start, step } = self.recurrence(own, id)?;
+                let iteration = Polynomial::factor(64, Factor::Iteration(id));
+                Some(iteration.scaled(step.as_number()?).offset(start.as_number()?))
+            };
+            let wide = may_widen.then(|| self.exact_forms(id, phi).next().or_else(lifted));
+            let counter = wide.flatten().unwrap_or_else(|| own.clone());
+            let scale = step.checked_div(self.recurrence(&counter, id)?.step.as_number()?)?;
+            // A value that `form` does not depend on might be poison.
+            let is_shared = |own: Value| form.factors().any(|it| it.value() == Some(own));
+            let is_usable = counter.bits() >= form.bits()
+                && (scale == 1 || !keeps_index)
+                && counter.factors().filter_map(Factor::value).all(is_shared);
+            let multiple = is_usable.then(|| counter.scaled(scale))?;
+            let rest = form.minus(&multiple.truncated(form.bits()))?;
+            rest.is_invariant(editor, &self.shape.loops, id)
+                .then_some((rest.terms().len(), multiple))
+        };
+        let integers = counters.iter().filter(|&&phi| editor[phi].ty.is_int()).take(MOST_COUNTERS);
+        integers.filter_map(multiple).min_by_key(|found| found.0).map(|found| found.1)
+    }
+
+    /// A counter in 64 bits, signed or unsigned, where it does not wrap.
+    fn exact_forms(&self, id: LoopId, phi: InstructionId) -> impl Iterator<Item = Polynomial> {
+        let header = self.shape.loops.header(id);
+        let extended =
+            move |signedness| self.evolution.extended(self.editor, phi.into(), header, signedness);
+        let both = [Signedness::Signed, Signedness::Unsigned].into_iter().filter_map(extended);
+        both.filter(move |form| self.recurrence(form, id).is_some())
+    }
+
+    /// Computes a candidate from the induction variable `core`, which it follows at a fixed distance.
+    fn reduce(
+        &mut self,
+        id: LoopId,
+        &Candidate { id: root, ref form }: &Candidate,
+        core: &Polynomial,
+    ) {
+        let name = self.editor.display(root.into()).to_string();
+        if !self.has_room_for(id, core) {
+            let header = self.header_name(id);
+            return self.editor.note(format_args!(
+                "`{name}` stays: loop `{header}` has enough induction variables"
+            ));
         }
-        let Some((phi, offset)) = self.induction(id, form) else { return };
-        let (root, editor) = (*root, &*self.editor);
-        let operands: Vec<InstructionId> =
-            editor[root].values().filter_map(Value::instruction).collect();
-        editor.note(format_args!(
-            "`{}` is computed from `{}`",
-            editor.display(root.into()),
-            editor.display(phi.into())
-        ));
-        if editor[root].opcode == Opcode::GetElementPtr {
-            let offset = self.add_number(phi.into(), offset, Position::Before(root));
+        let Some(rest) = form.minus(&core.truncated(form.bits())) else { return };
+        let Some((phi, offset)) = self.induction(id, core) else { return };
+        self.editor
+            .note(format_args!("`{name}` is computed from `{}`", self.editor.display(phi.into())));
+        let operands = self.editor[root].values().filter_map(Value::instruction).collect();
+        let distance = self.expand(&rest.offset(offset), self.preheader(id));
+        if self.editor[root].opcode == Opcode::GetElementPtr {
+            let offset = self.shifted(phi, distance, Position::Before(root));
             self.address_by_bytes(root, offset);
         } else {
-            self.redefine(root, phi, offset);
+            self.redefine(root, phi, distance);
         }
         self.editor.erase_dead(operands);
     }
 
-    /// Makes the integer `id` the low bits of `phi + offset`.
-    fn redefine(&mut self, id: InstructionId, phi: InstructionId, offset: i64) {
-        if self.editor[id].ty != self.editor[phi].ty {
-            let wide = self.add_number(phi.into(), offset, Position::Before(id));
-            self.recompute(id, Opcode::Trunc, &[wide], Detail::None);
-        } else if offset != 0 {
-            let offset = self.number(self.editor[phi].ty, offset);
-            self.recompute(id, Opcode::Add, &[phi.into(), offset], Detail::None);
-        } else {
-            records::announce_replacement(self.editor, id, phi);
-            self.editor.replace(id, phi.into());
+    /// Makes the integer `id` the low bits of `phi`, plus `distance`.
+    fn redefine(&mut self, id: InstructionId, phi: InstructionId, distance: Value) {
+        let ty = self.editor[id].ty;
+        match (self.editor[phi].ty == ty, self.as_number(distance) == Some(0)) {
+            (true, true) => {
+                records::announce_replacement(self.editor, id, phi);
+                self.editor.replace(id, phi.into());
+            }
+            (true, false) => {
+                self.recompute(id, Opcode::Add, &self.addends(phi.into(), distance), Detail::None)
+            }
+            (false, true) => self.recompute(id, Opcode::Trunc, &[phi.into()], Detail::None),
+            (false, false) => {
+                let low = self
+                    .emit(Instruction::new(Opcode::Trunc, ty, [phi.into()]), Position::Before(id));
+                self.recompute(id, Opcode::Add, &self.addends(low, distance), Detail::None);
+            }
         }
+    }
+
+    /// The first operand's register is the one that an unoptimised back end overwrites, and a
+    /// debugger needs that of the induction variable.
+    fn addends(&self, induction: Value, distance: Value) -> [Value; 2] {
+        if self.as_number(distance).is_some() {
+            [induction, distance]
+        } else {
+            [distance, induction]
+        }
+    }
+
+    fn as_number(&self, value: Value) -> Option<i64> {
+        self.editor.as_constant(value)?.as_signed().map(|number| number as i64)
     }
 
     fn address_by_bytes(&mut self, id: InstructionId, offset: Value) {
@@ -220,6 +294,21 @@ impl Reducer<'_, '_> {
         (address.flags, address.detail) = (flags, byte);
         let address = self.emit(address, here);
         self.recompute(id, Opcode::BitCast, &[address], Detail::None);
+    }
+
+    /// The scale and the distance with which `exact`, which fits in 32 bits, gives an induction
+    /// variable without wrapping.
+    fn scaling(
+        &self,
+        id: LoopId,
+        exact: &Polynomial,
+        induction: &Polynomial,
+    ) -> Option<(i64, i64)> {
+        let step = |form: &Polynomial| self.recurrence(form, id)?.step.as_number();
+        let scale = step(induction)?.checked_div(step(exact)?)?;
+        let distance = induction.distance_from(&exact.scaled(scale))?;
+        (scale.unsigned_abs() < LARGEST_SCALE && distance.unsigned_abs() < LARGEST_DISTANCE)
+            .then_some((scale, distance))
     }
 
     fn header_name(&self, id: LoopId) -> impl std::fmt::Display {

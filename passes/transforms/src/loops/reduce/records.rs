@@ -4,7 +4,7 @@ use irlens_analysis::{Factor, LoopId, Polynomial, Signedness};
 use irlens_ir::dwarf::{OP_DIV, OP_MINUS, OP_MUL, OP_PLUS, OP_SHR};
 use irlens_ir::{Function, InstructionId, Value};
 
-use super::Reducer;
+use super::{MOST_COUNTERS, Reducer};
 use crate::editor::Editor;
 use crate::loops::incoming_from;
 use crate::salvage::Formula;
@@ -12,12 +12,10 @@ use crate::salvage::Formula;
 /// No loop is entered once and then runs for 2 to this power iterations: that takes weeks.
 const ITERATION_BITS: u32 = 50;
 
-/// So many old counters that stay are considered, after the new induction variables.
-const MOST_KEPT: usize = 8;
-
 struct Counter {
     phi: InstructionId,
     first: Value,
+    form: Polynomial,
     step: Polynomial,
     counts_down: bool,
 }
@@ -45,23 +43,35 @@ impl Reducer<'_, '_> {
         if records.is_empty() {
             return;
         }
-        let counter = |phi: InstructionId, step: Polynomial, counts_down: bool| {
-            let first = incoming_from(self.editor, phi, self.preheader(id));
-            Counter { phi, first, step, counts_down }
-        };
+        let counter =
+            |phi: InstructionId, form: &Polynomial, step: Polynomial, counts_down: bool| {
+                let first = incoming_from(self.editor, phi, self.preheader(id));
+                Counter { phi, first, form: form.clone(), step, counts_down }
+            };
         let old_counter = |&phi: &InstructionId| {
-            Some(counter(phi, self.recurrence(self.evolution.of(phi)?, id)?.step, false))
+            let form = self.evolution.of(phi).filter(|_| self.editor.block_of(phi).is_some())?;
+            Some(counter(phi, form, self.recurrence(form, id)?.step, false))
         };
         let Some(old) = old_counter(&phi) else { return };
-        let new =
-            self.inductions[id].iter().map(|it| counter(it.phi, it.step.clone(), it.counts_down));
-        let survivors = new.chain(kept.iter().take(MOST_KEPT).filter_map(old_counter));
-        let alive = survivors.filter(|it| self.editor.block_of(it.phi).is_some());
-        // A second location is often no longer in any register, so a constant start is best.
-        let rank =
-            |it: &Counter| (self.as_number(it.first).is_none(), multiple(&old, it).is_none());
-        let formulas = alive.filter_map(|it| Some((rank(&it), self.formula(&old, &it)?)));
-        let Some((_, formula)) = formulas.min_by_key(|found| found.0) else { return };
+        let new = self.inductions[id]
+            .iter()
+            .map(|it| counter(it.phi, &it.form, it.step.clone(), it.counts_down));
+        let fits = |it: &Counter| {
+            old.step.bits().max(it.step.bits()) <= self.editor.salvager().stack_bits()
+        };
+        let mut survivors: Vec<Counter> = new
+            .chain(kept.iter().take(MOST_COUNTERS).filter_map(old_counter))
+            .filter(fits)
+            .collect();
+        // A start that is no constant is often in no register any more, so it is the last resort.
+        survivors
+            .sort_by_key(|it| (self.as_number(it.first).is_none(), multiple(&old, it).is_none()));
+        let direct = survivors.iter().find_map(|new| self.by_scale(id, &old, new));
+        let Some(formula) =
+            direct.or_else(|| survivors.iter().find_map(|new| self.by_progress(&old, new)))
+        else {
+            return;
+        };
         let why =
             |function: &Function| format!("counter `{}` is removed", function.display(phi.into()));
         for record in records {
@@ -69,15 +79,21 @@ impl Reducer<'_, '_> {
         }
     }
 
-    fn as_number(&self, value: Value) -> Option<i64> {
-        self.editor.as_constant(value)?.as_signed().map(|number| number as i64)
+    /// `old` from `new` alone, where one is a multiple of the other but for a constant.
+    fn by_scale(&self, id: LoopId, old: &Counter, new: &Counter) -> Option<Formula> {
+        let phi = Formula::value(new.phi.into());
+        if let Some(scale) = multiple(old, new) {
+            let scaled = new.form.truncated(old.form.bits()).scaled(scale);
+            return Some(phi.times(scale).plus(old.form.distance_from(&scaled)?));
+        }
+        let mut exact = self.exact_forms(id, old.phi).filter(|_| old.form.bits() <= 32);
+        let (scale, distance) = exact.find_map(|exact| self.scaling(id, &exact, &new.form))?;
+        Some(phi.plus(-distance).with(OP_DIV, scale.cast_unsigned()))
     }
 
-    fn formula(&self, old: &Counter, new: &Counter) -> Option<Formula> {
+    /// `old` from its start and from how far `new` has come.
+    fn by_progress(&self, old: &Counter, new: &Counter) -> Option<Formula> {
         let salvager = self.editor.salvager();
-        if old.step.bits().max(new.step.bits()) > salvager.stack_bits() {
-            return None;
-        }
         let (phi, start) = (Formula::value(new.phi.into()), self.as_number(new.first));
         let travelled = match start {
             Some(start) => phi.clone().plus(start.wrapping_neg()),

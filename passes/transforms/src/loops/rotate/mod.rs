@@ -151,7 +151,7 @@ impl Rotation {
             editor.erase_dead(Vec::from_iter(condition.instruction().filter(|_| is_test_only)));
             return preheader;
         }
-        let name = editor.derived_name(body.into(), ".preheader");
+        let name = editor.derived_name(body.into(), ".lr.ph");
         let entrance = editor.create_block(name, Some(preheader));
         let mut onward = Instruction::new(Opcode::Br, Type::Void, [body.into()]);
         onward.debug_location = editor[branch].debug_location.clone();

@@ -111,7 +111,10 @@ impl Copies {
                 editor.explain(
                     id,
                     None,
-                    format_args!("dropped from `{block}`, where it adds nothing"),
+                    format_args!(
+                        "redundant in `{block}` with {}, and dropped",
+                        editor.locations(id)
+                    ),
                 );
                 editor.erase_record(id);
             }

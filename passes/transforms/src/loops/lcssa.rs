@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use super::Shape;
 use crate::editor::{Editor, Use};
+use crate::effects::intrinsic;
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
     let Some(Shape { loops, .. }) = Shape::if_looping(function) else { return false };
@@ -94,7 +95,9 @@ impl<'a> Closure<'a> {
             return made;
         }
         let mut escaping: Vec<(Use, BlockId)> = Vec::new();
-        for at in editor.uses(id) {
+        // These intrinsics must name an `alloca` or a `callbr` itself.
+        let is_pinned = |name: &str| name.starts_with("lifetime.") || name.starts_with("callbr.");
+        for at in editor.uses(id).filter(|at| !intrinsic(editor, at.user).is_some_and(is_pinned)) {
             escaping.extend(self.gate(home, editor.block_of_use(at)).map(|gate| (at, gate)));
             let is_copy = (editor[at.user].opcode, at.index) == (Opcode::Phi, 0)
                 && editor[at.user].incoming().all(|edge| edge.0 == id.into());

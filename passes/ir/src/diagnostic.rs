@@ -40,6 +40,43 @@ impl Severity {
 }
 
 impl Code {
+    pub const ALL: [Code; 11] = {
+        use Code::*;
+        [
+            Syntax,
+            InvalidIr,
+            BehaviourDiffers,
+            DbgWrongValue,
+            DbgOrder,
+            DbgDominance,
+            DbgVariance,
+            DbgMalformed,
+            DbgHazard,
+            DbgLost,
+            DbgRedundant,
+        ]
+    };
+
+    pub fn from_text(text: &str) -> Option<Code> {
+        Code::ALL.into_iter().find(|code| code.text() == text)
+    }
+
+    pub fn summary(self) -> &'static str {
+        match self {
+            Code::Syntax => "LLVM cannot parse this",
+            Code::InvalidIr => "LLVM would reject this",
+            Code::BehaviourDiffers => "the two versions compute different results",
+            Code::DbgWrongValue => "a variable shows a value that it does not have",
+            Code::DbgOrder => "a variable shows an assignment other than its latest",
+            Code::DbgDominance => "a record names a value that does not dominate it",
+            Code::DbgVariance => "the code depends on debug info",
+            Code::DbgMalformed => "LLVM would discard or misread this debug info",
+            Code::DbgHazard => "a pass had to repair or end a record",
+            Code::DbgLost => "a variable had a value and now has none",
+            Code::DbgRedundant => "a record has no effect",
+        }
+    }
+
     pub fn text(self) -> &'static str {
         match self {
             Code::Syntax => "syntax",

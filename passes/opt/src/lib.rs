@@ -49,6 +49,11 @@ impl Opt {
         &self.path
     }
 
+    /// What it is given on every run: the user's arguments, and the options that load plugins.
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
     pub fn version(&self) -> &Version {
         &self.version
     }

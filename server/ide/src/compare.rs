@@ -91,6 +91,7 @@ pub fn compare(
         comparison.existing.push(Finding { before_line, ..finding });
     }
     comparison.keep_only(options.variable.as_deref());
+    crate::cause::explain(&mut comparison, before, after);
     Ok(comparison)
 }
 

@@ -15,6 +15,8 @@ pub struct Finding {
     pub function: Option<String>,
     pub variable: Option<String>,
     pub pass: Option<String>,
+    /// See [`Finding::cause`].
+    pub known_cause: Option<String>,
     /// In the before text of a comparison, from 1.
     pub before_line: Option<u32>,
     /// In its after text, from 1.
@@ -40,8 +42,20 @@ pub struct LocatedFinding {
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: String) -> Finding {
-        let (related, function, variable, pass, before_line, after_line) = Default::default();
-        Finding { code, message, span, related, function, variable, pass, before_line, after_line }
+        let (related, function, variable, pass, known_cause, before_line, after_line) =
+            Default::default();
+        Finding {
+            code,
+            message,
+            span,
+            related,
+            function,
+            variable,
+            pass,
+            known_cause,
+            before_line,
+            after_line,
+        }
     }
 
     /// Places a diagnostic of the segment `id` in the whole text.

@@ -5,6 +5,7 @@
 
 mod blame;
 mod cancel;
+mod cause;
 mod checker;
 mod compare;
 pub mod diff;
@@ -20,6 +21,7 @@ mod llvm;
 mod lookup;
 pub mod pictures;
 mod preview;
+mod reduce;
 mod relocate;
 mod rivals;
 mod settings;
@@ -41,6 +43,7 @@ pub use lit::{LitPipeline, lit_pipelines};
 pub use llvm::{PassEntry, Passes, verify_with_opt};
 pub use lookup::{Lookup, LookupTarget, look_up};
 pub use preview::{Preview, apply, preview, preview_each};
+pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
 pub use rivals::compare_engines;
 pub use settings::{InlayHints, Settings};
 pub use source::{MAX_FILE_BYTES, Source};

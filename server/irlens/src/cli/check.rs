@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use irlens_ide::{Settings, survey};
-use rayon::prelude::*;
 
 use super::options::{FormatOption, Selection};
-use super::report::Report;
-use super::{Status, input};
+use super::report::{Origin, Report};
+use super::{Status, batch, input};
+
+const BYTES_IN_WORK: u64 = 32 << 20;
 
 #[derive(Args)]
 pub struct Check {
@@ -21,22 +22,22 @@ pub struct Check {
     /// Accept only what this LLVM release accepts [default: any from 13 to 22]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(13..=22))]
     llvm_version: Option<u32>,
+    /// List every finding, where a long list would be grouped by cause
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     format: FormatOption,
 }
 
 impl Check {
     pub fn run(&self) -> Result<Status> {
-        let format = self.format.format;
-        let one = |path: Result<PathBuf>| {
-            path.and_then(|path| self.file(&path))
-                .unwrap_or_else(|error| Report::failed(format, &error))
-        };
-        let files: Vec<Report> =
-            input::expand(&self.paths).into_par_iter().with_max_len(1).map(one).collect();
-        let mut report = Report::new(format);
-        files.into_iter().for_each(|file| report.merge(file));
+        let mut report = self.empty_report();
+        batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, _| self.file(path));
         report.print()
+    }
+
+    fn empty_report(&self) -> Report {
+        Report::new(self.format.format).ranked(!self.all)
     }
 
     fn file(&self, path: &Path) -> Result<Report> {
@@ -50,7 +51,7 @@ impl Check {
             .transpose()?;
         let settings = Settings { llvm_version: self.llvm_version, ..Settings::default() };
         let found = survey(document.module(), only, settings.check_options());
-        let mut report = Report::new(self.format.format);
+        let mut report = self.empty_report();
         report.checked = found.checked;
         for function in found.unchecked {
             report.add_unchecked(&input, function, "it has errors".to_owned());
@@ -59,7 +60,7 @@ impl Check {
         for finding in found.findings.iter().filter(|found| {
             variable.is_none() || found.variable.is_none() || found.variable == *variable
         }) {
-            report.add_finding(&input, finding);
+            report.add_finding(&input, finding, Origin::default());
         }
         Ok(report)
     }

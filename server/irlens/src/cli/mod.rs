@@ -1,6 +1,8 @@
 //! The command line.
 
 mod apply;
+mod batch;
+mod blame;
 mod check;
 mod generate;
 mod input;
@@ -8,6 +10,7 @@ mod options;
 mod output;
 mod passes;
 mod preview;
+mod reduce;
 mod report;
 
 use std::io::{ErrorKind, Write};
@@ -21,6 +24,8 @@ Examples:
   irlens preview a.ll -p mem2reg,loop-rotate   what the built-in passes do, and to which variables
   irlens preview a.ll -p sroa --opt opt-22     the same with your own LLVM
   irlens apply a.ll -p mem2reg -o b.ll
+  irlens blame build/ -p 'default<O2>'         which pass breaks which variable, ranked
+  irlens reduce a.ll -p 'default<O2>'          the first warning as a small lit test
 
 Exit status: 0 with no warning or error, 1 with some, 2 when the job could not be done.";
 
@@ -53,6 +58,10 @@ enum Command {
     Preview(preview::Preview),
     /// Print the module after a pipeline
     Apply(apply::Apply),
+    /// Audit after every pass, and name the pass behind each finding
+    Blame(blame::Blame),
+    /// Shrink a finding to a lit test
+    Reduce(reduce::Reduce),
     /// List the passes of each engine
     Passes(passes::Passes),
     /// Print the completions for a shell
@@ -76,6 +85,8 @@ pub fn run() -> ExitCode {
         Some(Command::Check(command)) => command.run(),
         Some(Command::Preview(command)) => command.run(),
         Some(Command::Apply(command)) => command.run(),
+        Some(Command::Blame(command)) => command.run(),
+        Some(Command::Reduce(command)) => command.run(),
         Some(Command::Passes(command)) => command.run(),
         Some(Command::Completions(command)) => command.run(),
         Some(Command::Manual(command)) => command.run(),

@@ -10,6 +10,10 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning services
+    Sarif,
+    /// One self-contained page
+    Html,
 }
 
 #[derive(Args)]
@@ -84,9 +88,15 @@ impl LlvmOptions {
 
 impl PipelineOptions {
     pub fn engine(&self) -> Result<Engine> {
-        let LlvmOptions { opt, opt_arguments, plugins, .. } = &self.llvm;
+        self.llvm.engine(&self.pipeline)
+    }
+}
+
+impl LlvmOptions {
+    pub fn engine(&self, pipeline: &str) -> Result<Engine> {
+        let LlvmOptions { opt, opt_arguments, plugins, .. } = self;
         let is_for_opt = opt.is_some() || !opt_arguments.is_empty() || !plugins.is_empty();
         let wanted = is_for_opt.then_some(EngineKind::Opt);
-        Ok(Engine::select(&self.llvm.settings(), &self.pipeline, wanted)?)
+        Ok(Engine::select(&self.settings(), pipeline, wanted)?)
     }
 }

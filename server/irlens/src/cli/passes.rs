@@ -1,10 +1,10 @@
 //! `irlens passes`.
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 use irlens_ide::EngineKind;
 
-use super::options::{Format, FormatOption, LlvmOptions};
+use super::options::LlvmOptions;
 use super::report::printable;
 use super::{Status, output};
 
@@ -12,8 +12,15 @@ use super::{Status, output};
 pub struct Passes {
     #[command(flatten)]
     llvm: LlvmOptions,
-    #[command(flatten)]
-    format: FormatOption,
+    /// How to print the list
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 impl Passes {
@@ -25,7 +32,7 @@ impl Passes {
         }
         let list = irlens_ide::Passes::list(&settings);
         output::write(None, |out| {
-            if self.format.format != Format::Text {
+            if self.format == Format::Json {
                 serde_json::to_writer(&mut *out, &list)?;
                 return writeln!(out);
             }

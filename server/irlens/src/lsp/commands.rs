@@ -10,13 +10,15 @@ use super::{live, work};
 
 pub const PREVIEW: &str = "irlens.preview";
 pub const APPLY: &str = "irlens.apply";
-pub const ALL: &[&str] = &[PREVIEW, APPLY];
+pub const REDUCE: &str = "irlens.reduce";
+pub const ALL: &[&str] = &[PREVIEW, APPLY, REDUCE];
 
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
     let argument = params.arguments.into_iter().next().unwrap_or_default();
     match params.command.as_str() {
         PREVIEW => live::show(server, parse(argument)?).await,
         APPLY => apply(server, parse(argument)?).await,
+        REDUCE => super::reduce::run(server, parse(argument)?).await,
         unknown => Err(Error::invalid_params(format!("unknown command `{unknown}`"))),
     }
     .map(|()| None)

@@ -19,6 +19,7 @@ mod methods;
 mod on_disk;
 mod pictures;
 mod preview;
+mod reduce;
 mod server;
 mod work;
 

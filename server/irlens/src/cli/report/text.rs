@@ -6,16 +6,19 @@ use std::sync::LazyLock;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use irlens_ide::{Comparison, Finding, diff};
+use irlens_ide::{Comparison, Finding, LocatedFinding, diff};
 use irlens_ir::{Severity, Span};
 
-use super::{FunctionChange, Report};
+use super::groups::{self, Group as FindingGroup};
+use super::{Entry, FEW, FunctionChange, Report, counted};
 use crate::cli::input::Input;
 
 /// Of a longer line, only the part around a finding is shown.
 const LONGEST_LINE: u32 = 2000;
 /// So many unchecked functions, and findings that the input already had, are listed.
 const LISTED: usize = 20;
+/// So many groups of findings that are neither errors nor warnings are listed.
+const MINOR_GROUPS: usize = 10;
 
 static HAS_COLOUR: LazyLock<bool> =
     LazyLock::new(|| anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never);
@@ -31,12 +34,14 @@ fn line(out: &mut String, style: Style, text: &str) {
     out.push_str(&format!("{style}{}{style:#}\n", printable(text)));
 }
 
+/// A finding with its source line, and with `notes` under their names.
 pub(super) fn finding(
-    out: &mut String,
     input: &Input,
     finding: &Finding,
     comparison: Option<&Comparison>,
-) {
+    notes: &[(&str, &str)],
+    for_terminal: bool,
+) -> String {
     let level = match finding.severity() {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -59,8 +64,11 @@ pub(super) fn finding(
     }) {
         group = group.element(Level::NOTE.with_name("after").message(printable(text.trim())));
     }
-    let renderer = if *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() };
-    out.extend([&renderer.render(&[group]), "\n\n"]);
+    for &(name, text) in notes {
+        group = group.element(Level::NOTE.with_name(name).message(printable(text)));
+    }
+    let renderer = if for_terminal && *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() };
+    renderer.render(&[group]) + "\n\n"
 }
 
 /// The first line of `span`, with `span` marked on it.
@@ -122,44 +130,71 @@ pub(super) fn change(out: &mut String, change: &FunctionChange) {
     out.push('\n');
 }
 
-pub(super) fn summary(report: &Report) -> String {
+/// All that follows the text that was made along the way.
+pub(super) fn ending(report: &Report) -> String {
     let mut out = String::new();
-    let existing = report
-        .existing
-        .iter()
-        .flatten()
-        .filter(|found| matches!(found.severity, "error" | "warning"));
-    let describe = |found: &irlens_ide::LocatedFinding| {
-        format!(
-            "{}:{}:{}: {}[{}]: {}",
-            found.file, found.line, found.column, found.severity, found.code, found.message
-        )
-    };
-    list(&mut out, "already in the input", existing.map(describe).collect());
-    let unchecked = report
-        .unchecked
-        .iter()
-        .map(|function| format!("@{}: {}", function.function, function.reason));
-    list(&mut out, "not checked", unchecked.collect());
-    if report.checked == 0 && report.findings.is_empty() && !report.failures.is_empty() {
-        return out;
+    let is_long = report.findings.len() > FEW;
+    if report.is_ranked {
+        let listed = report.findings.iter().filter(|it| !is_long || it.severity == Severity::Error);
+        listed.for_each(|entry| exhibit(&mut out, entry));
     }
-    let count = |number: usize, what: &str| {
-        format!("{number} {what}{}", if number == 1 { "" } else { "s" })
-    };
-    let of = |severity: &str| {
-        report.findings.iter().filter(|finding| finding.severity == severity).count()
-    };
-    let mut parts = vec![format!("{} checked", count(report.checked, "function"))];
-    parts.extend(
-        (!report.unchecked.is_empty()).then(|| format!("{} not checked", report.unchecked.len())),
-    );
-    parts.extend([count(of("error"), "error"), count(of("warning"), "warning")]);
-    parts.extend((of("info") > 0).then(|| format!("{} info", of("info"))));
-    parts.extend((of("hint") > 0).then(|| count(of("hint"), "hint")));
-    let engine = report.engine_name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-    line(&mut out, Style::new().bold(), &format!("{engine}{}", parts.join(", ")));
+    if is_long {
+        ranking(&mut out, report);
+    }
+    report.story.iter().for_each(|sentence| line(&mut out, Style::new(), sentence));
+    report.notes.iter().for_each(|note| line(&mut out, Style::new(), &format!("note: {note}")));
+    list(&mut out, "already in the input", report.existing_problems().map(one_line).collect());
+    list(&mut out, "not checked", report.unchecked.iter().map(ToString::to_string).collect());
+    if report.checked > 0 || !report.findings.is_empty() || report.failures.is_empty() {
+        line(&mut out, Style::new().bold(), &report.totals());
+    }
     out
+}
+
+pub(super) fn one_line(found: &LocatedFinding) -> String {
+    let LocatedFinding { file, line, column, severity, code, message, .. } = found;
+    format!("{file}:{line}:{column}: {severity}[{code}]: {message}")
+}
+
+fn exhibit(out: &mut String, entry: &Entry) {
+    match &entry.exhibit {
+        Some(exhibit) => out.push_str(&exhibit.snippet),
+        None => line(out, Style::new(), &one_line(&entry.found)),
+    }
+}
+
+/// An example of each kind of warning, and then a line for each group.
+fn ranking(out: &mut String, report: &Report) {
+    let groups = groups::ranked(&report.findings);
+    if report.is_ranked {
+        let warnings = groups.iter().filter(|group| group.first.severity == Severity::Warning);
+        warnings.take(LISTED).for_each(|group| exhibit(out, group.first));
+    }
+    line(out, Style::new().bold(), "findings by cause:");
+    let problems = groups.partition_point(|group| group.first.severity <= Severity::Warning);
+    let (listed, rest) = groups.split_at(groups.len().min(problems + MINOR_GROUPS));
+    let width = listed.iter().filter_map(|group| group.pass).map(|pass| pass.len() + 2).max();
+    for FindingGroup { count, code, pass, cause, first, .. } in listed {
+        let (pass, width) = (pass.unwrap_or_default(), width.unwrap_or(0));
+        let style = match first.severity {
+            Severity::Error => AnsiColor::Red.on_default(),
+            Severity::Warning => AnsiColor::Yellow.on_default(),
+            _ => Style::new(),
+        };
+        let place = format!("{}:{}", first.found.file, first.found.line);
+        line(out, style, &format!("{count:7}  {code:17}{pass:width$}{cause} ({place})"));
+    }
+    if !rest.is_empty() {
+        let findings = counted(rest.iter().map(|group| group.count).sum(), "minor finding");
+        line(
+            out,
+            Style::new(),
+            &format!("  and {findings} in {}", counted(rest.len(), "more group")),
+        );
+    }
+    if report.is_ranked {
+        line(out, Style::new(), "note: --all lists every finding");
+    }
 }
 
 fn list(out: &mut String, heading: &str, items: Vec<String>) {

@@ -45,6 +45,11 @@ pub async fn offer(
     server: &Server,
     params: CodeActionParams,
 ) -> Result<Option<CodeActionResponse>> {
+    if super::live::is_preview(&params.text_document.uri) {
+        let actions = super::reduce::offers_in_preview(&params.context.diagnostics);
+        let wanted = actions.filter(|action| is_wanted(action, params.context.only.as_deref()));
+        return Ok(Some(wanted.map(CodeActionOrCommand::CodeAction).collect()));
+    }
     let resolves = server.supports(|client| {
         let support =
             client.text_document.as_ref()?.code_action.as_ref()?.resolve_support.as_ref()?;
@@ -56,6 +61,9 @@ pub async fn offer(
             let mut offers: Vec<Offer> = Vec::new();
             passes::offer(snapshot, &params, &mut offers);
             super::lit::offer(snapshot, &params, resolves, &mut offers);
+            let reductions =
+                super::reduce::offers_in_document(snapshot, &params.context.diagnostics);
+            offers.extend(reductions.into_iter().map(|action| (action, None)));
             let wanted = offers
                 .into_iter()
                 .filter(|(action, _)| is_wanted(action, params.context.only.as_deref()));

@@ -25,7 +25,7 @@ impl Page {
         let (uri, params) = (&params.target.text_document.uri, params.clone());
         let job = move |snapshot: &Snapshot, cancel: &_| {
             let (engine, preview) = params.preview(snapshot, cancel)?;
-            Ok(Page::new(snapshot, &engine, &preview))
+            Ok(Page::new(snapshot, &params, &engine, &preview))
         };
         server.read(uri, job).await
     }
@@ -45,7 +45,12 @@ impl Page {
         self.diagnostics.clone()
     }
 
-    fn new(snapshot: &Snapshot, engine: &Engine, preview: &Preview) -> Page {
+    fn new(
+        snapshot: &Snapshot,
+        params: &PreviewParams,
+        engine: &Engine,
+        preview: &Preview,
+    ) -> Page {
         let comparison = &preview.comparison;
         let function = &comparison.before.function;
         let mut page = Page {
@@ -74,27 +79,42 @@ impl Page {
             for (is_after, counter, absent) in [(false, before, '+'), (true, after, '-')] {
                 if !line.starts_with(absent) {
                     let here = waiting.remove(&(is_after, *counter)).unwrap_or_default();
-                    here.into_iter().for_each(|finding| page.add(snapshot, finding, row, ""));
+                    here.into_iter()
+                        .for_each(|finding| page.add(snapshot, params, finding, row, ""));
                     *counter += 1;
                 }
             }
         }
         for finding in waiting.into_values().flatten() {
             let line = snapshot.document.lines().line_of(finding.span.start) + 1;
-            page.add(snapshot, finding, page.body.len() as u32 + 1, &format!(" at line {line}"));
+            page.add(
+                snapshot,
+                params,
+                finding,
+                page.body.len() as u32 + 1,
+                &format!(" at line {line}"),
+            );
         }
         preview.notes.iter().for_each(|note| page.comment(&format!("note: {note}")));
         page
     }
 
     /// Writes a finding as the next line, and marks the line `row` of the page with it.
-    fn add(&mut self, snapshot: &Snapshot, finding: &Finding, row: u32, place: &str) {
+    fn add(
+        &mut self,
+        snapshot: &Snapshot,
+        params: &PreviewParams,
+        finding: &Finding,
+        row: u32,
+        place: &str,
+    ) {
         let (severity, code) = (finding.severity().text(), finding.code.text());
         self.comment(&format!("{severity}[{code}]{place}: {}", finding.message));
         // A column past the end of a line stands for its end.
         let end = Position::new(row, self.body[row as usize - 1].len() as u32);
         let range = Range::new(Position::new(row, 1), end);
-        self.diagnostics.push(Diagnostic { range, ..snapshot.diagnostic(finding.clone()) });
+        let data = crate::lsp::reduce::data(snapshot, params, finding);
+        self.diagnostics.push(Diagnostic { range, data, ..snapshot.diagnostic(finding.clone()) });
     }
 
     fn comment(&mut self, text: &str) {

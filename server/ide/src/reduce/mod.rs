@@ -1,0 +1,262 @@
+//! From a finding to a small test that shows it with the guilty pass alone.
+
+mod lit;
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use irlens_exchange::{Extent, Parcel, name_in_parcel};
+use irlens_ir::{Code, Module, Name, Symbol};
+use irlens_opt::Pass;
+use irlens_reduce::{Subject, shrink};
+
+use crate::{
+    BlameOptions, Cancel, CompareOptions, Document, Engine, Error, Finding, Step, blame, compare,
+    preview, survey,
+};
+
+/// Which finding to reduce. Among those that match, a warning of the earliest pass is preferred.
+#[derive(Clone, Debug, Default)]
+pub struct Wanted {
+    pub function: Option<Name>,
+    pub variable: Option<String>,
+    pub code: Option<Code>,
+    pub pass: Option<String>,
+    /// In the document, from 1.
+    pub line: Option<u32>,
+}
+
+pub struct ReduceOptions<'a> {
+    /// When this has gone on shrinking, the smallest test so far is the result.
+    pub time_limit: Duration,
+    pub cancel: &'a Cancel,
+    /// Called after each attempt with the number of instructions left.
+    pub progress: &'a dyn Fn(usize),
+}
+
+impl ReduceOptions<'_> {
+    pub const TIME_LIMIT: Duration = Duration::from_secs(120);
+}
+
+pub struct Reduction {
+    pub test: String,
+    /// The time limit ended it.
+    pub is_cut_short: bool,
+}
+
+/// A finding, with the module that the guilty pass was given.
+struct Suspect {
+    module: Arc<Module>,
+    function: Name,
+    /// `None` for a finding in the document itself.
+    pass: Option<Pass>,
+    finding: Finding,
+}
+
+/// Reduces a finding of the engine's pipeline, or without an engine one of the document itself.
+pub fn reduce(
+    document: &Document,
+    engine: Option<&Engine>,
+    wanted: &Wanted,
+    options: &ReduceOptions<'_>,
+) -> Result<Reduction, Error> {
+    let suspect = match engine {
+        Some(engine) => find_by_blame(document, engine, wanted, options.cancel)?,
+        None => find_in_document(document, wanted),
+    };
+    let suspect = suspect.ok_or_else(|| {
+        let source =
+            engine.map_or("the file has".to_owned(), |it| format!("`{}` causes", it.pipeline()));
+        Error::Refused(format!(
+            "nothing to reduce: {source} no such finding about a function's debug info or behaviour"
+        ))
+    })?;
+    let engines: Vec<Option<Engine>> = match engine.zip(suspect.pass.as_ref()) {
+        Some((engine, pass)) => spellings(pass)
+            .map(|it| engine.with_pipeline(it).map(Some))
+            .collect::<Result<_, _>>()?,
+        None => vec![None],
+    };
+    let name = &suspect.function;
+    for extent in
+        [Extent::Callees(name), Extent::Function { name, whole_types: true }, Extent::Module]
+    {
+        let module = Module::parse(Parcel::pack(&suspect.module, extent).text());
+        for engine in &engines {
+            if let Some(reduction) = suspect.shrink(&module, engine.as_ref(), options)? {
+                return Ok(reduction);
+            }
+        }
+    }
+    let pass = suspect.pass.map_or_else(String::new, |pass| format!(" with `{}` alone", pass.name));
+    let message = &suspect.finding.message;
+    Err(Error::Refused(format!(
+        "this finding does not come back{pass} in a module of its own: {message}"
+    )))
+}
+
+/// The bare name reads best, but a finding may need the parameters that the pass had. A built-in
+/// pass is right unless it is `<naive>`, and an alias has no pipeline.
+fn spellings(pass: &Pass) -> impl Iterator<Item = &str> {
+    let bare = std::iter::once(pass.name.as_str())
+        .filter(|name| !pass.pipelines.iter().any(|it| it == name));
+    bare.chain(pass.pipelines.iter().map(String::as_str))
+}
+
+impl Wanted {
+    fn matches(&self, document: &Document, finding: &Finding) -> bool {
+        let line = || document.lines().line_of(finding.span.start) + 1;
+        // A reduction keeps the module valid, so it cannot keep an error.
+        finding.severity() != irlens_ir::Severity::Error
+            && self.code.map_or(finding.code != Code::DbgRedundant, |code| code == finding.code)
+            && (self.variable.is_none() || self.variable == finding.variable)
+            && (self.pass.is_none() || self.pass == finding.pass)
+            && self.line.is_none_or(|wanted| wanted == line())
+    }
+}
+
+fn find_in_document(document: &Document, wanted: &Wanted) -> Option<Suspect> {
+    let module = document.shared_module();
+    let only =
+        wanted.function.as_ref().and_then(|name| module.lookup(&Symbol::Global(name.clone())));
+    let found = survey(&module, only, Default::default()).findings.into_iter();
+    let found = found.filter(|it| it.function.is_some() && wanted.matches(document, it));
+    let finding = found.min_by_key(Finding::severity)?;
+    let function = document.function_at(finding.span.start).ok()?.entity.global()?.name.clone();
+    Some(Suspect { module, function, pass: None, finding })
+}
+
+fn find_by_blame(
+    document: &Document,
+    engine: &Engine,
+    wanted: &Wanted,
+    cancel: &Cancel,
+) -> Result<Option<Suspect>, Error> {
+    // Blame of all functions is stopped at the first warning, which must not cancel the caller.
+    let stops_early = wanted.function.is_none();
+    let stop = if stops_early { Cancel::default() } else { cancel.clone() };
+    // With the rank by which it is the best so far: its severity, its pass's turn, and its size.
+    let best = Mutex::new((0, None::<(_, Suspect)>));
+    let lock = || best.lock().unwrap_or_else(PoisonError::into_inner);
+    let keep = |step: Step| {
+        let found = step.comparison.findings.iter().filter(|it| wanted.matches(document, it));
+        let Some(finding) = found.min_by_key(|it| it.severity()).cloned() else { return };
+        let function = &step.comparison.before.function;
+        let (turn, best) = &mut *lock();
+        let rank = (finding.severity(), *turn, function.span.len(), finding.span);
+        if best.as_ref().is_none_or(|best| rank < best.0) {
+            let (module, function) = (step.before, function.name().clone());
+            *best = Some((rank, Suspect { module, function, pass: Some(step.pass), finding }));
+        }
+    };
+    let progress = |_| {
+        let (turn, best) = &mut *lock();
+        *turn += 1;
+        let is_settled = |suspect: &Suspect| suspect.finding.is_problem() || wanted.code.is_some();
+        if cancel.check().is_err()
+            || (stops_early && best.as_ref().is_some_and(|it| is_settled(&it.1)))
+        {
+            stop.cancel();
+        }
+    };
+    let compare = CompareOptions {
+        variable: wanted.variable.clone(),
+        cancel: stop.clone(),
+        ..Default::default()
+    };
+    let options = BlameOptions { compare: &compare, progress: &progress };
+    let outcome = blame(document, engine, wanted.function.as_ref(), options, keep);
+    cancel.check()?;
+    match lock().1.take() {
+        Some((_, suspect)) => Ok(Some(suspect)),
+        None => outcome?.failure.map_or(Ok(None), Err),
+    }
+}
+
+impl Suspect {
+    /// `None` if `module` does not show the finding.
+    fn shrink(
+        &self,
+        module: &Module,
+        engine: Option<&Engine>,
+        options: &ReduceOptions<'_>,
+    ) -> Result<Option<Reduction>, Error> {
+        let start = Instant::now();
+        // The finding of the last candidate accepted, and how many flaws that candidate has itself.
+        let mut last: Option<(Finding, usize)> = None;
+        let (mut is_cut_short, mut size) = (false, 0);
+        let mut judge = |subject: &Subject| {
+            is_cut_short = last.is_some() && start.elapsed() > options.time_limit;
+            if is_cut_short || options.cancel.check().is_err() {
+                return ControlFlow::Break(());
+            }
+            // A pass is not to blame for what it makes of debug info that a cut has broken.
+            let own = survey(&subject.module, None, Default::default()).findings;
+            let flaws = own.iter().filter(|it| it.is_problem()).count();
+            let found = match engine {
+                _ if last.as_ref().is_some_and(|last| flaws > last.1) => Vec::new(),
+                Some(engine) => self.findings(subject, engine, options.cancel).unwrap_or_default(),
+                None => own,
+            };
+            let cause = last.as_ref().map_or(&self.finding, |last| &last.0).cause();
+            // At first any cause will do: it is read off names, which the test has of its own.
+            let same = found
+                .into_iter()
+                .filter(|it| self.is_like(it) && (last.is_none() || it.cause() == cause));
+            let same = same.min_by_key(|it| it.cause() != cause);
+            let is_accepted = same.is_some();
+            if let Some(finding) = same {
+                (last, size) = (Some((finding, flaws)), subject.instruction_count());
+            }
+            (options.progress)(size);
+            ControlFlow::Continue(is_accepted)
+        };
+        let function = name_in_parcel(&self.function);
+        let smallest = shrink(module, &function, self.finding.variable.as_deref(), &mut judge);
+        options.cancel.check()?;
+        Ok(smallest.zip(last).map(|(subject, (finding, _))| Reduction {
+            test: lit::test(engine, &finding, &subject.function, &subject.text),
+            is_cut_short,
+        }))
+    }
+
+    fn is_like(&self, other: &Finding) -> bool {
+        other.code == self.finding.code && other.variable == self.finding.variable
+    }
+
+    fn findings(
+        &self,
+        subject: &Subject,
+        engine: &Engine,
+        cancel: &Cancel,
+    ) -> Result<Vec<Finding>, Error> {
+        let Subject { module, function, text, .. } = subject;
+        let variable = self.finding.variable.clone();
+        let options = CompareOptions { variable, cancel: cancel.clone(), ..Default::default() };
+        match engine.opt_runner().filter(|_| self.finding.code != Code::DbgVariance) {
+            // One child, where a preview has three.
+            Some(runner) => {
+                let job = runner.job(module, engine.pipeline(), None, cancel)?;
+                let after = Module::parse(job.run(text, engine.pipeline(), false)?.module);
+                Ok(compare(module, &after, function, &options)?.findings)
+            }
+            None => {
+                let document = Document::of_module(module.clone(), 0);
+                Ok(preview(&document, engine, function, &options)?.comparison.findings)
+            }
+        }
+    }
+}
+
+impl Step {
+    /// A test of `finding` that is not shrunk: the function and its nearest callees, as this step's
+    /// pass was given them.
+    pub fn test(&self, engine: &Engine, finding: &Finding) -> Result<String, Error> {
+        let function = self.comparison.before.function.name();
+        let parcel = Parcel::pack(&self.before, Extent::Callees(function));
+        let engine =
+            engine.with_pipeline(self.pass.pipelines.first().unwrap_or(&self.pass.name))?;
+        Ok(lit::test(Some(&engine), finding, &name_in_parcel(function), parcel.text()))
+    }
+}

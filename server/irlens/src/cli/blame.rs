@@ -1,0 +1,127 @@
+//! `irlens blame`.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use irlens_ide::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
+
+use super::batch::{self, Progress};
+use super::input::{self, Input};
+use super::options::{Format, FormatOption, PipelineOptions, Selection};
+use super::report::{Origin, Report};
+use super::{Status, output};
+
+/// Blame holds several versions of a module at once, and so does `opt`.
+const BYTES_IN_WORK: u64 = 16 << 20;
+
+#[derive(Args)]
+pub struct Blame {
+    /// Files, folders to search for `.ll` files, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pipeline: PipelineOptions,
+    #[command(flatten)]
+    selection: Selection,
+    /// List every finding, where a long list would be grouped by cause
+    #[arg(long)]
+    all: bool,
+    /// Save a test for each warning in this folder, for `irlens reduce` to shrink
+    #[arg(long, value_name = "FOLDER")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    format: FormatOption,
+}
+
+impl Blame {
+    pub fn run(&self) -> Result<Status> {
+        let engine = self.pipeline.engine()?;
+        if let Some(folder) = &self.save {
+            std::fs::create_dir_all(folder)
+                .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        }
+        let mut report = Report::comparing(self.format.format, Some(&engine)).ranked(!self.all);
+        batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, progress| {
+            self.file(path, &engine, progress)
+        });
+        report.print()
+    }
+
+    fn file(&self, path: &Path, engine: &Engine, progress: &Progress<'_>) -> Result<Report> {
+        let input = input::read_for(path, &self.pipeline.llvm.settings())?;
+        let (document, engine) = (&input.source.document, engine.clone().for_file(&input.name));
+        let only = self.selection.function_in(document)?;
+        let is_one_function =
+            self.paths == [path] && document.module().functions().nth(1).is_none();
+        let shows_steps = is_one_function || only.is_some() || self.selection.variable.is_some();
+        let empty_report = || Report::new(self.format.format).ranked(!self.all && !shows_steps);
+
+        let compare = self.selection.compare_options();
+        let options = BlameOptions { compare: &compare, progress: &|share| progress.reach(share) };
+        // Most steps of a large module have nothing to say, and are held until its end.
+        let outcome = blame(document, &engine, only.as_ref(), options, |step| {
+            let report = (shows_steps || !step.comparison.findings.is_empty()).then(empty_report);
+            report.map(|report| Box::new(self.step(report, &input, &engine, &step, shows_steps)))
+        })?;
+
+        let mut report = empty_report();
+        outcome.steps.into_iter().flatten().for_each(|step| report.merge(*step));
+        outcome.findings.iter().for_each(|it| report.add_finding(&input, it, Origin::default()));
+        report.add_existing(&input, &outcome.existing);
+        for (function, reason) in outcome.functions {
+            match reason {
+                Some(reason) => report.add_unchecked(&input, function.plain(), reason),
+                None => report.checked += 1,
+            }
+        }
+        report.story = outcome.story;
+        outcome.notes.into_iter().for_each(|note| report.add_note(note));
+        if let Some(failure) = outcome.failure {
+            report.add_failure(batch::naming(&input.name, failure.to_string()));
+        }
+        Ok(report)
+    }
+
+    fn step(
+        &self,
+        mut report: Report,
+        input: &Input,
+        engine: &Engine,
+        step: &Step,
+        is_shown: bool,
+    ) -> Report {
+        let findings = &step.comparison.findings;
+        let is_drawn =
+            self.format.format == Format::Html && findings.iter().any(Finding::is_problem);
+        let diff = (is_shown || is_drawn).then(|| step.diff(engine, TextOptions::default()));
+        let diff = diff.unwrap_or_default();
+        if is_shown {
+            report.add_step(&step.pass.name, &step.comparison, diff.clone());
+        }
+        for finding in findings {
+            let folder = self.save.as_deref().filter(|_| finding.is_problem());
+            let saved = folder.map(|folder| save(folder, engine, step, finding)).transpose();
+            let test =
+                saved.map_err(|error| report.add_failure(format!("{error:#}"))).ok().flatten();
+            report.add_finding(
+                input,
+                finding,
+                Origin { comparison: Some(&step.comparison), diff: &diff, test },
+            );
+        }
+        report
+    }
+}
+
+/// A test is named by its content, so shards may share a folder, and no name comes from the input.
+fn save(folder: &Path, engine: &Engine, step: &Step, finding: &Finding) -> Result<String> {
+    let test = step.test(engine, finding)?;
+    let mut hasher = DefaultHasher::new();
+    test.hash(&mut hasher);
+    let pass = step.pass.name.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
+    let path = folder.join(format!("{pass}.{}.{:016x}.ll", finding.code.text(), hasher.finish()));
+    output::write(Some(&path), |out| out.write_all(test.as_bytes()))?;
+    Ok(path.display().to_string())
+}

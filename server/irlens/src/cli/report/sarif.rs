@@ -1,0 +1,106 @@
+//! SARIF 2.1.0.
+
+use std::path::{Path, is_separator};
+
+use irlens_ide::LocatedFinding;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+use tower_lsp::ls_types::Uri;
+
+use super::{Entry, Report};
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+#[derive(Serialize)]
+pub(super) struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    #[serde(flatten)]
+    head: Value,
+    #[serde(serialize_with = "results")]
+    results: &'a [Entry],
+}
+
+pub(super) fn log(report: &Report) -> Log<'_> {
+    let mut codes: Vec<(&str, &str)> =
+        report.findings.iter().map(|it| (it.found.code, level(&it.found))).collect();
+    codes.sort_unstable();
+    codes.dedup();
+    let rule = |(code, level): (&'static str, &str)| {
+        let summary = irlens_ir::Code::from_text(code).map_or(code, irlens_ir::Code::summary);
+        json!({"id": code, "shortDescription": {"text": summary}, "defaultConfiguration": {"level": level}})
+    };
+    let failures =
+        report.failures.iter().map(|it| json!({"level": "error", "message": message(it)}));
+    let unchecked = report.unchecked.iter().map(|it| {
+        let location = json!({"physicalLocation": {"artifactLocation": {"uri": uri(&it.file)}}});
+        json!({"level": "warning", "message": message(&format!("not checked: {it}")), "locations": [location]})
+    });
+    let notes = report.story.iter().chain(&report.notes);
+    let notes = notes.map(|it| json!({"level": "note", "message": message(it)}));
+    let head = json!({
+        "tool": {"driver": {
+            "name": "irlens",
+            "version": env!("CARGO_PKG_VERSION"),
+            "rules": codes.into_iter().map(rule).collect::<Value>(),
+        }},
+        "invocations": [{
+            "executionSuccessful": report.failures.is_empty(),
+            "toolExecutionNotifications": failures.chain(unchecked).chain(notes).collect::<Value>(),
+        }],
+        "columnKind": "unicodeCodePoints",
+        "properties": {"engine": report.engine_name, "checked": report.checked},
+    });
+    Log { schema: SCHEMA, version: "2.1.0", runs: [Run { head, results: &report.findings }] }
+}
+
+/// One at a time, since all of them as values would take many times the report's memory.
+fn results<S: Serializer>(entries: &[Entry], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(entries.iter().map(result))
+}
+
+fn result(Entry { found, cause, end, test, .. }: &Entry) -> Value {
+    let region = json!({"startLine": found.line, "startColumn": found.column, "endLine": end.0, "endColumn": end.1});
+    let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri(&found.file)}, "region": region}});
+    if let Some(function) = &found.function {
+        location["logicalLocations"] = json!([{"name": function, "kind": "function"}]);
+    }
+    let pass = found.pass.as_ref().map_or_else(String::new, |pass| format!("after `{pass}`: "));
+    json!({
+        "ruleId": found.code,
+        "level": level(found),
+        "message": message(&(pass + &found.message)),
+        "locations": [location],
+        "properties": {"pass": found.pass, "variable": found.variable, "cause": cause, "test": test},
+    })
+}
+
+fn level(found: &LocatedFinding) -> &'static str {
+    if matches!(found.severity, "error" | "warning") { found.severity } else { "note" }
+}
+
+/// In SARIF, `[text](target)` is a link even in plain text, and a name from a file could spell one.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace("](", "] (")})
+}
+
+fn uri(file: &str) -> String {
+    let absolute = Some(Path::new(file)).filter(|path| path.is_absolute());
+    absolute.and_then(Uri::from_file_path).map_or_else(
+        || {
+            let parts = file.split(is_separator).filter(|part| *part != ".");
+            let parts = parts.map(|part| utf8_percent_encode(part, RESERVED).to_string());
+            parts.collect::<Vec<_>>().join("/")
+        },
+        |uri| uri.as_str().to_owned(),
+    )
+}

@@ -1,0 +1,97 @@
+//! The `irlens.reduce` command, and the code actions that carry it.
+
+use std::io::Write;
+
+use irlens_ide::{Error, Finding, ReduceOptions, Wanted, reduce};
+use irlens_ir::Code;
+use serde::{Deserialize, Serialize};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::ls_types::*;
+
+use super::commands;
+use super::preview::PreviewParams;
+use super::server::{Server, Snapshot};
+
+#[derive(Serialize, Deserialize)]
+pub struct ReduceParams {
+    /// An empty pipeline stands for a diagnostic of the document itself.
+    #[serde(flatten)]
+    preview: PreviewParams,
+    code: String,
+    variable: Option<String>,
+    /// Tells the finding from others of its code and variable.
+    line: Option<u32>,
+}
+
+/// For the `data` of a diagnostic in a preview, which is no document that the server can read.
+pub fn data(snapshot: &Snapshot, preview: &PreviewParams, finding: &Finding) -> Option<LSPAny> {
+    let (code, variable) = (finding.code.text().to_owned(), finding.variable.clone());
+    let line = Some(snapshot.document.lines().line_of(finding.span.start) + 1);
+    serde_json::to_value(ReduceParams { preview: preview.clone(), code, variable, line }).ok()
+}
+
+pub fn offers_in_preview(diagnostics: &[Diagnostic]) -> impl Iterator<Item = CodeAction> {
+    diagnostics.iter().filter_map(|diagnostic| {
+        Some(action(diagnostic, serde_json::from_value(diagnostic.data.clone()?).ok()?))
+    })
+}
+
+pub fn offers_in_document(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Vec<CodeAction> {
+    let offer = |diagnostic: &Diagnostic| {
+        let Some(NumberOrString::String(code)) = diagnostic.code.clone() else { return None };
+        Code::from_text(&code)
+            .filter(|code| matches!(code, Code::DbgDominance | Code::DbgMalformed))?;
+        let function =
+            snapshot.document.function_at(snapshot.offset(diagnostic.range.start)).ok()?;
+        let preview = PreviewParams::new(snapshot, &function.entity.global()?.name, "");
+        let line = Some(diagnostic.range.start.line + 1);
+        Some(action(diagnostic, ReduceParams { preview, code, variable: None, line }))
+    };
+    diagnostics.iter().filter_map(offer).collect()
+}
+
+fn action(diagnostic: &Diagnostic, params: ReduceParams) -> CodeAction {
+    let title = format!("Reduce {} to a lit test", params.code);
+    let arguments = serde_json::to_value(params).ok().map(|argument| vec![argument]);
+    CodeAction {
+        command: Some(Command::new(title.clone(), commands::REDUCE.to_owned(), arguments)),
+        title,
+        kind: Some(CodeActionKind::QUICKFIX),
+        diagnostics: Some(vec![diagnostic.clone()]),
+        ..CodeAction::default()
+    }
+}
+
+/// The test is the user's to keep, so its file outlives the server.
+pub async fn run(server: &Server, params: ReduceParams) -> Result<()> {
+    let ReduceParams { mut preview, code, variable, line } = params;
+    preview.quick = false;
+    let uri = preview.target.text_document.uri.clone();
+    let job = move |snapshot: &Snapshot, cancel: &irlens_ide::Cancel| {
+        let unknown = || Error::Refused(format!("no finding has the code `{code}`"));
+        let code = Some(Code::from_text(&code).ok_or_else(unknown)?);
+        let engine =
+            (!preview.pipeline.is_empty()).then(|| preview.engine(snapshot)).transpose()?;
+        let function = Some(preview.target.name(snapshot)?);
+        let wanted = Wanted { function, variable, code, pass: None, line };
+        let options =
+            ReduceOptions { time_limit: ReduceOptions::TIME_LIMIT, cancel, progress: &|_| () };
+        let reduction = reduce(&snapshot.document, engine.as_ref(), &wanted, &options)?;
+        let mut file = tempfile::Builder::new().prefix("reduced-").suffix(".ll").tempfile()?;
+        file.write_all(reduction.test.as_bytes())?;
+        Ok(file.keep().map_err(|failure| failure.error)?.1)
+    };
+    let path = server.read(&uri, job).await?;
+    let is_shown = match Uri::from_file_path(&path) {
+        Some(uri) => {
+            let request =
+                ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+            server.client.show_document(request).await.unwrap_or(false)
+        }
+        None => false,
+    };
+    if !is_shown {
+        server.tell(MessageType::INFO, format!("the reduced test is in {}", path.display()));
+    }
+    Ok(())
+}

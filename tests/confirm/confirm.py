@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Confirms findings of `irlens reduce` and `irlens blame --save` without irlens.
+
+usage: confirm.py TEST...
+
+A record that does not dominate is turned into a real use, for LLVM's verifier to judge. For a wrong
+value, both versions get calls that report each record, and run under `lli` on random inputs.
+Prints a line for each test, and exits with 1 unless all were confirmed.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from instrument import program
+from printed import Module
+
+
+def opt(text: str, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["opt-22", "-S", *arguments], input=text, capture_output=True, text=True)
+
+
+def output(text: str, *arguments: str) -> str:
+    result = opt(text, *arguments)
+    if result.returncode != 0:
+        raise ValueError(result.stderr.strip()[:300])
+    return result.stdout
+
+
+def escapes(module: Module, function: str, variable: str) -> int:
+    """How many operands of the variable's records LLVM would not accept as operands of code."""
+    text = module.text
+    for line in {it.text for it in module.records(function, variable)}:
+        record = module.record(line)
+        uses = "".join(f"  freeze {ty} {value}\n" for ty, value in record.operands if value[0] == "%")
+        body = module.functions[function]
+        edited = body.replace(line + "\n", uses + line + "\n")
+        text, module.functions[function] = text.replace(body, edited), edited
+    names = iter(range(1 << 30))
+    text = re.sub(r"^  freeze ", lambda _: f"  %.use{next(names)} = freeze ", text, flags=re.M)
+    return opt(text, "-disable-output").stderr.count("Instruction does not dominate all uses")
+
+
+def confirm(test: str, runtime: Path) -> str | None:
+    """The evidence, if there is any."""
+    header = re.search(r"^; RUN: opt (.*?) (?:-S|<) %s.*?^; \w+\[(.*?)\].*?^; in @(.*?)(?:, `(.*?)`)?$", test, re.M | re.S)
+    if not header:
+        raise ValueError("it does not start as a test of irlens does")
+    passes, (code, function, variable) = shlex.split(header[1]), header.groups()[1:]
+    if code == "dbg-variance":
+        results = [output(output(test, *strip, *passes), "-strip-debug") for strip in ([], ["-strip-debug"])]
+        return "the code differs without debug info" if results[0] != results[1] else None
+
+    before = Module(output(test, "-passes=instnamer"))
+    before = Module(output(before.text + before.anchors(function, variable)))
+    after = Module(output(output(before.text, *passes), "-passes=instnamer"))
+    if code == "dbg-dominance":
+        had, has = (escapes(module, function, variable) for module in (before, after))
+        return f"LLVM's verifier rejects {has} operands, and {had} before" if has > had else None
+
+    command = ["lli-22", "-O0", f"--extra-object={runtime}", "-"]
+    text = program(before, after, function, variable)
+    run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)
+    if run.returncode != 0:
+        raise ValueError(run.stderr.strip()[:300])
+    return run.stdout.strip() or None
+
+
+def main() -> int:
+    status = 0
+    with tempfile.TemporaryDirectory() as folder:
+        runtime, source = Path(folder, "runtime.o"), Path(__file__).with_name("runtime.c")
+        subprocess.run(["clang-22", "-O2", "-fPIC", "-c", source, "-o", runtime], check=True)
+        for path in sys.argv[1:]:
+            try:
+                evidence = confirm(Path(path).read_text(), runtime)
+                verdict = f"confirmed: {evidence}" if evidence else "not confirmed"
+            except (ValueError, subprocess.TimeoutExpired) as error:
+                verdict = f"could not be run: {error}"
+            status |= not verdict.startswith("confirmed")
+            print(f"{path}: {verdict}", flush=True)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -37,13 +37,13 @@ export class Diff implements vscode.Disposable {
     await vscode.commands.executeCommand("vscode.diff", this.before.uri, this.after.uri, this.title, options);
   }
 
-  show(comparison: Comparison, run: Run): void {
+  show(comparison: Comparison, run: Run, left = "before"): void {
     const verdict = run.provisional ? { tone: "unknown" as const, text: "provisional, still working…" } : verdictOf(comparison);
     const coverage = coverageOf(comparison);
     const summary = [verdict.text, run.engineName, coverage && `coverage ${coverage}`].filter(Boolean).join(" · ");
     const details = [summary, ...comparison.findings.filter(isWarning).map(({ code, message }) => `${code}: ${message}`), ...run.notes];
     const [note, ...more] = run.notes;
-    const notes = note === undefined ? "before" : `before · ${more.length > 0 ? `${run.notes.length} notes (hover): ` : ""}${note}`;
+    const notes = note === undefined ? left : `${left} · ${more.length > 0 ? `${run.notes.length} notes (hover): ` : ""}${note}`;
     // A finding with no line of its own after the pass, such as a deleted record, is marked where it was.
     const gone = comparison.findings.filter(({ afterLine, beforeLine }) => afterLine === null && beforeLine !== null);
     const kept = comparison.findings.filter(({ afterLine, beforeLine }) => afterLine !== null || beforeLine === null);

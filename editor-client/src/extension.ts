@@ -49,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     applyPreview: (uri?: vscode.Uri) => previews.apply(uri),
     switchPass: (uri?: vscode.Uri) => previews.switchPass(uri),
     switchEngine: (uri?: vscode.Uri) => previews.switchEngine(uri),
+    compareEngines: (uri?: vscode.Uri) => previews.compareEngines(uri),
     hideRecords: (uri?: vscode.Uri) => previews.hideRecords(true, uri),
     showRecords: (uri?: vscode.Uri) => previews.hideRecords(false, uri),
     showBlame: withPipeline("Blame a pipeline", async (params) => {

@@ -24,7 +24,8 @@ class Preview {
     public result: PreviewResult,
     onClose: () => void,
   ) {
-    this.diff = new Diff(views, "irlens-preview", `${params.pipeline} on @${result.function}`, () => this.subject(), () => {
+    const title = `${params.pipeline} on @${result.function}${params.against ? ", two engines" : ""}`;
+    this.diff = new Diff(views, "irlens-preview", title, () => this.subject(), () => {
       this.follower.dispose();
       onClose();
     });
@@ -62,7 +63,7 @@ class Preview {
   private show(result: PreviewResult): void {
     this.result = result;
     this.stale = undefined;
-    this.diff.show(result, result);
+    this.diff.show(result, result, this.params.against && { builtin: "built-in", opt: "other opt" }[this.params.against]);
   }
 }
 
@@ -125,13 +126,21 @@ export class Previews implements vscode.Disposable {
     const preview = this.require(uri);
     const choice = await this.picker.pick(`Preview a pass on @${preview.result.function}`);
     if (choice) {
-      await this.replace(preview, { ...preview.params, engine: undefined, ...choice });
+      await this.replace(preview, { ...preview.params, engine: undefined, options: [], against: undefined, ...choice });
     }
   }
 
   async switchEngine(uri?: vscode.Uri): Promise<void> {
     const preview = this.require(uri);
-    await this.replace(preview, { ...preview.params, engine: preview.result.engine === "opt" ? "builtin" : "opt" });
+    await this.replace(preview, { ...preview.params, against: undefined, engine: preview.result.engine === "opt" ? "builtin" : "opt" });
+  }
+
+  /** Puts another engine's result on the left of opt's, or goes back to the plain preview. */
+  async compareEngines(uri?: vscode.Uri): Promise<void> {
+    const preview = this.require(uri);
+    const hasTwo = preview.result.engine === "opt" && vscode.workspace.getConfiguration("irlens").get<string>("otherOpt");
+    const against = hasTwo ? "opt" : "builtin";
+    await this.replace(preview, { ...preview.params, engine: "opt", against: preview.params.against ? undefined : against });
   }
 
   hideRecords(hideRecords: boolean, uri?: vscode.Uri): void {

@@ -14,6 +14,8 @@ export interface Target {
 export interface PreviewParams extends Target {
   pipeline: string;
   engine?: Engine;
+  options?: string[];
+  against?: Engine;
   hideRecords?: boolean;
   nameVariables?: boolean;
   quick?: boolean;

@@ -106,6 +106,14 @@ export class VsCode {
     return eventually(async () => assert.match(await this.text(editor), pattern));
   }
 
+  cursorIsOn(editor, pattern) {
+    return eventually(async () => {
+      const top = await editor.locator(".active-line-number").evaluate((number) => number.parentElement.style.top);
+      const text = await editor.locator(`.view-line[style^="top:${top}"]`).textContent({ timeout: 1000 });
+      assert.match(text.replaceAll("\u00a0", " "), pattern);
+    });
+  }
+
   /** The banner is a decoration, drawn by a style rule. */
   seesBanner(editor, pattern) {
     const read = (spans) => spans.map((span) => span.ownerDocument.defaultView.getComputedStyle(span, "::after").content).join(" ");

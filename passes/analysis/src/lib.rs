@@ -10,7 +10,10 @@ mod loops;
 mod redundancy;
 
 pub use cfg::Cfg;
-pub use check::{CheckOptions, check_function, check_segment, first_error};
+pub use check::{
+    CheckOptions, FieldKind, FieldSchema, Intrinsic, NodeClass, NodeSchema, Vocabulary,
+    check_function, check_segment, first_error,
+};
 pub use dominators::Dominators;
 pub use evolution::{
     Comparison, ExitTest, Factor, Polynomial, Recurrence, ScalarEvolution, Signedness, Term,

@@ -21,8 +21,11 @@ impl Lowerer<'_> {
         };
         let value = match (children.next(), children.next().is_none()) {
             (None, _) => AttributeValue::None,
-            _ if node.keyword() == K::Addrspace => {
-                AttributeValue::Integer(self.address_space_of(node).unwrap_or(0).into())
+            (Some(symbol), _) if node.keyword() == K::Addrspace => {
+                match self.address_space_of(node) {
+                    Some(space) => AttributeValue::Integer(space.into()),
+                    None => AttributeValue::Text(self.unquoted(symbol).into()),
+                }
             }
             (Some(ty), _) if node.keyword() == K::Range => {
                 let ty = self.ty(ty);

@@ -19,6 +19,7 @@ pub(super) struct BodyLowerer<'a> {
     pub lowerer: Lowerer<'a>,
     pub module: &'a Module,
     pub function: Function,
+    pub program_space: u32,
     named: FxHashMap<Cow<'a, str>, Value>,
     /// Sorted by number, since numbers have to rise.
     numbered: Vec<(u32, Value)>,
@@ -74,6 +75,7 @@ pub(crate) fn function(
             original: (0, 0),
             names: FxHashMap::default(),
         },
+        program_space: module.data_layout().program_space,
         named: FxHashMap::with_capacity_and_hasher(lines / 2, Default::default()),
         numbered: Vec::with_capacity(lines / 2),
         misnumbered: FxHashMap::default(),

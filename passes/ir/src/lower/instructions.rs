@@ -158,7 +158,7 @@ impl BodyLowerer<'_> {
                 let callee = parts(node).1.unwrap_or(node);
                 let space =
                     call.attributes.modifier(K::Addrspace).and_then(|space| space.integer());
-                let ty = Type::pointer(space.unwrap_or(0) as u32);
+                let ty = Type::pointer(space.map_or(self.program_space, |space| space as u32));
                 let mut operand = match callee.kind() {
                     S::LocalName => self.value(callee, Type::Unknown),
                     // LLVM 19 and later declare an intrinsic when they see it called.

@@ -4,7 +4,7 @@ use internment::Intern;
 use irlens_syntax::{Element, SyntaxKind as S};
 
 use super::Lowerer;
-use crate::{FloatKind, Keyword as K, Symbol, TargetType, Type};
+use crate::{DataLayout, FloatKind, Keyword as K, Symbol, TargetType, Type};
 
 /// The most that any supported release allows.
 const WIDEST_INTEGER: u32 = (1 << 24) - 1;
@@ -54,7 +54,7 @@ impl Lowerer<'_> {
         };
         let (ty, problem) = match node.kind() {
             S::PointerType => {
-                let (pointee, space) = (*types.first()?, self.address_space(node).unwrap_or(0));
+                let (pointee, space) = (*types.first()?, self.address_space(node)?);
                 let problem = match pointee {
                     Type::Void | Type::Label | Type::Metadata | Type::Token => {
                         Some("there is no pointer to this type; use `ptr`")
@@ -129,7 +129,7 @@ impl Lowerer<'_> {
                 (self.diagnostics.len() == before)
                     .then(|| alias.unwrap_or_else(|| Type::Named(Intern::new(name))))
             }
-            (_, K::Ptr) => Some(Type::pointer(self.address_space(node).unwrap_or(0))),
+            (_, K::Ptr) => Some(Type::pointer(self.address_space(node)?)),
             (_, K::Metadata) => Some(Type::Metadata),
             (_, K::Token) => Some(Type::Token),
             (_, K::X86Mmx) => Some(Type::X86Mmx),
@@ -138,30 +138,43 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The `addrspace(…)` among the children of `node`.
-    pub(super) fn address_space(&mut self, node: Element<'_>) -> Option<u32> {
-        let modifier = node
-            .children()
-            .find(|child| child.kind() == S::Modifier && child.keyword() == K::Addrspace)?;
-        self.address_space_of(modifier)
+    /// The address space of a pointer type. A symbolic one is unknown outside a function body,
+    /// where lowering cannot read the data layout.
+    fn address_space(&mut self, node: Element<'_>) -> Option<u32> {
+        node.child(S::Modifier).map_or(Some(0), |modifier| self.address_space_of(modifier))
     }
 
     pub(super) fn address_space_of(&mut self, modifier: Element<'_>) -> Option<u32> {
         let argument = modifier.children().nth(1)?;
         if argument.kind() == S::Integer {
-            let space = self.unsigned(argument).try_into().ok();
+            let space = u32::try_from(self.unsigned(argument)).ok();
             if space.is_none() {
                 self.invalid(argument.span(), "this address space is out of range");
             }
             return space;
         }
-        let Some(module) = self.module else { return Some(0) };
-        let layout = module.data_layout();
-        match self.unquoted(argument) {
-            "A" => Some(layout.alloca_space),
-            "G" => Some(layout.global_space),
-            "P" => Some(layout.program_space),
-            _ => None,
+        let symbol = self.unquoted(argument);
+        let space = self.module?.data_layout().named_space(symbol);
+        if space.is_none() {
+            self.invalid(argument.span(), "the data layout has no address space of this name");
+        }
+        space
+    }
+}
+
+impl DataLayout {
+    /// The address space that `addrspace("A")` and its kin stand for.
+    pub fn named_space(&self, symbol: &str) -> Option<u32> {
+        match symbol {
+            "A" => Some(self.alloca_space),
+            "G" => Some(self.global_space),
+            "P" => Some(self.program_space),
+            // `p3(local):32:32`
+            _ => {
+                let before = self.text.split_once(&format!("({symbol})"))?.0;
+                let digits = before.rsplit(char::is_alphabetic).next()?;
+                if digits.is_empty() { Some(0) } else { digits.parse().ok() }
+            }
         }
     }
 }

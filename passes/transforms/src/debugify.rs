@@ -7,9 +7,10 @@
 //! ```
 
 use irlens_ir::{
-    Edit, Expression, Function, Instruction, InstructionId, Keyword, Metadata, Module, Opcode,
-    Operand, Record, RecordKind, Span, Spelling, Type, Value,
+    Definition, Edit, Expression, Function, Instruction, InstructionId, Keyword, Metadata, Module,
+    Name, Opcode, Operand, Record, RecordKind, Span, Spelling, Type, Value,
 };
+use rustc_hash::FxHashSet;
 
 use crate::editor::{Editor, Position};
 use crate::effects;
@@ -29,6 +30,22 @@ pub(crate) fn may_apply(_: &Module, function: &Function) -> bool {
     let is_bare =
         |id: InstructionId| !function[id].is_record() && function[id].debug_location.is_null();
     function.header.debug_attachment().is_null() && function.all_entries().all(is_bare)
+}
+
+/// The functions that one with debug info calls without a `!dbg`. LLVM allows that only while
+/// they have none themselves. With `only`, just that callee matters.
+pub(crate) fn called_without_location(module: &Module, only: Option<&Name>) -> FxHashSet<Name> {
+    let wanted = only.map(Name::plain).unwrap_or_default();
+    let may_call = |caller: &Definition<'_>| {
+        caller.entity.global().is_some_and(|global| !global.debug_attachment().is_null())
+            && caller.text().contains(&wanted)
+    };
+    let mut callees = FxHashSet::default();
+    for caller in module.functions().filter(may_call).filter_map(|caller| module.lower(caller)) {
+        let bare = caller.all_instructions().filter(|&id| caller[id].debug_location.is_null());
+        callees.extend(bare.filter_map(|id| caller.callee(id).cloned()));
+    }
+    callees
 }
 
 impl Unit {

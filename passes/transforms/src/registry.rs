@@ -85,7 +85,7 @@ pub static PASSES: &[Pass] = &[
         debugify::may_apply,
         Action::Debugify,
     )
-    .idle("the function has debug info already"),
+    .idle("the function has debug info already, or one that has calls it without a `!dbg`"),
     Pass::with_action(
         "strip-debug",
         "Remove debug info",

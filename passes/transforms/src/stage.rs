@@ -108,9 +108,19 @@ impl<'a> Stage<'a> {
             Some(unit.nodes_needed(&editor)).filter(|&count| count > 0)
         };
         let counts: Vec<Option<u64>> = jobs.par_iter().map(count).collect();
+        let is_needed = counts.iter().any(Option::is_some);
+        let pinned = if is_needed {
+            debugify::called_without_location(self.module, self.only)
+        } else {
+            FxHashSet::default()
+        };
         let mut next = unit.id + debugify::SHARED_NODES;
         for (job, count) in jobs.iter_mut().zip(counts) {
-            if let Some(count) = count.filter(|count| next + count < u64::from(u32::MAX)) {
+            let is_pinned =
+                job.definition.entity.global().is_some_and(|global| pinned.contains(&global.name));
+            if let Some(count) =
+                count.filter(|count| !is_pinned && next + count < u64::from(u32::MAX))
+            {
                 job.subprogram = Some(next as u32);
                 next += count;
             }
@@ -166,8 +176,8 @@ impl<'a> Stage<'a> {
             }
             if let Some((subprogram, body)) = job.subprogram.zip(editor.header.body) {
                 let brace = (body.start - editor.span.start) as usize;
-                let space = if text[..brace].ends_with(char::is_whitespace) { "" } else { " " };
-                text.insert_str(brace, &format!("{space}!dbg !{subprogram} "));
+                let end = text[..brace].trim_end_matches([' ', '\t']).len();
+                text.insert_str(end, &format!(" !dbg !{subprogram}"));
             }
             done.edit = Some(Edit { span: module.span_of(job.definition), text });
             done.declarations = missing_declarations(module, &editor);

@@ -54,10 +54,7 @@ pub(crate) fn strip_module(module: &Module, edits: &mut Vec<Edit>) {
         let span = module.span_of(definition);
         match &definition.entity.kind {
             EntityKind::Global(global) if global.body.is_some() => {}
-            EntityKind::Global(global)
-                if global.name.text().is_some_and(|name| name.starts_with("llvm.dbg."))
-                    && global.kind == GlobalKind::Function =>
-            {
+            EntityKind::Global(global) if is_record_intrinsic(global) => {
                 edits.push(deletion(module, definition));
             }
             EntityKind::Global(global) if global.attachments.iter().any(is_debug) => {
@@ -104,6 +101,11 @@ pub(crate) fn strip_module(module: &Module, edits: &mut Vec<Edit>) {
         kept.span.end = if is_adjacent { next.span.end } else { kept.span.end };
         is_adjacent
     });
+}
+
+fn is_record_intrinsic(global: &Global) -> bool {
+    let kind = global.name.text().and_then(|name| name.strip_prefix("llvm.dbg."));
+    matches!(kind, Some("value" | "declare" | "declare_value" | "assign" | "label" | "addr"))
 }
 
 /// A loop's identity or one of its properties. These list the loop's source range too.

@@ -11,7 +11,7 @@ pub enum Numbering {
     /// Numbers stay, so that a diff shows only real change. One that has moved out of order becomes
     /// a name. This leaves gaps, which LLVM accepts from release 18 on.
     Keep,
-    /// Like `Keep` if the function shows that its LLVM accepts gaps; else numbered afresh.
+    /// Like `Keep` if the function shows that its LLVM accepts gaps; else the gaps are closed.
     Portable,
 }
 
@@ -26,22 +26,24 @@ impl<'a> Names<'a> {
     }
 
     pub fn new(function: &'a Function, numbering: Numbering) -> Names<'a> {
-        let numbered = numbered_values(function);
+        let mut numbered = numbered_values(function);
         let mut names = Names::as_they_are(function);
-        if numbering == Numbering::Portable && !keeps_gaps(function) {
-            let renumbered = (0..).zip(numbered).filter(|(new, (_, old))| new != old);
-            names.changed.extend(renumbered.map(|(new, (value, _))| (value, Name::Number(new))));
-        } else if !numbered.is_sorted_by_key(|entry| entry.1) {
+        // This is done under either numbering, so that no name depends on the debug info.
+        if !numbered.is_sorted_by_key(|entry| entry.1) {
             let kept = longest_rising(&numbered);
             let named = values(function).filter_map(|value| function.name_of(value)?.text());
             let taken: FxHashSet<&str> = named.collect();
-            for (value, number) in numbered.into_iter().filter(|entry| !kept.contains(&entry.1)) {
+            for (value, number) in numbered.extract_if(.., |entry| !kept.contains(&entry.1)) {
                 let mut name = format!("v{number}");
                 while taken.contains(name.as_str()) {
                     name.push('_');
                 }
                 names.changed.insert(value, Name::from(name.as_str()));
             }
+        }
+        if numbering == Numbering::Portable && !keeps_gaps(function) {
+            let renumbered = (0..).zip(numbered).filter(|(new, (_, old))| new != old);
+            names.changed.extend(renumbered.map(|(new, (value, _))| (value, Name::Number(new))));
         }
         names
     }

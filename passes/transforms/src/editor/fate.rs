@@ -48,7 +48,7 @@ impl Editor<'_> {
     /// Displays the values that a record names.
     pub fn locations(&self, record: InstructionId) -> impl Display {
         fmt::from_fn(move |out| {
-            let mut all = self.record(record).locations.iter().enumerate();
+            let mut all = self.record(record).operands().enumerate();
             all.try_for_each(|(index, location)| {
                 let separator = if index == 0 { "" } else { " and " };
                 write!(out, "{separator}`{}`", self.display(location.value))

@@ -18,6 +18,8 @@ pub(crate) struct Journal {
 struct Entry {
     hazard: Option<String>,
     fate: String,
+    /// What was done besides, whatever becomes of the record itself.
+    besides: String,
 }
 
 /// Displays "1 phi" or "2 phis".
@@ -33,7 +35,7 @@ impl Journal {
     }
 
     pub(super) fn extend(&mut self, record: InstructionId, more: &str) {
-        self.records.entry(record).or_default().fate.push_str(more);
+        self.records.entry(record).or_default().besides.push_str(more);
     }
 
     /// The notes and the hazards. `locate` takes a span of the function to the user's text.
@@ -45,7 +47,8 @@ impl Journal {
         locate: impl Fn(Span) -> Span,
     ) -> (Vec<String>, Vec<Hazard>) {
         let (mut notes, mut hazards) = (self.notes, Vec::new());
-        for (id, Entry { hazard, fate }) in self.records {
+        for (id, Entry { hazard, fate, besides }) in self.records {
+            let fate = fate + &besides;
             let variable = function[id].record().map(|record| &record.variable);
             let node = variable.and_then(|variable| module.node(variable));
             let name = node.and_then(|node| node.get(FieldName::Name).as_str());

@@ -93,11 +93,8 @@ impl Unit {
     /// Describes the function with nodes numbered from `subprogram`, and returns their lines.
     pub fn describe(self, editor: &mut Editor<'_>, subprogram: u32) -> Vec<String> {
         let (unit, file, name) = (self.id, self.id + 1, editor.name().plain());
-        let mut lines = vec![format!(
-            "!{subprogram} = distinct !DISubprogram(name: \"{name}\", scope: !{file}, file: !{file}, \
-             line: 1, type: !DISubroutineType(types: !{{null}}), scopeLine: 1, \
-             spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !{unit})"
-        )];
+        // The first line, the subprogram's, is written once its variables are known.
+        let (mut lines, mut variables) = (vec![String::new()], Vec::new());
         let instructions: Vec<InstructionId> = editor.all_instructions().collect();
         let mut last_of_head = None;
         for (id, line) in instructions.into_iter().zip(1..) {
@@ -114,6 +111,7 @@ impl Unit {
                  line: {line}, type: !DIBasicType(name: \"u{bits}\", size: {bits}, encoding: DW_ATE_unsigned))",
                 name.unwrap_or_default()
             ));
+            variables.push(format!("!{variable}"));
             let (block, opcode) = (editor.home(id), editor[id].opcode);
             let is_head = opcode == Opcode::Phi || opcode.is_exception_pad();
             let position = match last_of_head {
@@ -126,6 +124,12 @@ impl Unit {
             record.span = editor[id].span;
             last_of_head = Some(editor.insert(record, position));
         }
+        lines[0] = format!(
+            "!{subprogram} = distinct !DISubprogram(name: \"{name}\", scope: !{file}, file: !{file}, \
+             line: 1, type: !DISubroutineType(types: !{{null}}), scopeLine: 1, \
+             spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !{unit}, retainedNodes: !{{{}}})",
+            variables.join(", ")
+        );
         lines
     }
 

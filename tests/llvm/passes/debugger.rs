@@ -7,7 +7,7 @@ use irlens_ir::Module;
 
 use crate::applied;
 
-const FUNCTIONS: usize = 400;
+const FUNCTIONS: usize = 600;
 const WIDTHS: [u32; 4] = [8, 16, 32, 64];
 
 struct Random(u64);

@@ -41,7 +41,9 @@ fn strip_debug_leaves_what_llvm_leaves() {
     let code = |text: &str, flags: &[&str]| -> Vec<String> {
         let printed = tool("opt-22", flags, text).success();
         let lines = printed.lines().filter(|line| !line.starts_with('!') && !line.is_empty());
-        lines.map(|line| line.split(", !").next().unwrap().to_owned()).collect()
+        lines
+            .map(|line| line.split('!').next().unwrap().trim_end_matches([',', ' ']).to_owned())
+            .collect()
     };
     let before = read("cpp.O2");
     let ours = applied(&Module::parse(&*before), "strip-debug").text();

@@ -3,7 +3,8 @@
 use irlens_ir::Expression;
 use irlens_ir::dwarf::{
     OP_AND, OP_CONSTS, OP_CONSTU, OP_LLVM_ARG, OP_LLVM_CONVERT, OP_LLVM_FRAGMENT, OP_MINUS, OP_MUL,
-    OP_NOT, OP_OR, OP_PLUS, OP_PLUS_UCONST, OP_SHL, OP_SHR, OP_SHRA, OP_STACK_VALUE, OP_XOR,
+    OP_NOT, OP_OR, OP_PLUS, OP_PLUS_UCONST, OP_SHL, OP_SHR, OP_SHRA, OP_STACK_VALUE, OP_SWAP,
+    OP_XOR,
 };
 use smallvec::SmallVec;
 
@@ -25,6 +26,7 @@ pub(super) fn right_bits(expression: &Expression, of_argument: impl Fn(u64) -> u
     for operation in expression.operations() {
         let slot = match (operation.code, operation.arguments) {
             (OP_STACK_VALUE | OP_LLVM_FRAGMENT, _) => continue,
+            (OP_SWAP, _) => stack.remove(stack.len().checked_sub(2)?),
             (OP_LLVM_ARG, &[index]) => unknown(of_argument(index)),
             (OP_CONSTU | OP_CONSTS, &[value]) => Slot { right: 64, constant: Some(value) },
             (OP_PLUS_UCONST | OP_NOT, _) => unknown(stack.pop()?.right),

@@ -11,6 +11,7 @@
 mod formula;
 mod high_bits;
 mod instructions;
+mod wide_first;
 
 use irlens_analysis::{Cfg, Dominators};
 use irlens_ir::{
@@ -174,6 +175,11 @@ impl Salvager<'_> {
         }
         builder.elements.0.extend_from_slice(&expression.0[computation.len()..]);
         let (locations, expression) = builder.finish()?;
+        let is_narrow = |index: u64| {
+            let bits = self.width(self.function.type_of(locations[index as usize].value));
+            bits.is_some_and(|bits| bits < self.stack_bits())
+        };
+        let expression = wide_first::reordered(expression, is_narrow)?;
         let is_list = expression.has(dwarf::OP_LLVM_ARG);
         (yields != Yields::Address || !is_list).then_some((locations, expression))
     }

@@ -52,7 +52,9 @@ pub fn run(module: &Module, pipeline: &Pipeline, only: Option<&Name>, options: O
         .split_inclusive(|step| !matches!(step.pass.action, Action::Edit(_)))
         .peekable();
     while let Some(steps) = stages.next() {
-        outcome.base = outcome.base.edited(&outcome.edits);
+        if !outcome.edits.is_empty() {
+            outcome.base = outcome.base.edited(&outcome.edits);
+        }
         let stage = Stage {
             module: &outcome.base,
             steps,

@@ -109,32 +109,25 @@ impl Promotion {
         let mut accesses = [&slot.loads[..], &slot.stores].concat();
         accesses.sort_unstable_by(|&left, &right| dominators.text_order(left, right));
         let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into(), ".");
-        let mut exposed: Vec<InstructionId> = Vec::new();
-        let mut last_store: Option<(BlockId, Value)> = None;
+        let (mut exposed, mut stored) = (Vec::new(), Vec::<(BlockId, Value)>::new());
         let poison = editor.poison(slot.ty);
         for id in accesses {
-            let block = editor.home(id);
-            match (editor[id].opcode, last_store) {
-                (Opcode::Store, _) => {
-                    last_store = Some((block, editor[id].operand(0)));
-                    updater.define(
-                        block,
-                        if cfg.is_reachable(block) { editor[id].operand(0) } else { poison },
-                    );
-                }
+            let (block, is_store) = (editor.home(id), editor[id].opcode == Opcode::Store);
+            match stored.last_mut().filter(|last| last.0 == block) {
                 _ if !cfg.is_reachable(block) => self.loaded[id] = Some(poison),
-                (_, Some((home, value))) if home == block => self.loaded[id] = Some(value),
-                _ => exposed.push(id),
+                Some(last) if is_store => last.1 = editor[id].operand(0),
+                None if is_store => stored.push((block, editor[id].operand(0))),
+                Some(last) => self.loaded[id] = Some(last.1),
+                None => exposed.push(id),
             }
         }
+        stored.iter().for_each(|&(block, value)| updater.define(block, value));
+        stored.sort_unstable_by_key(|&(block, _)| dominators.subtree(block).start);
         for load in exposed {
             let block = editor.home(load);
-            self.loaded[load] = Some(match (slot.stores.len(), last_store) {
-                (1, Some((home, value))) if home != block && dominators.dominates(home, block) => {
-                    value
-                }
-                _ => updater.value_at_start(editor, block),
-            });
+            let value = only_reaching(dominators, &stored, block);
+            self.loaded[load] =
+                Some(value.unwrap_or_else(|| updater.value_at_start(editor, block)));
         }
         slot.phis = updater.phis;
     }
@@ -150,6 +143,20 @@ impl Promotion {
         }
         value
     }
+}
+
+/// The value stored by a block that dominates `block` and no other store, which spares the walk
+/// over the live range. `stored` is in a preorder of the dominator tree.
+fn only_reaching(
+    dominators: &Dominators,
+    stored: &[(BlockId, Value)],
+    block: BlockId,
+) -> Option<Value> {
+    let number = |block: BlockId| dominators.subtree(block).start;
+    let next = stored.partition_point(|store| number(store.0) < number(block));
+    let (home, value) = stored[next.checked_sub(1)?];
+    let is_last = stored.get(next).is_none_or(|other| !dominators.dominates(home, other.0));
+    (is_last && dominators.dominates(home, block)).then_some(value)
 }
 
 /// Removes the new phis that merge one value, now that loads are known for what they are.

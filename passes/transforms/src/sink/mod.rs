@@ -126,7 +126,9 @@ impl Sinker<'_> {
             is_written_below |= effects.writes;
             let keeps_memory = |&target: &BlockId| {
                 !effects.reads
-                    || (!is_written_below && only_predecessor(self.cfg, target) == Some(block))
+                    || (!is_written_below
+                        && self.is_chained(block, target)
+                        && self.dominators.parent(target) == Some(block))
             };
             if let Some(target) =
                 target.filter(|_| is_movable(editor, id, effects)).filter(keeps_memory)

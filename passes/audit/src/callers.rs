@@ -1,0 +1,73 @@
+//! An internal function after an interprocedural pass. The pass may have relied on what its
+//! callers pass it, so a difference counts only if a caller can bring it about.
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use irlens_ir::{Function, Module, Name, Value};
+use rustc_hash::FxHashSet;
+
+use crate::pair::{Pair, is_internal};
+use crate::program::Program;
+
+const MOST_ROOTS: usize = 3;
+const MOST_CALLERS: usize = 12;
+
+/// Whether the pass has stopped using an argument, as it does when it knows the value.
+pub fn is_specialised(before: &Function, after: &Function) -> bool {
+    let used = |function: &Function| -> FxHashSet<u32> {
+        let operands = function.all_instructions().flat_map(|id| function[id].values());
+        operands
+            .filter_map(|value| if let Value::Argument(index) = value { Some(index) } else { None })
+            .collect()
+    };
+    let described = after.all_records().flat_map(|(_, record)| record.operands());
+    let described: FxHashSet<Value> = described.map(|operand| operand.value).collect();
+    used(before).difference(&used(after)).any(|&index| !described.contains(&Value::Argument(index)))
+}
+
+/// The nearest functions that lead to the one under audit and that anything may call.
+pub fn roots<'a>(pair: &Pair<'a>) -> Vec<[Rc<Program<'a>>; 2]> {
+    let subject = pair.before.subject.function.name();
+    let (mut seen, mut pending) =
+        (FxHashSet::from_iter([subject.clone()]), VecDeque::from([subject.clone()]));
+    let mut roots = Vec::new();
+    for _ in 0..MOST_CALLERS {
+        let Some(name) = pending.pop_front().filter(|_| roots.len() < MOST_ROOTS) else { break };
+        let Some(before) = pair.before.program(&name) else { continue };
+        let callers =
+            is_internal(&before.function.header).then(|| direct_callers(pair.before.module, &name));
+        match (callers.flatten(), pair.after.program(&name)) {
+            (None, Some(after))
+                if before.function.header.ty.agrees_with(after.function.header.ty) =>
+            {
+                roots.push([before, after])
+            }
+            (callers, _) => pending
+                .extend(callers.into_iter().flatten().filter(|caller| seen.insert(caller.clone()))),
+        }
+    }
+    roots
+}
+
+/// The functions that call `name`, unless something takes its address or nothing calls it.
+fn direct_callers(module: &Module, name: &Name) -> Option<Vec<Name>> {
+    let (written, mut callers) = (format!("@{name}"), Vec::new());
+    for definition in module.definitions() {
+        let Some(global) = definition.entity.global() else { continue };
+        let text = definition.text();
+        let rests = text.match_indices(&written).map(|(at, _)| &text[at + written.len()..]);
+        let is_longer = |rest: &&str| {
+            rest.starts_with(|next: char| next.is_alphanumeric() || "._$-".contains(next))
+        };
+        for rest in rests.filter(|rest| !is_longer(rest)) {
+            if !rest.trim_start().starts_with('(') {
+                return None;
+            }
+            if global.name != *name && callers.last() != Some(&global.name) {
+                callers.push(global.name.clone());
+            }
+        }
+    }
+    (!callers.is_empty()).then_some(callers)
+}

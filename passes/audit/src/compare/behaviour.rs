@@ -1,0 +1,215 @@
+//! Whether the two versions do the same: their stops, and the memory that they leave.
+
+use std::rc::Rc;
+
+use irlens_ir::{Code, InstructionId};
+
+use super::{BEHAVIOUR, Mismatch, Runs, Words};
+use crate::Finding;
+use crate::address::Object;
+use crate::datum::mask;
+use crate::machine::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
+use crate::program::Program;
+use crate::trace::{Stop, StopKind};
+
+enum Match {
+    Same,
+    /// They differ in a way that a correct pass can bring about.
+    Excused,
+    Differs(&'static str, Option<u64>),
+}
+
+impl<'a> Runs<'_, 'a> {
+    /// How many of the first `binding` stops both runs share, and why no more if that is a fault.
+    pub fn align(&self, binding: usize) -> (usize, Option<Mismatch>) {
+        let [old_words, new_words] =
+            [self.before, self.after].map(|run| Words { pair: self.pair, world: self.world, run });
+        for (index, old) in self.before.stops.iter().take(binding).enumerate() {
+            let Some(new) = self.after.stops.get(index) else {
+                let (Some(Halt::Undefined(what, _)), Some((program, id))) =
+                    (self.after.halt, &self.after.position)
+                else {
+                    return (index, None);
+                };
+                let text = format!(
+                    "the new version {what} where the old one reaches `{}`",
+                    old_words.stop(old)
+                );
+                let is_certain = what != OUTSIDE_ACCESS && !is_optional(old);
+                let cause = if what == NULL_ACCESS {
+                    "new invalid access"
+                } else {
+                    "new undefined behaviour"
+                };
+                return (
+                    index,
+                    is_certain.then(|| self.mismatch(text, cause, None, old, (program, *id))),
+                );
+            };
+            match self.match_stops(old, new) {
+                Match::Same => {}
+                Match::Excused => return (index, None),
+                Match::Differs(cause, truth) => {
+                    let text =
+                        format!("`{}` becomes `{}`", old_words.stop(old), new_words.stop(new));
+                    return (
+                        index,
+                        Some(self.mismatch(text, cause, truth, old, (&new.program, new.id))),
+                    );
+                }
+            }
+        }
+        let ends = self.before.stops.last().zip(self.after.stops.last());
+        let returns = ends.filter(|_| self.before.halt.is_none() && self.after.halt.is_none());
+        let found = returns.and_then(|(old, new)| {
+            let (address, was, is) = self.changed_memory()?;
+            let (place, was_text, is_text) =
+                (old_words.address(address), old_words.word(was), new_words.word(is));
+            let text =
+                format!("the function leaves {is_text} at `{place}`, where it left {was_text}");
+            Some(self.mismatch(
+                text,
+                "different memory",
+                self.unless_local(was),
+                old,
+                (&new.program, new.id),
+            ))
+        });
+        (binding, found)
+    }
+
+    fn mismatch(
+        &self,
+        message: String,
+        cause: &str,
+        truth: Option<u64>,
+        old: &Stop<'a>,
+        (program, id): (&Rc<Program<'a>>, InstructionId),
+    ) -> Mismatch {
+        let finding = Finding {
+            code: Code::BehaviourDiffers,
+            message,
+            variable: None,
+            span: self
+                .pair
+                .after
+                .span_of(program, id)
+                .unwrap_or(self.pair.after.subject.function.name_span),
+            before_span: self.pair.before.span_of(&old.program, old.id),
+            truth_span: None,
+            cause: cause.into(),
+        };
+        Mismatch { key: BEHAVIOUR, finding, truth }
+    }
+
+    fn match_stops(&self, old: &Stop<'a>, new: &Stop<'a>) -> Match {
+        let differs = |cause, truth| match is_optional(old) || is_optional(new) {
+            true => Match::Excused,
+            false => Match::Differs(cause, truth),
+        };
+        let (mut cause, mut may_drop) = ("different volatile access", false);
+        match (old.kind, new.kind) {
+            (
+                StopKind::Call { target, is_output, keeps_arguments, is_defined, .. },
+                StopKind::Call { target: new_target, is_output: is_still_output, .. },
+            ) => match target == new_target {
+                // Only the source position tells a rewritten call from the next one.
+                false if is_output && is_still_output && self.is_same_site(old, new) => {
+                    return Match::Same;
+                }
+                false if !self.is_same(target, new_target) => {
+                    return differs("different call", None);
+                }
+                false => return Match::Excused,
+                true if !keeps_arguments => return Match::Same,
+                true => {
+                    (cause, may_drop) =
+                        ("different argument", is_defined && self.pair.interprocedural)
+                }
+            },
+            (StopKind::Return, StopKind::Return) => {
+                let subject = &self.pair.before.subject.function.header;
+                (cause, may_drop) = (
+                    "different result",
+                    self.pair.interprocedural && crate::pair::is_internal(subject),
+                );
+            }
+            // Traps are merged and moved, and a call that is known to fail becomes one.
+            (StopKind::Trap, StopKind::Call { .. }) | (StopKind::Call { .. }, StopKind::Trap) => {
+                return Match::Excused;
+            }
+            (old, new) if old == new => {}
+            _ => return differs("different call", None),
+        }
+        let outline = |value: &(u32, crate::shape::Leaf, _)| (value.0, value.1.width);
+        if !old.values.iter().map(outline).eq(new.values.iter().map(outline)) {
+            return if old.kind == StopKind::Return { Match::Same } else { Match::Excused };
+        }
+        for (&(operand, leaf, was), &(_, _, is)) in old.values.iter().zip(&new.values) {
+            let is_dropped = is.is_poison() && was.value().is_some() && !may_drop;
+            let known = !(was.unknown | is.unknown) & mask(leaf.width);
+            if (is_dropped || !self.agree(was.bits, is.bits, known))
+                && !self.is_copied(old, operand)
+            {
+                return differs(
+                    if is_dropped { "new poison" } else { cause },
+                    self.unless_local(was.bits),
+                );
+            }
+        }
+        Match::Same
+    }
+
+    fn is_same_site(&self, old: &Stop<'a>, new: &Stop<'a>) -> bool {
+        let [old, new] =
+            [old, new].map(|stop| stop.program.variables(self.pair).scopes.site(stop.id));
+        old.is_step && old.position == new.position
+    }
+
+    /// Whether an operand is passed `byval`, so that any copy of it would do.
+    fn is_copied(&self, stop: &Stop<'a>, operand: u32) -> bool {
+        let slot = irlens_ir::AttributeSlot::Parameter(operand);
+        stop.program.function[stop.id]
+            .call()
+            .is_some_and(|call| call.attributes.get(slot, irlens_ir::Keyword::Byval).is_some())
+    }
+
+    /// The lowest address at which the runs leave different values, and those values.
+    fn changed_memory(&self) -> Option<(u64, u64, u64)> {
+        let space = self.pair.space;
+        let is_visible = |&index: &u64| {
+            let base = space.base(8 * index);
+            let is_gone =
+                [&self.before.memory.freed, &self.after.memory.freed, &self.world.private];
+            match space.object(base) {
+                Object::MadeUp => !is_gone.iter().any(|objects| objects.contains(&base)),
+                Object::Global(index) => self
+                    .pair
+                    .global(index)
+                    .is_some_and(|global| !(self.pair.interprocedural && global.is_internal())),
+                _ => false,
+            }
+        };
+        let difference = |index: u64| {
+            let initial = self.world.memory.get(&index).copied().unwrap_or_default();
+            let [(old, old_known), (new, new_known)] = [self.before, self.after].map(|run| {
+                run.memory.words.get(&index).copied().unwrap_or_default().over(&initial)
+            });
+            let step = space.pointer_bits;
+            let differs = |&low: &u32| {
+                !self.agree(old >> low, new >> low, (old_known & new_known) >> low & mask(step))
+            };
+            let low = (0..64).step_by(step as usize).find(differs)?;
+            let kept = (old_known & new_known) >> low & mask(step);
+            let skipped = kept.trailing_zeros() / 8 * 8;
+            let part = |bits: u64| (bits >> low & kept) >> skipped;
+            Some((8 * index + u64::from((low + skipped) / 8), part(old), part(new)))
+        };
+        let written = self.before.memory.words.keys().chain(self.after.memory.words.keys());
+        written.copied().filter(is_visible).filter_map(difference).min()
+    }
+}
+
+fn is_optional(stop: &Stop<'_>) -> bool {
+    matches!(stop.kind, StopKind::Call { is_optional: true, .. })
+}

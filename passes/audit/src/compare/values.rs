@@ -1,0 +1,415 @@
+//! Whether the second version shows true values.
+//!
+//! 1. At a stop, a variable in scope that shows a value shows the true one.
+//! 2. Between two stops it shows true values of that stretch, in their order.
+//! 3. Without a true value there is no verdict. A value that was shown and is no longer is lost.
+
+use std::rc::Rc;
+
+use irlens_ir::{Code, InstructionId};
+use rustc_hash::FxHashSet;
+
+use super::history::{Entry, History, Occurrence, place_at};
+use super::view::{Held, Point, View};
+use super::wording::{Fault, Sighting};
+use super::{Mismatch, Runs, key_of};
+use crate::debug::{CellKind, Event, Instance, Shown, State};
+
+/// What to look for.
+pub struct Scrutiny<'s> {
+    /// Whether mismatches with this key, for a variable of this name, are of interest.
+    pub wants: &'s dyn Fn(u64, &str) -> bool,
+    pub finds_losses: bool,
+    /// The records that ran between shared stops are added to this.
+    pub exercised: &'s mut FxHashSet<InstructionId>,
+}
+
+/// How far a slot of the second version has been checked.
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    /// The place in its true history that it has reached.
+    cursor: usize,
+    is_pending: bool,
+    is_ignored: bool,
+    identity: u64,
+}
+
+struct Check<'r, 'a, 's> {
+    runs: Runs<'r, 'a>,
+    before: View<'r, 'a>,
+    after: View<'r, 'a>,
+    history: History,
+    scrutiny: Scrutiny<'s>,
+    /// By place in `after.held`.
+    progress: Vec<Progress>,
+    /// The places whose value no instruction of this stretch has shown yet.
+    pending: Vec<usize>,
+    stop: usize,
+    found: Vec<Mismatch>,
+}
+
+impl<'r, 'a> Runs<'r, 'a> {
+    /// Checks the variables of the function under audit up to the last of `shared` stops.
+    pub fn check_values(self, shared: usize, scrutiny: Scrutiny<'_>) -> Vec<Mismatch> {
+        let before = View::new(self.pair, &self.before.log);
+        let mut check = Check {
+            runs: self,
+            history: History::new(&before),
+            before,
+            after: View::new(self.pair, &self.after.log),
+            scrutiny,
+            progress: Vec::new(),
+            pending: Vec::new(),
+            stop: 0,
+            found: Vec::new(),
+        };
+        let mut last_scope = None;
+        for &event in &self.after.log.events {
+            match event {
+                _ if check.stop >= shared => break,
+                Event::Set { frame, slot, record, shown } => {
+                    check.set(Held { frame, slot, record, shown });
+                    last_scope = None;
+                }
+                Event::Step { frame, id } if !check.pending.is_empty() => {
+                    // Until the scope changes or a record runs, what was out of sight stays so.
+                    let scope =
+                        Some((frame, check.after.variables[frame as usize].scopes.site(id).scope));
+                    if scope != last_scope {
+                        last_scope = scope.filter(|_| check.step((frame, id)));
+                    }
+                }
+                Event::Step { .. } => {}
+                Event::Stop { frame, id } => {
+                    check.at_stop((frame, id));
+                    last_scope = None;
+                }
+            }
+        }
+        check.found
+    }
+}
+
+impl<'r, 'a> Check<'r, 'a, '_> {
+    fn is_subject(&self, frame: u32) -> bool {
+        Rc::ptr_eq(&self.after.frame(frame).program, &self.runs.pair.after.subject)
+    }
+
+    fn wants(&self, instance: &Instance, code: Code) -> bool {
+        let key = key_of(instance.key, code);
+        (self.scrutiny.wants)(key, &instance.name)
+            && self.found.iter().all(|found| found.key != key)
+    }
+
+    fn set(&mut self, held: Held) {
+        if !self.is_subject(held.frame) {
+            return;
+        }
+        self.scrutiny.exercised.insert(held.record);
+        let place = self.after.set(held);
+        if place == self.progress.len() {
+            let instance = self.after.describe(&held).1;
+            let is_ignored =
+                !self.wants(instance, Code::DbgWrongValue) && !self.wants(instance, Code::DbgLost);
+            let identity = self.after.identity(held.frame, instance);
+            self.progress.push(Progress { is_ignored, identity, ..Progress::default() });
+        }
+        let progress = &mut self.progress[place];
+        if !progress.is_ignored && !std::mem::replace(&mut progress.is_pending, true) {
+            self.pending.push(place);
+        }
+    }
+
+    /// Applies the second rule, and says whether all that is still pending is out of scope.
+    fn step(&mut self, point: Point) -> bool {
+        let (mut pending, mut is_settled) = (std::mem::take(&mut self.pending), true);
+        pending.retain(|&place| {
+            let held = self.after.held[place];
+            let Some(id) =
+                self.after.in_scope(held.frame, self.after.describe(&held).1.scope, point)
+            else {
+                return true;
+            };
+            let stays = self.observe(place, point, id).unwrap_or(false);
+            self.progress[place].is_pending = stays;
+            is_settled &= !stays;
+            stays
+        });
+        self.pending = pending;
+        is_settled
+    }
+
+    /// Checks a slot that is in scope at `point`, and says whether to look at it again.
+    fn observe(&mut self, place: usize, point: Point, id: InstructionId) -> Option<bool> {
+        let held = self.after.held[place];
+        let ((slot, instance), shown) = (self.after.describe(&held), held.shown);
+        let &[occurrence] = &self.history.occurrences.get(&self.progress[place].identity)?[..]
+        else {
+            return None;
+        };
+        let old_instance =
+            &self.before.variables[occurrence.0 as usize].instances[occurrence.1 as usize];
+        if instance.is_ambiguous || old_instance.is_ambiguous {
+            return None;
+        }
+        if shown.state == State::Absent {
+            self.observe_kill(held, occurrence, point);
+            return None;
+        }
+        // Memory that is filled bit by bit passes through states that the source never had.
+        let is_patchy =
+            shown.state != State::Value && instance.cells[slot.cell as usize].kind == CellKind::Raw;
+        if shown.known == 0 && shown.state != State::Unreadable
+            || is_patchy
+            || !self.after.is_located(held.frame, slot, id)
+        {
+            return None;
+        }
+        let stretch = self.history.stretch(self.stop);
+        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let start = self.progress[place].cursor.max(place_at(track, stretch.start));
+        let end = place_at(track, stretch.end);
+        let is_open = |entry: &Entry| {
+            entry.known & slot.mask() & if shown.known == 0 { u64::MAX } else { shown.known } == 0
+        };
+        let window = track.get(start..=end)?;
+        let matched = window.iter().position(|entry| !is_open(entry) && self.shows(shown, entry));
+        let has_gap = window[..matched.unwrap_or(window.len())].iter().any(is_open);
+        let visits = (has_gap || matched.is_none())
+            .then(|| self.history.visits(&self.before, self.stop, self.after.position(point)))
+            .flatten();
+        let track = self.history.track(&self.before, occurrence, slot.cell);
+        // A time without a true value excuses any, unless this line of the source ran at other times.
+        let (first, last) = visits.map_or((start, end), |visits| {
+            (place_at(track, visits.first), place_at(track, visits.last))
+        });
+        let last = matched.map_or(last, |matched| last.min(start + matched));
+        if has_gap && let Some(gap) = (first.max(start)..=last).find(|&at| is_open(&track[at])) {
+            self.progress[place].cursor = gap;
+            return Some(matched.is_none());
+        }
+        if let Some(matched) = matched {
+            self.progress[place].cursor = start + matched;
+            return None;
+        }
+        let candidates = (first.max(start)..=end).chain(start..=end);
+        let truth = candidates.clone().find(|&at| !is_open(&track[at]))?;
+        self.report(held, occurrence, truth, point, false);
+        None
+    }
+
+    fn shows(&self, shown: Shown, truth: &Entry) -> bool {
+        let known = shown.known & truth.known;
+        matches!(shown.state, State::Value | State::InMemory)
+            && [shown.bits, shown.alternative]
+                .iter()
+                .any(|&bits| self.runs.agree(truth.bits, bits, known))
+    }
+
+    /// Applies the first rule.
+    fn at_stop(&mut self, point: Point) {
+        let Some(old_point) = self.before.next_stop() else { return };
+        self.pending.clear();
+        for place in 0..self.after.held.len() {
+            let held = self.after.held[place];
+            let (slot, instance) = self.after.describe(&held);
+            let is_shown = !self.progress[place].is_ignored && held.shown.state != State::Absent;
+            let id = self.after.in_scope(held.frame, instance.scope, point);
+            self.progress[place].is_pending = is_shown && id.is_none();
+            if self.progress[place].is_pending {
+                self.pending.push(place);
+            }
+            let Some(id) = id.filter(|_| is_shown) else { continue };
+            let Some(occurrence) = self.only_in_scope(self.progress[place].identity, old_point)
+            else {
+                continue;
+            };
+            let track = self.history.track(&self.before, occurrence, slot.cell);
+            let truth = place_at(track, self.history.stretch(self.stop).end);
+            let is_wrong = track.get(truth).is_some_and(|truth| match held.shown.state {
+                State::Garbage if instance.cells[slot.cell as usize].kind == CellKind::Raw => false,
+                State::Garbage | State::Unreadable => truth.known & slot.mask() == slot.mask(),
+                _ => !self.shows(held.shown, truth),
+            });
+            if is_wrong
+                && self.after.is_located(held.frame, slot, id)
+                && !self.has_twin_in_scope(held, point)
+            {
+                self.report(held, occurrence, truth, point, true);
+            }
+        }
+        if self.scrutiny.finds_losses {
+            self.find_losses(old_point, point);
+        }
+        self.stop += 1;
+    }
+
+    fn only_in_scope(&self, identity: u64, point: Point) -> Option<Occurrence> {
+        let mut visible =
+            self.history.occurrences.get(&identity)?.iter().filter(|&&(frame, instance)| {
+                let scope =
+                    self.before.variables[frame as usize].instances[instance as usize].scope;
+                self.before.in_scope(frame, scope, point).is_some()
+            });
+        visible.next().copied().filter(|_| visible.next().is_none())
+    }
+
+    fn has_twin_in_scope(&self, held: Held, point: Point) -> bool {
+        let (variables, instance) =
+            (self.after.variables[held.frame as usize], self.after.describe(&held).1);
+        let identity = self.after.identity(held.frame, instance);
+        let is_twin = |other: &&Instance| {
+            self.after.identity(held.frame, other) == identity
+                && self.after.in_scope(held.frame, other.scope, point).is_some()
+        };
+        instance.is_ambiguous && variables.instances.iter().filter(is_twin).count() > 1
+    }
+
+    fn report(
+        &mut self,
+        held: Held,
+        occurrence: Occurrence,
+        truth: usize,
+        point: Point,
+        is_stop: bool,
+    ) {
+        let (slot, instance) = self.after.describe(&held);
+        if !self.wants(instance, Code::DbgWrongValue) {
+            return;
+        }
+        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let was_true =
+            |entry: &Entry| entry.known & held.shown.known != 0 && self.shows(held.shown, entry);
+        let fault = match held.shown.state {
+            State::Garbage => Fault::Garbage,
+            State::Unreadable => Fault::Unreadable,
+            _ if track[..truth].iter().any(was_true) => Fault::Stale,
+            _ if track[truth..].iter().any(was_true) => Fault::Early,
+            _ => Fault::Wrong,
+        };
+        let sighting =
+            self.sighting(fault, instance, slot.cell, (occurrence.0, track[truth]), point, is_stop);
+        self.found.push(self.runs.describe(Sighting { held: Some(held), ..sighting }));
+    }
+
+    fn sighting(
+        &self,
+        fault: Fault,
+        instance: &'r Instance,
+        cell: u32,
+        (frame, truth): (u32, Entry),
+        point: Point,
+        is_stop: bool,
+    ) -> Sighting<'r, 'a> {
+        Sighting {
+            fault,
+            instance,
+            cell: &instance.cells[cell as usize],
+            held: None,
+            truth,
+            old_program: &self.before.frame(frame).program,
+            place: (&self.after.frame(point.0).program, point.1),
+            stop: is_stop.then_some(self.stop),
+        }
+    }
+
+    /// A kill is a loss if the first version showed a value at the same line.
+    fn observe_kill(&mut self, held: Held, occurrence: Occurrence, point: Point) -> Option<()> {
+        let (slot, instance) = self.after.describe(&held);
+        if !self.scrutiny.finds_losses || !self.wants(instance, Code::DbgLost) {
+            return None;
+        }
+        let visits = self.history.visits(&self.before, self.stop, self.after.position(point))?;
+        let variables = self.before.variables[occurrence.0 as usize];
+        let old_instance = &variables.instances[occurrence.1 as usize];
+        let id = self.before.in_scope(occurrence.0, old_instance.scope, visits.point)?;
+        let mut slots = variables.slots[old_instance.slots.clone()].iter();
+        let old_slot = slots.find(|old| old.cell == slot.cell && old.mask() & slot.mask() != 0)?;
+        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let truth = *track.get(place_at(track, visits.first))?;
+        if truth.known & slot.mask() != 0 && self.before.is_located(occurrence.0, old_slot, id) {
+            self.report_loss(
+                self.sighting(
+                    Fault::Lost,
+                    instance,
+                    slot.cell,
+                    (occurrence.0, truth),
+                    point,
+                    false,
+                ),
+                Some(held),
+            );
+        }
+        None
+    }
+
+    fn find_losses(&mut self, old_point: Point, point: Point) {
+        for place in 0..self.before.held.len() {
+            let old = self.before.held[place];
+            let (slot, instance) = self.before.describe(&old);
+            let id = self.before.in_scope(old.frame, instance.scope, old_point);
+            if old.shown.known == 0
+                || !id.is_some_and(|id| self.before.is_located(old.frame, slot, id))
+            {
+                continue;
+            }
+            if let Some(held) =
+                self.loss_of(old, point).filter(|_| self.wants(instance, Code::DbgLost))
+            {
+                let truth = Entry {
+                    time: 0,
+                    bits: old.shown.bits,
+                    known: old.shown.known,
+                    record: Some(old.record),
+                };
+                self.report_loss(
+                    self.sighting(
+                        Fault::Lost,
+                        instance,
+                        slot.cell,
+                        (old.frame, truth),
+                        point,
+                        true,
+                    ),
+                    held,
+                );
+            }
+        }
+    }
+
+    /// If the second version is in the scope of `old` at `point` and does not show it: the last
+    /// record that it ran for that slot, if any.
+    fn loss_of(&self, old: Held, point: Point) -> Option<Option<Held>> {
+        let (old_slot, old_instance) = self.before.describe(&old);
+        let old_scope =
+            self.before.variables[old.frame as usize].scopes.all[old_instance.scope as usize];
+        let context = self.before.frame(old.frame).context.then(old_scope.context);
+        let (frame, id) = self.after.stack(point).find(|outer| self.is_subject(outer.0))?;
+        let (variables, outer) =
+            (self.after.variables[frame as usize], self.after.frame(frame).context);
+        let scope = variables.scopes.outwards(variables.scopes.site(id).scope).find(|&scope| {
+            let scope = &variables.scopes.all[scope as usize];
+            scope.key == old_scope.key && outer.then(scope.context) == context
+        })?;
+        let Some(instance) = variables.find(old_instance.key, scope) else { return Some(None) };
+        let mut slots = instance.slots.clone().filter(|&slot| {
+            let slot = &variables.slots[slot];
+            slot.cell == old_slot.cell && slot.mask() & old.shown.known != 0
+        });
+        slots.find_map(|slot| {
+            let held = self.after.get(frame, slot).copied();
+            let is_shown = held.is_some_and(|held| held.shown.state != State::Absent)
+                && self.after.is_located(frame, &variables.slots[slot], id);
+            (!is_shown).then_some(held)
+        })
+    }
+
+    fn report_loss(&mut self, sighting: Sighting<'r, 'a>, held: Option<Held>) {
+        // A record that its operand does not dominate is reported as that.
+        let described =
+            held.and_then(|held| self.after.variables[held.frame as usize].described(held.record));
+        if described.is_none_or(|described| described.is_dominated) {
+            self.found.push(self.runs.describe(Sighting { held, ..sighting }));
+        }
+    }
+}

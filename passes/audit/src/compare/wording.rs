@@ -1,0 +1,440 @@
+//! Putting runs and mismatches into words.
+
+use std::rc::Rc;
+
+use irlens_ir::{Code, Function, InstructionId, Opcode, Record, Span, Value, dwarf, excerpt};
+
+use super::history::Entry;
+use super::view::Held;
+use super::{Mismatch, Runs, key_of};
+use crate::Finding;
+use crate::address::Object;
+use crate::datum::{Datum, mask, signed};
+use crate::debug::{Cell, CellKind, Instance, State};
+use crate::machine::Halt;
+use crate::pair::Pair;
+use crate::program::Program;
+use crate::shape::{Class, Leaf};
+use crate::trace::{Run, Stop, StopKind};
+use crate::world::{Input, Source, World, float_value};
+
+/// A message names no more made-up values than this.
+const MOST_ASSUMPTIONS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    Wrong,
+    Stale,
+    Early,
+    Garbage,
+    Unreadable,
+    Lost,
+}
+
+pub struct Sighting<'r, 'a> {
+    pub fault: Fault,
+    pub instance: &'r Instance,
+    pub cell: &'r Cell,
+    /// What the second version's last record gave.
+    pub held: Option<Held>,
+    pub truth: Entry,
+    pub old_program: &'r Rc<Program<'a>>,
+    pub place: (&'r Rc<Program<'a>>, InstructionId),
+    /// The stop that `place` is, if it is one.
+    pub stop: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Words<'r, 'a> {
+    pub pair: &'r Pair<'a>,
+    pub world: &'r World,
+    pub run: &'r Run<'a>,
+}
+
+/// An instruction as it is written, without its attachments.
+fn quote(function: &Function, id: InstructionId) -> String {
+    let text = function.source.as_str().get(function[id].span.range()).unwrap_or("");
+    match text.split(", !").next().unwrap_or(text) {
+        "" => function[id].opcode.to_string(),
+        text => excerpt(&text.split_whitespace().collect::<Vec<_>>().join(" ")),
+    }
+}
+
+/// Why a run of the first version reached no stop.
+pub fn describe_halt(run: &Run<'_>) -> String {
+    let place = run
+        .position
+        .as_ref()
+        .map(|(program, id)| format!(" at `{}`", quote(&program.function, *id)));
+    let place = place.unwrap_or_default();
+    match run.halt {
+        Some(Halt::Unsupported(what)) => format!("the interpreter does not support {what}{place}"),
+        Some(Halt::Limit(what)) => format!("{what}{place}"),
+        Some(Halt::OutOfFuel) => "it runs too long without a call or a return".to_owned(),
+        Some(Halt::Undefined(what, _)) => format!("with every input tried, it {what}{place}"),
+        Some(Halt::Open(_)) => {
+            format!("with every input tried, it depends on an undefined value{place}")
+        }
+        _ => "the two versions share no call and no return".to_owned(),
+    }
+}
+
+impl Words<'_, '_> {
+    pub fn address(&self, address: u64) -> String {
+        let (space, offset) = (self.pair.space, self.pair.space.offset(address));
+        let base = match space.object(address) {
+            _ if address == 0 => return "null".to_owned(),
+            Object::Global(index) => {
+                self.pair.global(index).map(|global| format!("@{}", global.name))
+            }
+            Object::Local(index) => {
+                self.run.memory.locals.get(index).map(|_| format!("local{index}"))
+            }
+            Object::MadeUp => {
+                let pointers = self
+                    .world
+                    .inputs
+                    .iter()
+                    .filter(|input| space.made_up(input.key) == input.value);
+                let found =
+                    pointers.enumerate().find(|(_, input)| input.value == space.base(address));
+                found.map(|(number, _)| format!("object{}", number + 1))
+            }
+            Object::None => None,
+        };
+        match base {
+            Some(base) if offset == 0 => excerpt(&base),
+            Some(base) => format!("{}{offset:+}", excerpt(&base)),
+            None => format!("{address:#x}"),
+        }
+    }
+
+    /// Bytes of memory of no known type.
+    pub fn word(&self, bits: u64) -> String {
+        if self.pair.space.object(bits) == Object::None {
+            (bits as i64).to_string()
+        } else {
+            self.address(bits)
+        }
+    }
+
+    fn leaf(&self, leaf: Leaf, datum: Datum) -> String {
+        let kind = match leaf.class {
+            Class::Integer if leaf.width == 1 => CellKind::Bool,
+            Class::Integer => CellKind::Signed,
+            Class::Float => CellKind::Float,
+            Class::Pointer => CellKind::Pointer,
+            Class::Untyped => return self.word(datum.bits),
+        };
+        match datum.value() {
+            Some(bits) => self.scalar(kind, leaf.width, bits),
+            None if datum.is_poison() => "poison".to_owned(),
+            None => "undef".to_owned(),
+        }
+    }
+
+    fn scalar(&self, kind: CellKind, width: u32, bits: u64) -> String {
+        match (kind, float_value(bits, width)) {
+            (CellKind::Signed, _) => signed(bits, width).to_string(),
+            (CellKind::Bool, _) if bits < 2 => (bits == 1).to_string(),
+            (CellKind::Unsigned | CellKind::Bool, _) => bits.to_string(),
+            (CellKind::Float, Some(value)) if width == 32 => format!("{:?}", value as f32),
+            (CellKind::Float, Some(value)) => format!("{value:?}"),
+            (CellKind::Pointer, _) => self.address(bits),
+            _ => format!("{bits:#x}"),
+        }
+    }
+
+    /// The `known` bits of a cell, by its source type.
+    pub fn cell(&self, cell: &Cell, bits: u64, known: u64) -> String {
+        match known == mask(cell.size) {
+            true => self.scalar(cell.kind, cell.size, bits),
+            false => format!("{:#x} (in the bits {known:#x})", bits & known),
+        }
+    }
+
+    /// A stop with the values that it has in this run.
+    pub fn stop(&self, stop: &Stop<'_>) -> String {
+        let (function, instruction) = (&stop.program.function, &stop.program.function[stop.id]);
+        let operands = if instruction.call().is_some() {
+            instruction.arguments()
+        } else {
+            &instruction.operands
+        };
+        let operand = |(index, operand): (usize, &irlens_ir::Operand)| {
+            let leaves = stop.values.iter().filter(|value| value.0 as usize == index);
+            let leaves: Vec<String> =
+                leaves.map(|&(_, leaf, datum)| self.leaf(leaf, datum)).collect();
+            match &leaves[..] {
+                [only] => format!("{} {only}", function.type_of(operand.value)),
+                _ => format!("{{{}}}", leaves.join(", ")),
+            }
+        };
+        let operands = || operands.iter().enumerate().map(operand).collect::<Vec<_>>().join(", ");
+        excerpt(&match stop.kind {
+            StopKind::Call { target, .. } => {
+                format!("call {}({})", self.address(target), operands())
+            }
+            StopKind::Return if instruction.operands.is_empty() => "ret void".to_owned(),
+            StopKind::Return => format!("ret {}", operands()),
+            StopKind::Volatile if instruction.opcode == Opcode::Store => {
+                let values: Vec<String> = stop
+                    .values
+                    .iter()
+                    .rev()
+                    .map(|&(_, leaf, datum)| self.leaf(leaf, datum))
+                    .collect();
+                format!("store volatile {}", values.join(", "))
+            }
+            _ => quote(function, stop.id),
+        })
+    }
+
+    /// The call of `root` that this world makes, and the first things that it makes up.
+    pub fn inputs(&self, root: &Function) -> String {
+        let value = |input: &Input| self.leaf(input.leaf, Datum::known(input.value));
+        let argument = |index: usize| {
+            let leaves = self
+                .world
+                .inputs
+                .iter()
+                .filter(|input| input.source == Source::Argument(index as u32));
+            let leaves: Vec<String> = leaves.map(value).collect();
+            if leaves.len() == 1 { leaves.concat() } else { format!("{{{}}}", leaves.join(", ")) }
+        };
+        let arguments: Vec<String> = (0..root.arguments.len()).map(argument).collect();
+        let mut text = format!("{}({})", excerpt(&root.name().to_string()), arguments.join(", "));
+        let assumption = |input: &Input| match input.source {
+            _ if self.pair.space.made_up(input.key) == input.value => None,
+            Source::Memory(address) => {
+                Some(format!("{} holds {}", self.address(address), value(input)))
+            }
+            Source::Result(callee) => {
+                Some(format!("{} returns {}", self.address(callee), value(input)))
+            }
+            Source::Written(callee) => {
+                Some(format!("{} stores {}", self.address(callee), value(input)))
+            }
+            Source::Throws(callee) if input.value == 1 => {
+                Some(format!("{} throws", self.address(callee)))
+            }
+            _ => None,
+        };
+        let mut assumptions: Vec<String> =
+            self.world.inputs.iter().filter_map(assumption).collect();
+        if assumptions.len() > MOST_ASSUMPTIONS {
+            let more = assumptions.split_off(MOST_ASSUMPTIONS).len();
+            assumptions.push(format!("and {more} more"));
+        }
+        if !assumptions.is_empty() {
+            text += &format!(" (where {})", assumptions.join(", "));
+        }
+        text
+    }
+}
+
+impl<'a> Runs<'_, 'a> {
+    pub(super) fn describe(&self, sighting: Sighting<'_, 'a>) -> Mismatch {
+        let Sighting { fault, instance, cell, held, truth, .. } = sighting;
+        let [old_words, words] =
+            [self.before, self.after].map(|run| Words { pair: self.pair, world: self.world, run });
+        let (function, old_function) =
+            (&*self.pair.after.subject.function, &*sighting.old_program.function);
+        let place = match sighting.stop {
+            Some(stop) => words.stop(&self.after.stops[stop]),
+            None => quote(&sighting.place.0.function, sighting.place.1),
+        };
+        let shown = held.map(|held| held.shown).unwrap_or_default();
+        let known = if shown.known == 0 { truth.known } else { shown.known & truth.known };
+        let (name, value) = (
+            excerpt(&format!("{}{}", instance.name, cell.path)),
+            old_words.cell(cell, truth.bits, known),
+        );
+        let record = held.and_then(|held| function[held.record].record());
+        let old_record = truth.record.and_then(|id| old_function[id].record());
+        let (code, cause) =
+            classify(fault, shown.state, function, record, old_function, old_record);
+        let what = match fault {
+            Fault::Lost => {
+                let is_own = Rc::ptr_eq(sighting.old_program, &self.pair.before.subject);
+                let remedy = old_record
+                    .filter(|_| is_own)
+                    .and_then(|old| remedy(old_function, old, function));
+                format!("is optimized out but was {value}{}", remedy.unwrap_or_default())
+            }
+            Fault::Garbage => format!("shows memory that was never written but is {value}"),
+            Fault::Unreadable => {
+                format!("cannot be read (from address {:#x}) but is {value}", shown.bits)
+            }
+            _ => format!("shows {} but is {value}", words.cell(cell, shown.bits, known)),
+        };
+        let span_here = || self.pair.after.span_of(sighting.place.0, sighting.place.1);
+        let span = held.map(|held| function[held.record].span).filter(|span| *span != Span::NONE);
+        let finding = Finding {
+            code,
+            message: format!("at `{place}`, `{name}` {what}"),
+            variable: Some(instance.name.to_string()),
+            span: span.or_else(span_here).unwrap_or(function.name_span),
+            before_span: self.source_of(&sighting),
+            truth_span: truth
+                .record
+                .and_then(|id| self.pair.before.span_of(sighting.old_program, id)),
+            cause,
+        };
+        Mismatch {
+            key: key_of(instance.key, code),
+            finding,
+            truth: self.unless_local(truth.bits).map(|bits| bits & known),
+        }
+    }
+
+    /// The first version's record that the guilty one came from, or else the one that is true.
+    fn source_of(&self, sighting: &Sighting<'_, 'a>) -> Option<Span> {
+        let (old, new) = (sighting.old_program, &self.pair.after.subject);
+        let (old_variables, new_variables) = (old.variables(self.pair), new.variables(self.pair));
+        let truth = sighting.truth.record?;
+        let instance = &old_variables.instances[old_variables.described(truth)?.instance as usize];
+        let site = sighting
+            .held
+            .filter(|_| sighting.fault != Fault::Lost)
+            .map(|held| new_variables.scopes.site(held.record));
+        let is_twin = |id: &InstructionId| {
+            site.is_some_and(|site| old_variables.scopes.site(*id).position == site.position)
+        };
+        let source = std::iter::once(truth).chain(instance.records.iter().copied()).find(is_twin);
+        self.pair.before.span_of(old, source.unwrap_or(truth))
+    }
+}
+
+/// The code of a fault, and a cause that is the same wherever one mistake of a pass shows.
+fn classify(
+    fault: Fault,
+    state: State,
+    function: &Function,
+    record: Option<&Record>,
+    old_function: &Function,
+    old_record: Option<&Record>,
+) -> (Code, String) {
+    let operand = |function: &Function, record: Option<&Record>| match record
+        .and_then(|record| record.locations.first())
+    {
+        _ if record.is_some_and(|record| !record.assigns()) => "a declare".to_owned(),
+        Some(operand) => match operand.value {
+            Value::Instruction(id) => format!("`{}`", function[id].opcode),
+            Value::Argument(_) => "an argument".to_owned(),
+            _ => "a constant".to_owned(),
+        },
+        None => "nothing".to_owned(),
+    };
+    // These read their operands with a sign or at full width, which IR need not have done.
+    const TOUCHY: [u64; 11] = [
+        dwarf::OP_SHRA,
+        dwarf::OP_DIV,
+        dwarf::OP_MOD,
+        dwarf::OP_LT,
+        dwarf::OP_LE,
+        dwarf::OP_GT,
+        dwarf::OP_GE,
+        dwarf::OP_EQ,
+        dwarf::OP_NE,
+        dwarf::OP_SHR,
+        dwarf::OP_NOT,
+    ];
+    let count = |record: Option<&Record>, code| {
+        record.map_or(0, |record| {
+            record.expression.operations().filter(|operation| operation.code == code).count()
+        })
+    };
+    let mut codes = TOUCHY.into_iter().chain([dwarf::OP_LLVM_CONVERT, dwarf::OP_DEREF]);
+    let added = codes
+        .find(|&code| count(record, code) > count(old_record, code))
+        .and_then(dwarf::operation_name);
+    let is_constant = record.is_some_and(|record| {
+        record.expression.without_fragment().is_empty()
+            && record.locations.iter().all(|operand| function.as_constant(operand.value).is_some())
+    });
+    let (wrong, order) = (Code::DbgWrongValue, Code::DbgOrder);
+    match (fault, added) {
+        (Fault::Lost, _) if record.is_some_and(|record| function.is_kill(record)) => {
+            (Code::DbgLost, format!("killed record of {}", operand(old_function, old_record)))
+        }
+        (Fault::Lost, _) if record.is_some() => {
+            (Code::DbgLost, "locations disagree at a join".to_owned())
+        }
+        (Fault::Lost, _) => (Code::DbgLost, "dropped record".to_owned()),
+        (Fault::Unreadable, _) => (wrong, "unreadable location".to_owned()),
+        (Fault::Garbage, _) => (wrong, "memory never written".to_owned()),
+        (Fault::Stale, _) if state == State::InMemory => (wrong, "stale memory".to_owned()),
+        _ if state == State::InMemory => (wrong, "wrong memory".to_owned()),
+        (_, Some(operation)) => (wrong, format!("expression with {operation}")),
+        (Fault::Stale, _) => (order, "stale assignment".to_owned()),
+        (Fault::Early, _) => (order, "early assignment".to_owned()),
+        _ if is_constant
+            && old_record.is_some_and(|old| {
+                old.locations
+                    .iter()
+                    .all(|operand| old_function.as_constant(operand.value).is_some())
+            }) =>
+        {
+            (order, "assignment from another path".to_owned())
+        }
+        _ => (
+            wrong,
+            format!(
+                "{} in place of {}",
+                operand(function, record),
+                operand(old_function, old_record)
+            ),
+        ),
+    }
+}
+
+/// How a lost record could have been kept, if what it needs is still in `function`.
+fn remedy(old_function: &Function, old: &Record, function: &Function) -> Option<String> {
+    let [location] = old.locations[..] else { return None };
+    let survives = |value: Value| match value {
+        Value::Instruction(id) => {
+            let (name, opcode) = (
+                old_function[id].name.as_ref().filter(|name| name.text().is_some()),
+                old_function[id].opcode,
+            );
+            let is_it = |new: InstructionId| {
+                let operands = |function: &Function, id: InstructionId| {
+                    function[id]
+                        .values()
+                        .map(|value| function.display(value).to_string())
+                        .collect::<Vec<_>>()
+                };
+                function[new].name.as_ref() == name
+                    && function[new].opcode == opcode
+                    && operands(function, new) == operands(old_function, id)
+            };
+            name.is_some() && function.all_instructions().any(is_it)
+        }
+        _ => true,
+    };
+    if !old.assigns() {
+        return None;
+    }
+    if survives(location.value) {
+        return Some(format!(
+            "; `{}` could still describe it",
+            excerpt(&old_function.display(location.value).to_string())
+        ));
+    }
+    let id = location.value.instruction()?;
+    let opcode = old_function[id].opcode;
+    let is_integer = |value: Value| {
+        !old_function.type_of(value).is_float()
+            && old_function.type_of(value).scalar() == old_function.type_of(value)
+    };
+    let is_expressible = (opcode.is_binary_operator()
+        || opcode.is_cast()
+        || matches!(opcode, Opcode::ICmp | Opcode::GetElementPtr))
+        && !matches!(opcode, Opcode::UDiv | Opcode::URem)
+        && is_integer(id.into());
+    (is_expressible && old_function[id].values().all(|value| is_integer(value) && survives(value)))
+        .then(|| {
+            format!("; an expression for `{}` could still describe it", quote(old_function, id))
+        })
+}

@@ -1,0 +1,178 @@
+//! The values of constants, and the initial bytes of globals.
+
+use irlens_ir::{Constant, ConstantExpression, ConstantKind, Keyword as K, Opcode, Type};
+use num_bigint::BigInt;
+
+use super::offsets::Offsets;
+use super::operators::{Operation, TOO_LARGE};
+use super::{Halt, wide};
+use crate::datum::{Datum, Lane, Leaves, Lists, mask};
+use crate::pair::Pair;
+use crate::random::hash;
+use crate::version::Version;
+
+/// The bytes of an initialiser, each with its unknown bits. Those past the end are zero.
+pub type Image = Vec<(u8, u8)>;
+
+const LARGEST_IMAGE: u64 = 16 << 20;
+
+pub struct Constants<'r, 'a> {
+    pub pair: &'r Pair<'a>,
+    pub version: &'r Version<'a>,
+    pub lists: &'r mut Lists,
+}
+
+impl Constants<'_, '_> {
+    pub fn evaluate(&mut self, constant: &Constant) -> Result<Datum, Halt> {
+        let mut leaves = Leaves::new();
+        match &constant.kind {
+            ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
+                let width = self.version.layout.bits(constant.ty).ok_or(TOO_LARGE)?;
+                Lane::known(*bits).push_to(&mut leaves, width.min(128) as u32);
+            }
+            ConstantKind::WideInt(value) => {
+                self.version.shape(constant.ty)?;
+                let width = constant.ty.int_bits().ok_or(TOO_LARGE)?;
+                leaves = wide::limbs(&BigInt::from((**value).clone()), width);
+            }
+            ConstantKind::Null | ConstantKind::Zero | ConstantKind::None => {}
+            ConstantKind::Metadata(_) => {}
+            ConstantKind::Undef | ConstantKind::Invalid => return Ok(Datum::UNKNOWN),
+            ConstantKind::Poison => return Ok(Datum::POISON),
+            ConstantKind::Global(name) => return self.global(name),
+            ConstantKind::InlineAsm(asm) => {
+                return Ok(Datum::known(self.pair.space.made_up(hash(&asm.text))));
+            }
+            ConstantKind::Bytes(bytes) => {
+                self.version.shape(constant.ty)?;
+                leaves.extend(bytes.iter().map(|&byte| Datum::known(byte.into())));
+            }
+            ConstantKind::Aggregate(_, elements) => {
+                self.version.shape(constant.ty)?;
+                for element in elements.iter() {
+                    let (value, shape) = (self.evaluate(element)?, self.version.shape(element.ty)?);
+                    leaves.extend(self.lists.leaves(value, shape.len()));
+                }
+            }
+            ConstantKind::Expression(expression) => {
+                return self.expression(expression, constant.ty);
+            }
+        }
+        Ok(self.lists.make(&leaves))
+    }
+
+    /// The address of a global, through any aliases.
+    fn global(&mut self, name: &irlens_ir::Name) -> Result<Datum, Halt> {
+        let mut name = name;
+        for _ in 0..8 {
+            let alias = self.version.module.global(name);
+            let alias = alias.filter(|global| global.kind == irlens_ir::GlobalKind::Alias);
+            match alias.and_then(|alias| alias.value.as_ref()).map(|value| &value.0.kind) {
+                Some(ConstantKind::Global(target)) => name = target,
+                Some(_) => break,
+                None => return self.pair.address_of(name).map(Datum::known),
+            }
+        }
+        Err(Halt::Unsupported("an alias of part of a global"))
+    }
+
+    fn expression(&mut self, expression: &ConstantExpression, ty: Type) -> Result<Datum, Halt> {
+        let unsupported = Halt::Unsupported("this constant expression");
+        let (first, rest) = expression.operands.split_first().ok_or(unsupported)?;
+        let value = self.evaluate(first)?;
+        match expression.operator {
+            K::Splat => {
+                let one = self.lists.leaves(value, self.version.shape(first.ty)?.len());
+                let count = self.version.shape(ty)?.len();
+                Ok(self.lists.make(&one.iter().copied().cycle().take(count).collect::<Leaves>()))
+            }
+            K::DsoLocalEquivalent | K::NoCfi => Ok(value),
+            K::Blockaddress => {
+                let block = expression.block.as_ref().ok_or(unsupported)?;
+                Ok(Datum::known(block_address(self.pair, block)))
+            }
+            K::GetElementPtr if ty.is_pointer() => {
+                let element = expression.ty.ok_or(unsupported)?;
+                let offsets = Offsets::new(self.version, element, rest.iter().map(Some))?;
+                let moved = |base: u64| {
+                    let address = base.wrapping_add(offsets.constant as u64);
+                    Datum::known(address & mask(self.version.pointer_bits))
+                };
+                offsets.is_constant().then(|| value.value().map_or(value, moved)).ok_or(unsupported)
+            }
+            K::GetElementPtr => Err(unsupported),
+            operator => {
+                let mut operands = vec![(first.ty, value)];
+                for operand in rest {
+                    operands.push((operand.ty, self.evaluate(operand)?));
+                }
+                let operation = Operation {
+                    opcode: Opcode::of(operator).ok_or(unsupported)?,
+                    flags: expression.flags,
+                    predicate: expression.predicate.unwrap_or(K::Unknown),
+                    indices: &expression.indices,
+                    result: ty,
+                };
+                operation.apply(self.version, self.lists, &operands)
+            }
+        }
+    }
+
+    /// Writes `constant` into `image` at `offset`.
+    pub fn paint(
+        &mut self,
+        constant: &Constant,
+        offset: u64,
+        image: &mut Image,
+    ) -> Result<(), Halt> {
+        let layout = &self.version.layout;
+        let mut put = |offset: u64, bytes: &mut dyn ExactSizeIterator<Item = (u8, u8)>| {
+            let end = offset.saturating_add(bytes.len() as u64);
+            if end > LARGEST_IMAGE {
+                return Err(Halt::Limit("a global is too large"));
+            }
+            image.resize(image.len().max(end as usize), (0, 0));
+            image[offset as usize..].iter_mut().zip(bytes).for_each(|(old, new)| *old = new);
+            Ok(())
+        };
+        match (&constant.kind, constant.ty) {
+            (ConstantKind::Zero | ConstantKind::Null, _) => Ok(()),
+            (ConstantKind::Bytes(bytes), _) => {
+                put(offset, &mut bytes.iter().map(|&byte| (byte, 0)))
+            }
+            (ConstantKind::Undef | ConstantKind::Poison, ty) => {
+                let size = layout.size(ty).ok_or(TOO_LARGE)? as usize;
+                put(offset, &mut std::iter::repeat_n((0, u8::MAX), size))
+            }
+            (ConstantKind::Aggregate(_, elements), Type::Array(array)) => {
+                let stride = layout.size(array.element).ok_or(TOO_LARGE)?;
+                let places =
+                    (0..).map(|index: u64| offset.saturating_add(index.saturating_mul(stride)));
+                elements.iter().zip(places).try_for_each(|(part, at)| self.paint(part, at, image))
+            }
+            (ConstantKind::Aggregate(_, elements), ty @ (Type::Struct(_) | Type::Named(_))) => {
+                let fields = layout.of_struct(ty).ok_or(TOO_LARGE)?;
+                let mut placed = elements.iter().zip(&fields.offsets);
+                placed
+                    .try_for_each(|(part, &at)| self.paint(part, offset.saturating_add(at), image))
+            }
+            (_, ty) => {
+                let (shape, size) = (self.version.shape(ty)?, layout.store_size(ty));
+                let value = self.evaluate(constant)?;
+                let data = self.lists.leaves(value, shape.len());
+                let bits = shape.last().map_or(0, |leaf| leaf.offset + u64::from(leaf.width));
+                let byte = |index: usize| {
+                    let low = 8 * index as u64;
+                    let width = bits.saturating_sub(low).min(8) as u32;
+                    let byte = crate::shape::extract(&shape, &data, low, width);
+                    (byte.bits as u8, byte.unknown as u8)
+                };
+                put(offset, &mut (0..size.unwrap_or(0) as usize).map(byte))
+            }
+        }
+    }
+}
+
+pub fn block_address(pair: &Pair<'_>, block: &irlens_ir::Name) -> u64 {
+    pair.space.made_up(crate::random::mix(hash(block), 0))
+}

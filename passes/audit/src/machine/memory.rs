@@ -1,0 +1,461 @@
+//! Memory: sparse, byte-addressed, and made up where the function reads what it was given.
+
+use rustc_hash::FxHashMap;
+
+use super::{Halt, Machine};
+use crate::address::Object;
+use crate::datum::{Datum, mask};
+use crate::facts::Promise;
+use crate::random::mix;
+use crate::shape::{Class, Leaf};
+use crate::world::{Origin, Source};
+
+pub const NULL_ACCESS: &str = "goes through a null pointer";
+pub const OUTSIDE_ACCESS: &str = "accesses memory outside any object";
+
+/// Eight aligned bytes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Word {
+    pub bits: u64,
+    pub unknown: u64,
+    /// Of the value that starts at each byte. For a pending byte, its place in `Memory::loans`.
+    origins: [Origin; 8],
+    /// One bit for each byte that has been written.
+    pub present: u8,
+    /// The bytes that a call may have written, which get their value when they are read.
+    pending: u8,
+    /// The word counts only while its object has the same.
+    lifetime: u32,
+}
+
+/// An `alloca` or a heap allocation.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Local {
+    pub size: u64,
+    /// A hash of the name of an `alloca`, or zero.
+    pub name: u64,
+    pub is_zeroed: bool,
+    pub is_dead: bool,
+    lifetime: u32,
+}
+
+/// Memory that was handed to a call.
+#[derive(Clone, Copy)]
+struct Loan {
+    address: u64,
+    stop: usize,
+    write: usize,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    /// By address over eight.
+    pub words: FxHashMap<u64, Word>,
+    pub locals: Vec<Local>,
+    /// The made-up objects that have been freed.
+    pub freed: Vec<u64>,
+    loans: Vec<Loan>,
+}
+
+/// What a debugger finds at an address.
+#[derive(Clone, Copy, Debug)]
+pub enum Peek {
+    Value(Datum),
+    /// Live stack or heap memory that nothing has written.
+    Garbage,
+    Unreadable,
+}
+
+/// One byte, before anything is made up.
+#[derive(Clone, Copy)]
+enum Byte {
+    Value { bits: u8, unknown: u8, origin: Origin },
+    Uninitialised,
+    Unmade,
+    Pending(Origin),
+}
+
+impl Word {
+    /// The bits of this word where it is written and of `initial` elsewhere, and which are known.
+    pub fn over(&self, initial: &Word) -> (u64, u64) {
+        let spread = |bytes: u8| {
+            (0..8)
+                .filter(|byte| bytes >> byte & 1 == 1)
+                .fold(0u64, |all, byte| all | 0xFF << (8 * byte))
+        };
+        let (own, rest) = (
+            spread(self.present & !self.pending),
+            spread(initial.present & !self.present & !self.pending),
+        );
+        (self.bits & own | initial.bits & rest, own & !self.unknown | rest)
+    }
+
+    fn byte(&self, index: usize) -> Option<Byte> {
+        let (origin, part) = (self.origins[index], |bits: u64| (bits >> (8 * index)) as u8);
+        match (self.pending >> index & 1, self.present >> index & 1) {
+            (1, _) => Some(Byte::Pending(origin)),
+            (_, 1) => {
+                Some(Byte::Value { bits: part(self.bits), unknown: part(self.unknown), origin })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn read(&self, index: usize, bytes: u32) -> Option<Datum> {
+        let wanted = (mask(bytes) << index) as u8;
+        let part = |bits: u64| bits >> (8 * index) & mask(8 * bytes);
+        (self.present & !self.pending & wanted == wanted)
+            .then(|| Datum::partial(part(self.bits), part(self.unknown)).from(self.origins[index]))
+    }
+
+    #[inline]
+    fn write(&mut self, index: usize, bytes: u32, datum: Datum) {
+        let (shift, touched) = (8 * index, mask(8 * bytes) << (8 * index));
+        self.bits = self.bits & !touched | datum.bits << shift & touched;
+        self.unknown = self.unknown & !touched | datum.unknown << shift & touched;
+        self.origins[index..index + bytes as usize].fill(Origin::NONE);
+        self.origins[index] = datum.origin;
+        self.present |= (mask(bytes) << index) as u8;
+        self.pending &= !((mask(bytes) << index) as u8);
+    }
+}
+
+impl Machine<'_, '_> {
+    pub(super) fn allocate(&mut self, size: u64, name: u64, is_zeroed: bool) -> Result<u64, Halt> {
+        if size > self.pair.space.largest_object() {
+            return Err(Halt::Limit("an allocation is too large"));
+        }
+        let address = self.pair.space.local(self.memory.locals.len());
+        self.memory.locals.push(Local { size, name, is_zeroed, ..Local::default() });
+        address.ok_or(Halt::Limit("there are too many allocations"))
+    }
+
+    /// Starts or ends the life of the object around `address`. Its contents are gone either way.
+    pub(super) fn renew(&mut self, address: u64, is_dead: bool) {
+        let base = self.pair.space.base(address);
+        match self.pair.space.object(address) {
+            Object::Local(index) => {
+                if let Some(local) = self.memory.locals.get_mut(index) {
+                    (local.lifetime, local.is_dead) = (local.lifetime + 1, is_dead);
+                }
+            }
+            Object::MadeUp if is_dead => self.memory.freed.push(base),
+            _ => return,
+        }
+        self.memory_changed(base, self.pair.space.largest_object());
+    }
+
+    #[inline]
+    pub(crate) fn size_of(&self, object: Object) -> Option<u64> {
+        match object {
+            Object::Local(index) => Some(self.memory.locals.get(index)?.size),
+            Object::Global(index) => self.pair.global_size(index),
+            _ => None,
+        }
+    }
+
+    /// The object that holds all of `bytes` at `address`, and the stamp of its words.
+    #[inline]
+    fn locate(&self, address: u64, bytes: u64) -> Option<(Object, u32)> {
+        let (object, offset) = (self.pair.space.object(address), self.pair.space.offset(address));
+        let fits = |size: u64| offset >= 0 && (offset as u64).saturating_add(bytes) <= size;
+        match object {
+            Object::Local(index) => {
+                let local = self.memory.locals.get(index)?;
+                fits(local.size).then_some((object, local.lifetime))
+            }
+            Object::Global(index) if self.pair.is_variable(index) => {
+                self.pair.global_size(index).is_none_or(fits).then_some((object, 0))
+            }
+            Object::MadeUp if !self.memory.freed.contains(&self.pair.space.base(address)) => {
+                Some((object, 0))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_mapped(&self, address: u64) -> bool {
+        self.locate(address, 0).is_some()
+    }
+
+    #[inline]
+    fn access(&self, pointer: Datum, bytes: u64) -> Result<(Object, u32), Halt> {
+        if self.pair.is_big_endian {
+            return Err(Halt::Unsupported("big-endian memory"));
+        }
+        let found = pointer.value().and_then(|address| self.locate(address, bytes));
+        let is_dead =
+            |object| matches!(object, Object::Local(at) if self.memory.locals[at].is_dead);
+        let found = found.filter(|&(object, _)| !(self.is_strict && is_dead(object)));
+        found.ok_or_else(|| {
+            let is_null = pointer.value().is_some_and(|address| address < 4096);
+            Halt::Undefined(if is_null { NULL_ACCESS } else { OUTSIDE_ACCESS }, pointer.origin)
+        })
+    }
+
+    #[inline]
+    fn written(&self, address: u64, lifetime: u32) -> Option<&Word> {
+        self.memory.words.get(&(address / 8)).filter(|word| word.lifetime == lifetime)
+    }
+
+    #[inline]
+    fn word_mut(&mut self, address: u64, lifetime: u32) -> &mut Word {
+        let word = self.memory.words.entry(address / 8).or_default();
+        if word.lifetime != lifetime {
+            *word = Word { lifetime, ..Word::default() };
+        }
+        word
+    }
+
+    /// All of a value at once, if one word has it.
+    #[inline]
+    fn whole(&self, address: u64, bytes: u32, (object, lifetime): (Object, u32)) -> Option<Datum> {
+        let index = (address % 8) as usize;
+        match self.written(address, lifetime) {
+            _ if index + bytes as usize > 8 => None,
+            Some(word) if (word.present | word.pending) >> index & mask(bytes) as u8 != 0 => {
+                word.read(index, bytes)
+            }
+            _ if matches!(object, Object::Local(_)) => None,
+            _ => self.world.memory.get(&(address / 8))?.read(index, bytes),
+        }
+    }
+
+    fn byte(&self, address: u64, (object, lifetime): (Object, u32)) -> Result<Byte, Halt> {
+        let index = (address % 8) as usize;
+        if let Some(byte) = self.written(address, lifetime).and_then(|word| word.byte(index)) {
+            return Ok(byte);
+        }
+        let initial = match object {
+            Object::Local(local) if !self.memory.locals[local].is_zeroed => {
+                return Ok(Byte::Uninitialised);
+            }
+            Object::Local(_) => Some((0, 0)),
+            Object::Global(global) => {
+                self.pair.initial_byte(self.side, global, self.pair.space.offset(address))?
+            }
+            _ => None,
+        };
+        Ok(match initial {
+            Some((bits, unknown)) => Byte::Value { bits, unknown, origin: Origin::NONE },
+            None => {
+                let made = self.world.memory.get(&(address / 8));
+                made.and_then(|word| word.byte(index)).unwrap_or(Byte::Unmade)
+            }
+        })
+    }
+
+    /// Reads without making anything up, so that looking changes nothing.
+    pub(crate) fn peek(&self, address: u64, bytes: u32) -> Peek {
+        let is_freed = || self.memory.freed.contains(&self.pair.space.base(address));
+        let Some(place) = self.locate(address, bytes.into()) else {
+            return if is_freed() { Peek::Value(Datum::UNKNOWN) } else { Peek::Unreadable };
+        };
+        if let Some(datum) = self.whole(address, bytes, place) {
+            return Peek::Value(datum);
+        }
+        let (mut value, mut unwritten) = (Datum::ZERO, 0);
+        for index in 0..bytes {
+            let byte = self.byte(address + u64::from(index), place).unwrap_or(Byte::Unmade);
+            unwritten += u32::from(matches!(byte, Byte::Uninitialised));
+            byte.join(&mut value, index);
+        }
+        match place.0 {
+            Object::Local(at) if unwritten == bytes && !self.memory.locals[at].is_dead => {
+                Peek::Garbage
+            }
+            _ => Peek::Value(value),
+        }
+    }
+
+    /// Reads the bytes that hold `leaf`. `site` names the reader.
+    #[inline]
+    pub(super) fn read(
+        &mut self,
+        pointer: Datum,
+        leaf: Leaf,
+        promise: Promise,
+        site: u64,
+    ) -> Result<Datum, Halt> {
+        let bytes = leaf.width.div_ceil(8);
+        let place = self.access(pointer, bytes.into())?;
+        let datum = match self.whole(pointer.bits, bytes, place) {
+            Some(datum) => datum,
+            None => self.read_bytes(pointer.bits, place, leaf, promise, site)?,
+        };
+        let kept = mask(leaf.width);
+        Ok(Datum { bits: datum.bits & kept, unknown: datum.unknown & kept, ..datum })
+    }
+
+    fn read_bytes(
+        &mut self,
+        address: u64,
+        place: (Object, u32),
+        leaf: Leaf,
+        promise: Promise,
+        site: u64,
+    ) -> Result<Datum, Halt> {
+        let (mut value, mut made) = (Datum::ZERO, None::<Datum>);
+        for index in 0..leaf.width.div_ceil(8) {
+            let at = address + u64::from(index);
+            let mut byte = self.byte(at, place)?;
+            let loan = match byte {
+                Byte::Pending(loan) if self.explores => Some(self.memory.loans[loan.0 as usize]),
+                Byte::Unmade => None,
+                _ => {
+                    byte.join(&mut value, index);
+                    continue;
+                }
+            };
+            let input = *made.get_or_insert_with(|| {
+                let (key, source) = match loan {
+                    Some(loan) => {
+                        let write = &self.world.outcomes[loan.stop].writes[loan.write];
+                        (mix(write.key, at - loan.address), Source::Written(write.callee))
+                    }
+                    None => (mix(at, leaf.width.into()), Source::Memory(at)),
+                };
+                let repeats = self.world.visit(site);
+                self.world.input(key, leaf, promise, source, repeats)
+            });
+            let origin = if index == 0 { input.origin } else { Origin::NONE };
+            let part = Datum::known(input.bits >> (8 * index) & 0xFF).from(origin);
+            byte = Byte::Value { bits: part.bits as u8, unknown: 0, origin };
+            byte.join(&mut value, index);
+            let word = match loan {
+                Some(loan) => {
+                    let write = &mut self.world.outcomes[loan.stop].writes[loan.write];
+                    write.stores.push((at - loan.address, 1, part.bits));
+                    self.word_mut(at, place.1)
+                }
+                None => self.world.memory.entry(at / 8).or_default(),
+            };
+            word.write((at % 8) as usize, 1, part);
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, pointer: Datum, bytes: u32, datum: Datum) -> Result<(), Halt> {
+        self.write_quietly(pointer, bytes, datum)?;
+        self.memory_changed(pointer.bits, bytes.into());
+        Ok(())
+    }
+
+    /// The caller tells the debugger, once it has written all that it means to.
+    #[inline]
+    pub(super) fn write_quietly(
+        &mut self,
+        pointer: Datum,
+        bytes: u32,
+        datum: Datum,
+    ) -> Result<(), Halt> {
+        let (object, lifetime) = self.access(pointer, bytes.into())?;
+        if matches!(object, Object::Global(index) if self.is_strict && self.pair.is_constant(index))
+        {
+            return Err(Halt::Undefined("writes to a constant", pointer.origin));
+        }
+        let index = (pointer.bits % 8) as usize;
+        let first = bytes.min(8 - index as u32);
+        self.word_mut(pointer.bits, lifetime).write(index, first, datum);
+        if first < bytes {
+            let rest = Datum::partial(datum.bits >> (8 * first), datum.unknown >> (8 * first));
+            self.word_mut(pointer.bits + 8, lifetime).write(0, bytes - first, rest);
+        }
+        Ok(())
+    }
+
+    /// `memmove`.
+    pub(super) fn copy(&mut self, to: Datum, from: Datum, length: Datum) -> Result<(), Halt> {
+        let bytes = self.charge_for(length, &[to, from])?;
+        let (step, site) = (u64::from(self.pair.space.pointer_bits / 8), mix(from.bits, 2));
+        let mut parts = Vec::with_capacity((bytes / step + 1) as usize);
+        for offset in (0..bytes).step_by(step as usize) {
+            let width = 8 * (bytes - offset).min(step) as u32;
+            let leaf = Leaf { offset: 0, width, class: Class::Untyped };
+            parts.push((
+                offset,
+                width,
+                self.read(from.plus(offset), leaf, Promise::default(), site)?,
+            ));
+        }
+        for (offset, width, datum) in parts {
+            self.write_quietly(to.plus(offset), width / 8, datum)?;
+        }
+        self.memory_changed(to.bits, bytes);
+        Ok(())
+    }
+
+    /// `memset`.
+    pub(super) fn fill(&mut self, to: Datum, byte: Datum, length: Datum) -> Result<(), Halt> {
+        let bytes = self.charge_for(length, &[to])?;
+        let spread = |bits: u64| (bits & 0xFF) * 0x0101_0101_0101_0101;
+        let word = Datum::partial(spread(byte.bits), spread(byte.unknown));
+        for offset in (0..bytes).step_by(8) {
+            self.write_quietly(to.plus(offset), (bytes - offset).min(8) as u32, word)?;
+        }
+        self.memory_changed(to.bits, bytes);
+        Ok(())
+    }
+
+    /// Checks an access of `length` bytes through each of `pointers`, and takes the fuel for it.
+    fn charge_for(&mut self, length: Datum, pointers: &[Datum]) -> Result<u64, Halt> {
+        let too_long = Halt::Undefined(OUTSIDE_ACCESS, length.origin);
+        let bytes = length.value().filter(|&bytes| bytes <= self.pair.space.largest_object());
+        let bytes = bytes.ok_or(too_long)?;
+        for &pointer in pointers.iter().filter(|_| bytes > 0) {
+            self.access(pointer, 1)?;
+            self.access(pointer, bytes).map_err(|_| too_long)?;
+        }
+        self.burn(bytes / 8).map(|()| bytes)
+    }
+
+    /// Does what write `write` of stop `stop` does to the memory at `address`.
+    pub(super) fn lend(&mut self, address: u64, stop: usize, write: usize) {
+        let planned = &self.world.outcomes[stop].writes[write];
+        let (bytes, replaces, stores) = (planned.bytes, planned.replaces, planned.stores.clone());
+        let Some((_, lifetime)) = self.locate(address, bytes) else { return };
+        let loan = Origin(self.memory.loans.len() as u32);
+        self.memory.loans.push(Loan { address, stop, write });
+        let mut at = address;
+        while at < address + bytes {
+            let (word, index) = (self.word_mut(at, lifetime), at % 8);
+            let count = (8 - index).min(address + bytes - at);
+            let kept = if replaces { 0 } else { word.present & !word.pending };
+            let lent = (mask(count as u32) << index) as u8 & !kept;
+            word.pending |= lent;
+            (0..8).filter(|byte| lent >> byte & 1 == 1).for_each(|byte| word.origins[byte] = loan);
+            at += count;
+        }
+        for (offset, size, bits) in stores {
+            let at = address + offset;
+            self.word_mut(at, lifetime).write((at % 8) as usize, size, Datum::known(bits));
+        }
+        self.memory_changed(address, bytes);
+    }
+}
+
+impl Byte {
+    fn join(self, value: &mut Datum, index: u32) {
+        let (bits, unknown, origin) = match self {
+            Byte::Value { bits, unknown, origin } => (bits, unknown, origin),
+            _ => (0, u8::MAX, Origin::NONE),
+        };
+        value.bits |= u64::from(bits & !unknown) << (8 * index);
+        value.unknown |= u64::from(unknown) << (8 * index);
+        value.origin = if index == 0 { origin } else { value.origin };
+    }
+}
+
+impl Datum {
+    /// A pointer moved by `offset` bytes.
+    #[inline]
+    pub fn plus(self, offset: u64) -> Datum {
+        if self.unknown == 0 {
+            Datum { bits: self.bits.wrapping_add(offset), ..self }
+        } else {
+            self
+        }
+    }
+}

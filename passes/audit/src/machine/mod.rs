@@ -1,0 +1,598 @@
+//! The interpreter. It runs any function in a made-up [`World`], and never touches the real one.
+
+mod accesses;
+mod calls;
+mod constants;
+mod float;
+mod integer;
+mod intrinsics;
+mod library;
+mod memory;
+mod offsets;
+mod operators;
+mod wide;
+
+use std::rc::Rc;
+
+use cranelift_entity::EntityRef;
+use irlens_ir::{BlockId, Detail, Instruction, InstructionId, Keyword as K, Opcode, Type, Value};
+use smallvec::SmallVec;
+
+pub use calls::CallSite;
+pub use constants::{Constants, Image};
+pub use integer::{holds, is_signed};
+pub use library::Routine;
+pub use memory::{Memory, NULL_ACCESS, OUTSIDE_ACCESS, Peek, Word};
+pub use offsets::Offsets;
+pub use operators::TOO_LARGE;
+
+use crate::datum::{Datum, Form, Lane, Leaves, Lists, mask};
+use crate::debug::Debugger;
+use crate::facts::Facts;
+use crate::pair::Pair;
+use crate::program::{Prepared, Program};
+use crate::random::mix;
+use crate::shape::Leaf;
+use crate::trace::{Decision, Run, Stop, StopKind};
+use crate::version::Which;
+use crate::world::{Operator, Origin, Source, Term, World};
+use operators::{Operation, lane_index};
+
+const DEEPEST_CALL: u32 = 40;
+/// Bounds the memory that composite values take.
+const MOST_LEAVES: usize = 1 << 20;
+
+/// Why a run did not reach the return.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// What the function does that is undefined, and the value to blame.
+    Undefined(&'static str, Origin),
+    /// The path depends on a value that is undefined, or that the optimiser may choose.
+    Open(Origin),
+    Unsupported(&'static str),
+    Limit(&'static str),
+    OutOfFuel,
+    /// A call did not return, or the run has come as far as it was asked to.
+    Ended,
+    /// An exception of the type with this descriptor is on its way.
+    Throws(u64),
+}
+
+impl Halt {
+    fn bad_division(divisor: Datum) -> Halt {
+        match divisor.value() {
+            Some(_) => Halt::Undefined("divides by zero or overflows a division", divisor.origin),
+            None => Halt::Open(divisor.origin),
+        }
+    }
+}
+
+pub struct Machine<'r, 'a> {
+    pub pair: &'r Pair<'a>,
+    pub world: &'r mut World,
+    pub side: Which,
+    /// The first version defines what is undefined, so only its promises are checked.
+    pub is_strict: bool,
+    /// This is the first run in its world, which decides what calls do.
+    pub explores: bool,
+    pub memory: Memory,
+    pub lists: Lists,
+    pub debugger: Option<Box<Debugger<'a>>>,
+    fuel: u64,
+    /// Records burn this, so that they cannot change the course of a run.
+    pub spare_fuel: u64,
+    depth: u32,
+    /// The run ends at this many stops.
+    stop_limit: usize,
+    stops: Vec<Stop<'a>>,
+    decisions: Vec<Decision<'a>>,
+    /// Where the run halted.
+    position: Option<(Rc<Program<'a>>, InstructionId)>,
+    /// How many stops came before the function under audit was entered from itself.
+    recursion: Option<usize>,
+    /// The type being caught, and the selector that its landing pad gives.
+    caught: (u64, u64),
+    /// How many `va_arg`s have run.
+    variadics: u32,
+}
+
+pub struct Frame<'p, 'a> {
+    pub program: &'p Rc<Program<'a>>,
+    registers: Vec<Datum>,
+    /// The addresses of the frame's allocas.
+    slots: SmallVec<[u64; 8]>,
+}
+
+enum Flow {
+    Jump(BlockId),
+    Return(Datum),
+}
+
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub side: Which,
+    pub explores: bool,
+    pub debugs: bool,
+    pub fuel: u64,
+    pub stop_limit: usize,
+    /// So many objects are allocated first, which moves all the others.
+    pub padding: usize,
+}
+
+/// Runs `program` with the arguments that `facts` describe.
+pub fn run<'a>(
+    pair: &Pair<'a>,
+    world: &mut World,
+    program: &Rc<Program<'a>>,
+    facts: &Facts,
+    setting: Setting,
+) -> Run<'a> {
+    let mut machine = Machine {
+        pair,
+        world,
+        side: setting.side,
+        is_strict: setting.side == Which::Before,
+        explores: setting.explores,
+        memory: Memory::default(),
+        lists: Lists::default(),
+        debugger: setting.debugs.then(Box::default),
+        fuel: setting.fuel,
+        spare_fuel: 16 * setting.fuel,
+        depth: 0,
+        stop_limit: setting.stop_limit,
+        stops: Vec::new(),
+        decisions: Vec::new(),
+        position: None,
+        recursion: None,
+        caught: (0, 0),
+        variadics: 0,
+    };
+    machine.memory.locals.resize(setting.padding, Default::default());
+    let arguments = machine.arguments(program, facts);
+    let halt = arguments.and_then(|arguments| machine.enter(program, &arguments, None)).err();
+    let Machine { memory, stops, decisions, position, recursion, debugger, fuel, .. } = machine;
+    let log = debugger.map(|debugger| debugger.log).unwrap_or_default();
+    Run { halt, position, steps: setting.fuel - fuel, stops, decisions, memory, recursion, log }
+}
+
+/// The key of one leaf of an argument.
+pub fn argument_key(index: usize, leaf: usize) -> u64 {
+    mix(index as u64, leaf as u64)
+}
+
+impl<'a> Machine<'_, 'a> {
+    fn arguments(&mut self, program: &Program<'a>, facts: &Facts) -> Result<Leaves, Halt> {
+        let mut arguments = Leaves::new();
+        for (index, argument) in program.function.arguments.iter().enumerate() {
+            let (parameter, source) = (facts.parameter(index), Source::Argument(index as u32));
+            let shape = program.version(self.pair).shape(argument.ty)?;
+            let input = |(at, &leaf): (usize, &Leaf)| {
+                self.world.input(argument_key(index, at), leaf, parameter.promise, source, 0)
+            };
+            let leaves: Leaves = shape.iter().enumerate().map(input).collect();
+            let value = self.lists.make(&leaves);
+            self.note_object(value, parameter);
+            arguments.push(value);
+        }
+        Ok(arguments)
+    }
+
+    /// Runs a function to its return. `call` is the instruction that called it.
+    fn enter(
+        &mut self,
+        program: &Rc<Program<'a>>,
+        arguments: &[Datum],
+        call: Option<InstructionId>,
+    ) -> Result<Datum, Halt> {
+        if self.depth == DEEPEST_CALL {
+            return Err(Halt::Limit("calls nest too deeply"));
+        }
+        self.burn(program.registers as u64 / 64)?;
+        let (function, slots) = (&*program.function, SmallVec::new());
+        let mut frame = Frame { program, registers: vec![Datum::UNSET; program.registers], slots };
+        let registers =
+            &mut frame.registers[function.instruction_capacity()..program.first_constant];
+        registers.iter_mut().zip(arguments).for_each(|(register, value)| *register = *value);
+        self.depth += 1;
+        self.debug_enter(program, call);
+        let (mut from, mut block) = (None, function.entry());
+        let result = loop {
+            match self.block(&mut frame, from, block) {
+                Ok(Flow::Jump(next)) => (from, block) = (Some(block), next),
+                Ok(Flow::Return(value)) => break Ok(value),
+                Err(halt) => break Err(halt),
+            }
+        };
+        self.depth -= 1;
+        if self.depth > 0 && matches!(result, Ok(_) | Err(Halt::Throws(_))) {
+            self.debug_leave();
+            frame.slots.iter().for_each(|&slot| self.renew(slot, true));
+        }
+        result
+    }
+
+    fn block(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        from: Option<BlockId>,
+        block: BlockId,
+    ) -> Result<Flow, Halt> {
+        let program = frame.program;
+        let function = &*program.function;
+        let mut merged: SmallVec<[(InstructionId, Datum); 8]> = SmallVec::new();
+        for id in function.phis(block) {
+            let incoming = function[id].incoming().find(|edge| Some(edge.1) == from);
+            let value = incoming.ok_or(Halt::Unsupported("a phi that lacks an edge"))?.0;
+            merged.push((id, self.value(frame, value)?));
+        }
+        self.burn(merged.len() as u64 / 2)?;
+        merged.into_iter().for_each(|(id, value)| frame.registers[id.index()] = value);
+        for id in function.entries(block) {
+            let instruction = &function[id];
+            match instruction.opcode {
+                Opcode::Phi => {}
+                Opcode::Record => {
+                    if self.debugger.is_some() {
+                        self.debug_record(frame, id)?;
+                    }
+                }
+                _ => match self.step(frame, id, instruction) {
+                    Ok(None) => {}
+                    Ok(Some(flow)) => return Ok(flow),
+                    Err(halt) => {
+                        if !matches!(halt, Halt::Throws(_)) {
+                            self.position.get_or_insert_with(|| (program.clone(), id));
+                        }
+                        return Err(halt);
+                    }
+                },
+            }
+        }
+        Err(Halt::Unsupported("a block without a terminator"))
+    }
+
+    #[inline]
+    fn step(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<Option<Flow>, Halt> {
+        use Opcode::*;
+        self.burn(1)?;
+        if self.debugger.is_some() {
+            self.debug_step(frame, id);
+        }
+        let program = frame.program;
+        let result = match instruction.opcode {
+            Load => self.load(frame, id, instruction)?,
+            Store => self.store(frame, id, instruction)?,
+            Alloca => self.alloca(frame, id, instruction)?,
+            CmpXchg | AtomicRmw => self.atomic(frame, id, instruction)?,
+            Fence => Datum::ZERO,
+            GetElementPtr => {
+                let prepared = program.prepared(id, || {
+                    let Detail::Element(element) = instruction.detail else {
+                        return Err(TOO_LARGE);
+                    };
+                    let indices = instruction.values().skip(1);
+                    let indices = indices.map(|index| program.function.as_constant(index));
+                    Offsets::new(program.version(self.pair), element, indices)
+                        .map(Prepared::Offsets)
+                });
+                let Prepared::Offsets(offsets) = prepared? else { return Err(TOO_LARGE) };
+                self.element_pointer(frame, instruction, offsets)?
+            }
+            Call => self.call(frame, id, instruction)?,
+            Invoke => return self.invoke(frame, id, instruction).map(|to| Some(Flow::Jump(to))),
+            LandingPad => self.landing_pad(),
+            Resume => return Err(Halt::Throws(self.caught.0)),
+            Br | Switch | IndirectBr => {
+                return self.branch(frame, id, instruction).map(|to| Some(Flow::Jump(to)));
+            }
+            Ret => {
+                return self.leave(frame, id, instruction).map(|value| Some(Flow::Return(value)));
+            }
+            Unreachable => return Err(Halt::Undefined("reaches `unreachable`", Origin::NONE)),
+            Freeze => self.freeze(frame, instruction)?,
+            VaArg => self.made_up_argument(program, instruction.ty)?,
+            CallBr | CatchSwitch | CatchRet | CleanupRet | CatchPad | CleanupPad | Unknown => {
+                return Err(Halt::Unsupported("this instruction"));
+            }
+            Select if program.function.type_of(instruction.operand(0)) == Type::BOOL => {
+                self.select(frame, id, instruction)?
+            }
+            _ => self.compute(frame, instruction)?,
+        };
+        frame.registers[id.index()] = result;
+        Ok(None)
+    }
+
+    #[inline]
+    fn compute(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        instruction: &Instruction,
+    ) -> Result<Datum, Halt> {
+        let (function, width) = (&*frame.program.function, self.pair.space.pointer_bits);
+        let operation = Operation {
+            opcode: instruction.opcode,
+            flags: instruction.flags,
+            predicate: instruction.predicate().unwrap_or(K::Unknown),
+            indices: if let Detail::Indices(indices) = &instruction.detail { indices } else { &[] },
+            result: instruction.ty,
+        };
+        let left = self.operand(frame, instruction, 0)?;
+        let ty = function.type_of(instruction.operand(0));
+        let scalars = Leaf::of_scalar(ty, width).zip(Leaf::of_scalar(instruction.ty, width));
+        let Some((from, to)) = scalars else {
+            let mut operands: SmallVec<[(Type, Datum); 3]> = SmallVec::new();
+            for value in instruction.values() {
+                operands.push((function.type_of(value), self.value(frame, value)?));
+            }
+            let held = self.lists.len();
+            let result =
+                operation.apply(frame.program.version(self.pair), &mut self.lists, &operands)?;
+            self.charge_for_lists(held)?;
+            return Ok(result);
+        };
+        let is_binary = instruction.operands.len() > 1;
+        let right = if is_binary { self.operand(frame, instruction, 1)? } else { left };
+        let (a, b) = (Lane::of(left, from.width), Lane::of(right, from.width));
+        let lane = operation.on_lanes(ty, (from.width, to.width), a, b);
+        let result = lane.ok_or_else(|| Halt::bad_division(right))?.limb(0, to.width);
+        Ok(result.from(match instruction.opcode {
+            Opcode::ICmp => {
+                self.derive(Operator::Compare(operation.predicate), from.width, left, right)
+            }
+            Opcode::FCmp => self.derive(Operator::CompareFloats, from.width, left, right),
+            Opcode::BitCast => left.origin,
+            _ if ty.is_float() || instruction.ty.is_float() => Origin::NONE,
+            opcode if is_binary => self.derive(Operator::Integer(opcode), from.width, left, right),
+            _ => left.origin,
+        }))
+    }
+
+    fn select(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<Datum, Halt> {
+        let condition = self.operand(frame, instruction, 0)?;
+        let choice = match lane_index(condition, 2) {
+            Ok(choice) => choice,
+            Err(spoiled) => return Ok(spoiled.from(condition.origin)),
+        };
+        let value = self.operand(frame, instruction, 2 - choice)?;
+        if condition.origin.is_some() {
+            self.decide(frame, id, choice, condition);
+        }
+        // A logical `and` or `or` that its condition settles can be turned only through that.
+        let is_settled = instruction.ty == Type::BOOL && !value.origin.is_some();
+        Ok(if is_settled { value.from(condition.origin) } else { value })
+    }
+
+    /// The first version leaves the choice open, and the second may take any.
+    fn freeze(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        instruction: &Instruction,
+    ) -> Result<Datum, Halt> {
+        let value = self.operand(frame, instruction, 0)?;
+        let count = frame.program.version(self.pair).shape(instruction.ty)?.len();
+        let mut leaves = self.lists.leaves(value, count);
+        for leaf in &mut leaves {
+            leaf.form = Form::Scalar;
+            leaf.unknown = if self.is_strict { leaf.unknown } else { 0 };
+        }
+        Ok(self.lists.make(&leaves))
+    }
+
+    fn branch(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<BlockId, Halt> {
+        let function = &*frame.program.function;
+        let target = |index: usize| {
+            let operand = instruction.operands.get(index).and_then(|operand| operand.value.block());
+            operand.ok_or(Halt::Undefined("jumps to no block", Origin::NONE))
+        };
+        if instruction.operands.len() == 1 {
+            return target(0);
+        }
+        let condition = self.operand(frame, instruction, 0)?;
+        let width = function.type_of(instruction.operand(0)).int_bits().unwrap_or(64);
+        let lane = self.lists.lane(condition, 0, width.min(128));
+        match lane {
+            _ if width > 128 => return Err(TOO_LARGE),
+            Lane { poison: true, .. } => {
+                return Err(Halt::Undefined("branches on poison", condition.origin));
+            }
+            Lane { unknown: 1.., .. } => return Err(Halt::Open(condition.origin)),
+            _ => {}
+        }
+        let (choice, operand) = match instruction.opcode {
+            Opcode::Br => (lane.bits as usize & 1, 2 - (lane.bits as usize & 1)),
+            _ => {
+                let mut choices = 1..choice_count(instruction);
+                let is_taken = |&choice: &usize| {
+                    case_value(self.pair, function, instruction, choice) == Some(lane.bits)
+                };
+                match (choices.find(is_taken), instruction.opcode) {
+                    (Some(choice), Opcode::Switch) => (choice, 2 * choice + 1),
+                    (Some(choice), _) => (choice, choice),
+                    (None, Opcode::Switch) => (0, 1),
+                    (None, _) => {
+                        return Err(Halt::Undefined("jumps to no block", condition.origin));
+                    }
+                }
+            }
+        };
+        self.decide(frame, id, choice, condition);
+        target(operand)
+    }
+
+    fn leave(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<Datum, Halt> {
+        let mut results = SmallVec::<[(Type, Datum); 1]>::new();
+        for value in instruction.values() {
+            results.push((frame.program.function.type_of(value), self.value(frame, value)?));
+        }
+        let mut value = results.first().map_or(Datum::ZERO, |result| result.1);
+        if let Some(result) = results.first_mut().filter(|_| self.is_strict) {
+            let promise = frame.program.facts(self.pair).result.promise;
+            value = self.keep(promise, result.0, value)?;
+            result.1 = value;
+        }
+        if self.depth == 1 {
+            self.stop(frame, id, StopKind::Return, &results)?;
+        }
+        Ok(value)
+    }
+
+    /// Notes a stop, and gives its number.
+    fn stop(
+        &mut self,
+        frame: &Frame<'_, 'a>,
+        id: InstructionId,
+        kind: StopKind,
+        operands: &[(Type, Datum)],
+    ) -> Result<usize, Halt> {
+        let mut values = SmallVec::new();
+        for (operand, &(ty, value)) in operands.iter().enumerate() {
+            match Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
+                Some(leaf) => values.push((operand as u32, leaf, value)),
+                None => {
+                    let shape = frame.program.version(self.pair).shape(ty)?;
+                    let leaves = shape.iter().enumerate();
+                    values.extend(
+                        leaves
+                            .map(|(at, &leaf)| (operand as u32, leaf, self.lists.leaf(value, at))),
+                    );
+                    self.burn(shape.len() as u64)?;
+                }
+            }
+        }
+        self.stops.push(Stop { kind, values, program: frame.program.clone(), id });
+        self.debug_stop(id);
+        match kind {
+            StopKind::Return => Ok(self.stops.len() - 1),
+            _ if self.stops.len() >= self.stop_limit => Err(Halt::Ended),
+            _ => Ok(self.stops.len() - 1),
+        }
+    }
+
+    #[inline]
+    fn decide(
+        &mut self,
+        frame: &Frame<'_, 'a>,
+        id: InstructionId,
+        choice: usize,
+        condition: Datum,
+    ) {
+        if self.explores {
+            self.decisions.push(Decision {
+                program: frame.program.clone(),
+                id,
+                choice,
+                condition: (condition.bits, condition.origin),
+                inputs: self.world.inputs.len(),
+                stops: self.stops.len(),
+            });
+        }
+    }
+
+    /// Notes how a value came from the inputs, for the search to work backwards.
+    #[inline]
+    fn derive(&mut self, operator: Operator, width: u32, left: Datum, right: Datum) -> Origin {
+        if !self.explores || !(left.origin.is_some() || right.origin.is_some()) {
+            return Origin::NONE;
+        }
+        let operands = [left, right].map(|operand| (operand.bits & mask(width), operand.origin));
+        self.world.term(Term::Operation { operator, width, operands })
+    }
+
+    #[inline]
+    fn burn(&mut self, fuel: u64) -> Result<(), Halt> {
+        self.fuel = self.fuel.checked_sub(fuel).ok_or(Halt::OutOfFuel)?;
+        Ok(())
+    }
+
+    /// Pays for the leaves made since there were `held`.
+    fn charge_for_lists(&mut self, held: usize) -> Result<(), Halt> {
+        if self.lists.len() > MOST_LEAVES {
+            return Err(Halt::Limit("its values take too much memory"));
+        }
+        self.burn((self.lists.len() - held) as u64 / 4)
+    }
+
+    #[inline]
+    fn operand(
+        &mut self,
+        frame: &mut Frame<'_, '_>,
+        instruction: &Instruction,
+        index: usize,
+    ) -> Result<Datum, Halt> {
+        let operand = instruction.operands.get(index);
+        self.value(
+            frame,
+            operand.ok_or(Halt::Unsupported("an instruction with these operands"))?.value,
+        )
+    }
+
+    #[inline]
+    pub fn value(&mut self, frame: &mut Frame<'_, '_>, value: Value) -> Result<Datum, Halt> {
+        let program = frame.program;
+        Ok(match value {
+            Value::Instruction(id) => frame.registers[id.index()],
+            Value::Argument(index) => {
+                frame.registers[program.function.instruction_capacity() + index as usize]
+            }
+            Value::Block(_) => Datum::ZERO,
+            Value::Constant(id) => {
+                let register = &mut frame.registers[program.first_constant + id.index()];
+                if register.form == Form::Unset {
+                    let (pair, version) = (self.pair, self.pair.version(program.which));
+                    let mut constants = Constants { pair, version, lists: &mut self.lists };
+                    *register = constants.evaluate(&program.function[id])?;
+                }
+                *register
+            }
+        })
+    }
+}
+
+/// How many ways a decision can go. For a `switch` the default comes first, and an `indirectbr`
+/// has no way 0.
+pub fn choice_count(instruction: &Instruction) -> usize {
+    match instruction.opcode {
+        Opcode::Switch => instruction.operands.len() / 2,
+        Opcode::IndirectBr => instruction.operands.len(),
+        _ => 2,
+    }
+}
+
+/// The value of the condition that makes a decision go the way `choice`, if only one does.
+pub fn case_value(
+    pair: &Pair<'_>,
+    function: &irlens_ir::Function,
+    instruction: &Instruction,
+    choice: usize,
+) -> Option<u128> {
+    match instruction.opcode {
+        Opcode::Switch | Opcode::IndirectBr if choice == 0 => None,
+        Opcode::Switch => function.as_constant(instruction.operand(2 * choice))?.as_unsigned(),
+        Opcode::IndirectBr => {
+            let block = &function[instruction.operand(choice).block()?];
+            Some(constants::block_address(pair, &block.name).into())
+        }
+        _ => Some(choice as u128),
+    }
+}

@@ -1,0 +1,106 @@
+//! Telling that two versions agree without running them.
+
+use cranelift_entity::EntityRef;
+use irlens_ir::{Detail, Function, Instruction, InstructionId, Value};
+
+use crate::debug::{Context, Variables};
+use crate::pair::Pair;
+
+struct Numbered<'a> {
+    function: &'a Function,
+    variables: &'a Variables,
+    /// The place in the text of each entry and each block.
+    entries: Vec<u32>,
+    blocks: Vec<u32>,
+}
+
+impl<'a> Numbered<'a> {
+    fn new(function: &'a Function, variables: &'a Variables) -> Numbered<'a> {
+        let (mut entries, mut blocks) =
+            (vec![0; function.instruction_capacity()], vec![0; function.block_capacity()]);
+        function.all_entries().zip(0..).for_each(|(id, place)| entries[id.index()] = place);
+        function.blocks().zip(0..).for_each(|(block, place)| blocks[block.index()] = place);
+        Numbered { function, variables, entries, blocks }
+    }
+
+    fn scope(&self, id: InstructionId) -> (u64, Context, bool) {
+        let scopes = &self.variables.scopes;
+        (scopes.of(id).key, scopes.of(id).context, scopes.site(id).is_step)
+    }
+
+    fn variable(&self, id: InstructionId) -> Option<(u64, u32, bool)> {
+        let described = self.variables.described(id)?;
+        let instance = &self.variables.instances[described.instance as usize];
+        Some((
+            self.variables.identity(instance, Context::OUTERMOST),
+            described.instance,
+            described.is_linked,
+        ))
+    }
+}
+
+/// Whether the functions differ only in names, numbering, attributes and source lines.
+pub fn are_alike(pair: &Pair<'_>) -> bool {
+    let [old, new] = [&pair.before.subject, &pair.after.subject];
+    let count = |function: &Function| (function.all_entries().count(), function.header.ty);
+    if count(&old.function) != count(&new.function) {
+        return false;
+    }
+    let [old, new] =
+        [old, new].map(|program| Numbered::new(&program.function, program.variables(pair)));
+    old.function.all_entries().zip(new.function.all_entries()).all(|(one, other)| {
+        old.scope(one) == new.scope(other)
+            && old.variable(one) == new.variable(other)
+            && is_same_instruction(&old, &old.function[one], &new, &new.function[other])
+    })
+}
+
+fn is_same_instruction(
+    old: &Numbered<'_>,
+    one: &Instruction,
+    new: &Numbered<'_>,
+    other: &Instruction,
+) -> bool {
+    let is_same_value = |(left, right): (Value, Value)| match (left, right) {
+        (Value::Instruction(left), Value::Instruction(right)) => {
+            old.entries[left.index()] == new.entries[right.index()]
+        }
+        (Value::Block(left), Value::Block(right)) => {
+            old.blocks[left.index()] == new.blocks[right.index()]
+        }
+        (Value::Constant(left), Value::Constant(right)) => {
+            old.function[left] == new.function[right]
+                || old.function[left].ty == irlens_ir::Type::Metadata
+        }
+        _ => left == right,
+    };
+    let is_same_detail = match (&one.detail, &other.detail) {
+        (Detail::None, Detail::None) => true,
+        (Detail::Call(left), Detail::Call(right)) => left.argument_count == right.argument_count,
+        (Detail::Predicate(left), Detail::Predicate(right)) => left == right,
+        (Detail::Memory(left), Detail::Memory(right)) => {
+            (left.ty, left.operation) == (right.ty, right.operation)
+        }
+        (Detail::Element(left), Detail::Element(right)) => left == right,
+        (Detail::Indices(left), Detail::Indices(right)) => left == right,
+        (Detail::Clauses(left), Detail::Clauses(right)) => left == right,
+        (Detail::Record(left), Detail::Record(right)) => {
+            let [left_address, right_address] = [left, right]
+                .map(|record| record.assignment.as_ref().map(|assignment| &assignment.expression));
+            (left.kind, &left.expression, left_address)
+                == (right.kind, &right.expression, right_address)
+                && left.operands().count() == right.operands().count()
+                && left
+                    .operands()
+                    .zip(right.operands())
+                    .map(|(left, right)| (left.value, right.value))
+                    .all(is_same_value)
+        }
+        _ => false,
+    };
+    let flags = |instruction: &Instruction| instruction.flags.without(irlens_ir::Keyword::Tail);
+    (one.opcode, flags(one), one.ty, one.operands.len())
+        == (other.opcode, flags(other), other.ty, other.operands.len())
+        && is_same_detail
+        && one.values().zip(other.values()).all(is_same_value)
+}

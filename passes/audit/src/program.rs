@@ -19,7 +19,7 @@ pub enum Prepared {
     Load(Promise),
     /// The size of one element of an `alloca`, and a hash of its name.
     Slot(u64, u64),
-    Call(Box<CallSite>),
+    Call(CallSite),
 }
 
 pub struct Program<'a> {

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use irlens_analysis::{CheckOptions, check_function};
+pub use irlens_audit::Verdict;
 use irlens_exchange::Renumbered;
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
 use rustc_hash::FxHashMap;
@@ -13,12 +14,19 @@ use serde::Serialize;
 use crate::diff::{self, Hunk};
 use crate::{Cancel, Error, Finding, FunctionText, TextOptions};
 
+/// With more instructions than this, an audit takes long enough to be worth deferring.
+const LARGE_FUNCTION: usize = 1500;
+
 #[derive(Clone, Debug, Default)]
 pub struct CompareOptions {
     pub text: TextOptions,
     /// Report only on this source variable.
     pub variable: Option<String>,
     pub cancel: Cancel,
+    /// The change is known to have looked at nothing but this function.
+    pub is_within_function: bool,
+    /// The audit of a large function may be left for later.
+    pub may_defer: bool,
     /// What to show in place of each side's text, where their numbers do not correspond.
     pub renumbered: [Option<Arc<Renumbered>>; 2],
 }
@@ -32,17 +40,13 @@ pub struct Side {
     pub renumbered: Option<Arc<Renumbered>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Checked,
-    Unchecked(String),
-}
-
-/// The share of variables that have a value, from 0 to 1.
+/// The share of variables that have a value, from 0 to 1, and how much of the after side ran.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Coverage {
     pub before: f64,
     pub after: f64,
+    pub records: usize,
+    pub exercised: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +61,8 @@ pub struct Comparison {
     pub existing: Vec<Finding>,
     pub verdict: Verdict,
     pub coverage: Option<Coverage>,
+    /// The versions have not been run, because that was left for later.
+    pub is_deferred: bool,
 }
 
 /// Compares the function called `name`, which both modules must define.
@@ -71,13 +77,30 @@ pub fn compare(
     let had = check_function(before, &old.function, CheckOptions::default());
     let has = check_function(after, &new.function, CheckOptions::default());
     options.cancel.check()?;
-    let verdict = match old.function.text() == new.function.text() {
-        true => Verdict::Checked,
-        false => Verdict::Unchecked("the two versions were not run".to_owned()),
+    let is_deferred = options.may_defer
+        && !hunks.is_empty()
+        && old.function.instruction_capacity() > LARGE_FUNCTION;
+    let obstacle = match [&had, &has].map(|found| found.iter().any(Diagnostic::is_error)) {
+        [true, _] => Some("it has errors"),
+        [_, true] => Some("the new version has errors"),
+        _ => is_deferred.then_some("the audit is still running"),
     };
-    let (findings, existing) = Default::default();
-    let mut comparison =
-        Comparison { before: old, after: new, hunks, findings, existing, verdict, coverage: None };
+    let verdict = obstacle.map_or(Verdict::Checked, |reason| Verdict::Unchecked(reason.to_owned()));
+    let (findings, existing, coverage) = Default::default();
+    let mut comparison = Comparison {
+        before: old,
+        after: new,
+        hunks,
+        findings,
+        existing,
+        verdict,
+        coverage,
+        is_deferred,
+    };
+    if obstacle.is_none() {
+        comparison.audit(before, after, options);
+        options.cancel.check()?;
+    }
     for diagnostic in introduced(&had, has) {
         let finding = Finding {
             related: None,
@@ -136,6 +159,35 @@ fn introduced(had: &[Diagnostic], mut has: Vec<Diagnostic>) -> Vec<Diagnostic> {
 }
 
 impl Comparison {
+    /// Runs both versions.
+    fn audit(&mut self, before: &Module, after: &Module, options: &CompareOptions) {
+        let audit = irlens_audit::audit(
+            irlens_audit::Side { module: before, function: &self.before.function },
+            irlens_audit::Side { module: after, function: &self.after.function },
+            &irlens_audit::Options {
+                variable: options.variable.as_deref(),
+                interprocedural: !options.is_within_function,
+                cancel: Some(options.cancel.flag()),
+            },
+        );
+        let (records, exercised) = (audit.records, audit.exercised);
+        self.verdict = audit.verdict;
+        self.coverage =
+            audit.coverage.map(|(before, after)| Coverage { before, after, records, exercised });
+        for found in audit.findings {
+            let truth = found.truth_span.filter(|&truth| Some(truth) != found.before_span);
+            let start = before.start_of(self.before.segment);
+            let finding = Finding {
+                related: truth
+                    .map(|span| (span.shifted(start), "this gives the true value".to_owned())),
+                variable: found.variable,
+                known_cause: Some(found.cause),
+                ..Finding::new(found.code, Span::NONE, found.message)
+            };
+            self.add(before, finding, found.before_span, Some(found.span));
+        }
+    }
+
     /// Adds a finding about a span of either side's segment, or of both. It is placed in the before
     /// module at `before`, or else at what the `after` span came from.
     pub fn add(

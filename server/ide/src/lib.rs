@@ -27,6 +27,7 @@ mod rivals;
 mod settings;
 mod source;
 mod trees;
+mod versions;
 
 pub use blame::{Blame, BlameOptions, Step, blame};
 pub use cancel::Cancel;
@@ -47,3 +48,4 @@ pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
 pub use rivals::compare_engines;
 pub use settings::{InlayHints, Settings};
 pub use source::{MAX_FILE_BYTES, Source};
+pub use versions::{Counterpart, audit_edits, compare_versions};

@@ -99,6 +99,7 @@ impl Run<'_> {
         };
         let (old, new) = (text_in(before).unwrap_or_default(), text_in(&self.after));
         let mut options = self.options.clone();
+        options.is_within_function = engine.kind() == EngineKind::Builtin;
         // LLVM numbers values afresh. The built-in passes keep their numbers for a preview.
         if let Some(new) =
             new.as_ref().filter(|new| engine.kind() == EngineKind::Opt && **new != old)
@@ -149,7 +150,8 @@ impl Run<'_> {
             true => hunks,
             false => format!("--- @{name}\n+++ @{name} after {pipeline} ({engine})\n{hunks}"),
         };
-        let (before, after, is_provisional) = (before.clone(), after.clone(), self.is_provisional);
+        let is_provisional = self.is_provisional || comparison.is_deferred;
+        let (before, after) = (before.clone(), after.clone());
         Ok(Preview {
             comparison,
             before,

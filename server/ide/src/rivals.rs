@@ -83,7 +83,7 @@ fn join(
         hunks,
         findings: one.findings.into_iter().map(moved).chain(other.findings).collect(),
         verdict: if one.verdict == Verdict::Checked { other.verdict } else { one.verdict },
-        coverage: coverage.map(|(one, other)| Coverage { before: one.after, after: other.after }),
+        coverage: coverage.map(|(one, other)| Coverage { before: one.after, ..other }),
         ..other
     };
     let mut notes = first.notes;

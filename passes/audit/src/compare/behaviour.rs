@@ -99,7 +99,7 @@ impl<'a> Runs<'_, 'a> {
             truth_span: None,
             cause: cause.into(),
         };
-        Mismatch { key: BEHAVIOUR, finding, truth }
+        Mismatch { key: BEHAVIOUR, finding, truth, is_at_stop: true }
     }
 
     fn match_stops(&self, old: &Stop<'a>, new: &Stop<'a>) -> Match {

@@ -25,6 +25,7 @@ pub struct Mismatch {
     pub finding: Finding,
     /// The true value, unless it is an address that depends on the layout.
     pub truth: Option<u64>,
+    is_at_stop: bool,
 }
 
 pub const BEHAVIOUR: u64 = 0;

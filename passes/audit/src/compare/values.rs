@@ -274,6 +274,11 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         is_stop: bool,
     ) {
         let (slot, instance) = self.after.describe(&held);
+        // A stop makes the better example, because both versions have it.
+        let key = key_of(instance.key, Code::DbgWrongValue);
+        if is_stop {
+            self.found.retain(|found| found.key != key || found.is_at_stop);
+        }
         if !self.wants(instance, Code::DbgWrongValue) {
             return;
         }

@@ -61,7 +61,7 @@ impl<'r, 'a> View<'r, 'a> {
             self.time += 1;
             match event {
                 Event::Set { frame, slot, record, shown } => {
-                    drop(self.set(Held { frame, slot, record, shown }))
+                    self.set(Held { frame, slot, record, shown });
                 }
                 Event::Stop { frame, id } => return Some((frame, id)),
                 Event::Step { .. } => {}

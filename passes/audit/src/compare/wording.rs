@@ -283,6 +283,7 @@ impl<'a> Runs<'_, 'a> {
         };
         Mismatch {
             key: key_of(instance.key, code),
+            is_at_stop: sighting.stop.is_some(),
             finding,
             truth: self.unless_local(truth.bits).map(|bits| bits & known),
         }

@@ -111,6 +111,9 @@ struct SlotState {
     written: usize,
 }
 
+/// A range of addresses, and the frame and the record that depend on it.
+type Watch = (u64, u64, (u32, InstructionId));
+
 #[derive(Default)]
 pub struct Debugger<'a> {
     pub log: Log<'a>,
@@ -119,8 +122,8 @@ pub struct Debugger<'a> {
     slots: Vec<SlotState>,
     /// Those that depend on memory.
     activations: FxHashMap<(u32, InstructionId), Activation>,
-    /// By object: the range that is watched, and for whom.
-    watches: FxHashMap<u64, SmallVec<[(u64, u64, (u32, InstructionId)); 1]>>,
+    /// By object.
+    watches: FxHashMap<u64, SmallVec<[Watch; 1]>>,
     /// When each tagged store last ran, and the tag of the running instruction.
     stores: FxHashMap<(u32, Metadata), usize>,
     tag: Option<Metadata>,

@@ -28,7 +28,7 @@ pub enum CallSite {
     Intrinsic(Intrinsic),
     /// With what is known of the callee too, if it is named.
     Function {
-        facts: Facts,
+        facts: Box<Facts>,
         is_direct: bool,
     },
 }
@@ -60,11 +60,11 @@ impl<'a> Machine<'_, 'a> {
                 self.value(frame, argument.value)?,
             ));
         }
-        let (facts, is_direct) = match &**site {
+        let (facts, is_direct) = match site {
             CallSite::Intrinsic(intrinsic) => {
                 return self.intrinsic(frame, id, intrinsic, &arguments);
             }
-            CallSite::Function { facts, is_direct } => (facts, *is_direct),
+            CallSite::Function { facts, is_direct } => (&**facts, *is_direct),
         };
         let pointer = self.operand(frame, instruction, 0)?;
         let no_function = Halt::Undefined("calls something that is no function", pointer.origin);
@@ -103,7 +103,7 @@ impl<'a> Machine<'_, 'a> {
         let name = function.callee(id);
         if let Some(name) = name.and_then(|name| name.text()?.strip_prefix("llvm.")) {
             let intrinsic = Intrinsic::named(name).ok_or(Halt::Unsupported("this intrinsic"))?;
-            return Ok(Prepared::Call(Box::new(CallSite::Intrinsic(intrinsic))));
+            return Ok(Prepared::Call(CallSite::Intrinsic(intrinsic)));
         }
         let mut facts = Facts::default();
         let address = name.map(|name| self.pair.address_of(name)).transpose()?;
@@ -121,7 +121,7 @@ impl<'a> Machine<'_, 'a> {
             facts.will_return |= !asm.has_side_effects;
             facts.never_throws = true;
         }
-        Ok(Prepared::Call(Box::new(CallSite::Function { facts, is_direct })))
+        Ok(Prepared::Call(CallSite::Function { facts: Box::new(facts), is_direct }))
     }
 
     fn enter_callee(

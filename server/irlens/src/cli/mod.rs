@@ -1,6 +1,7 @@
 //! The command line.
 
 mod apply;
+mod audit;
 mod batch;
 mod blame;
 mod check;
@@ -58,6 +59,8 @@ enum Command {
     Preview(preview::Preview),
     /// Print the module after a pipeline
     Apply(apply::Apply),
+    /// Run two versions of a module, and report what a debugger would now get wrong
+    Audit(audit::Audit),
     /// Audit after every pass, and name the pass behind each finding
     Blame(blame::Blame),
     /// Shrink a finding to a lit test
@@ -85,6 +88,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check(command)) => command.run(),
         Some(Command::Preview(command)) => command.run(),
         Some(Command::Apply(command)) => command.run(),
+        Some(Command::Audit(command)) => command.run(),
         Some(Command::Blame(command)) => command.run(),
         Some(Command::Reduce(command)) => command.run(),
         Some(Command::Passes(command)) => command.run(),

@@ -43,7 +43,8 @@ impl Server {
         let uri = params.target.text_document.uri.clone();
         self.read(&uri, move |snapshot, cancel| {
             let (engine, name) = (params.engine(snapshot)?, params.target.name(snapshot)?);
-            let compare = CompareOptions { variable, ..params.compare_options(cancel) };
+            let compare =
+                CompareOptions { variable, may_defer: false, ..params.compare_options(cancel) };
             let keep = |step: Step| {
                 let (diff, findings) =
                     (step.diff(&engine, compare.text), step.comparison.findings.clone());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use irlens_ide::{Checker, Document, Error, Finding};
-use irlens_ir::{Change, Span};
+use irlens_ir::{Change, Module, Span};
 use tokio::sync::watch;
 use tower_lsp::ls_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Uri};
 
@@ -22,6 +22,8 @@ pub struct OpenDocument {
 
 pub struct Text {
     pub document: Document,
+    /// As it was opened or last saved.
+    pub saved: Arc<Module>,
     /// The edits that the checker has not yet been told of.
     pub changes: Vec<Change>,
     /// Findings from slower checks, by their source. An edit drops them.
@@ -52,11 +54,17 @@ pub fn open(server: &Server, item: TextDocumentItem) {
         Err(error) => return refuse(server, &uri, &error),
     };
     let open = Arc::new(OpenDocument {
-        text: Mutex::new(Text { document, changes: Vec::new(), extra: BTreeMap::new() }),
+        text: Mutex::new(Text {
+            saved: document.shared_module(),
+            document,
+            changes: Vec::new(),
+            extra: BTreeMap::new(),
+        }),
         checker: Mutex::default(),
         events: watch::Sender::new(Event::Version(version)),
     });
     lock(&server.documents).insert(uri.clone(), open.clone());
+    tokio::spawn(super::hand_edits::watch(server.clone(), uri.clone(), open.clone(), version));
     tokio::spawn(diagnostics::push(server.clone(), uri, open));
 }
 
@@ -88,6 +96,7 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
 }
 
 pub fn save(server: &Server, uri: &Uri) {
+    super::hand_edits::saved(server, uri);
     super::llvm::verify(server, uri);
 }
 

@@ -11,6 +11,7 @@ mod configuration;
 mod convert;
 mod diagnostics;
 mod documents;
+mod hand_edits;
 mod lit;
 mod live;
 mod llvm;

@@ -127,7 +127,12 @@ impl PreviewParams {
     pub fn compare_options(&self, cancel: &Cancel) -> CompareOptions {
         let text =
             TextOptions { hide_records: self.hide_records, name_variables: self.name_variables };
-        CompareOptions { text, cancel: cancel.clone(), ..CompareOptions::default() }
+        CompareOptions {
+            text,
+            cancel: cancel.clone(),
+            may_defer: self.quick,
+            ..CompareOptions::default()
+        }
     }
 
     pub fn preview(

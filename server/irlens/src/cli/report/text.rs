@@ -124,7 +124,10 @@ pub(super) fn change(out: &mut String, change: &FunctionChange) {
         line(
             out,
             Style::new(),
-            &format!("note: variable coverage {before:.0}% before, {after:.0}% after"),
+            &format!(
+                "note: variable coverage {before:.0}% before, {after:.0}% after; {} of {} records exercised",
+                coverage.exercised, coverage.records
+            ),
         );
     }
     out.push('\n');

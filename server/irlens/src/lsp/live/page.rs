@@ -134,7 +134,10 @@ fn status(engine: &Engine, preview: &Preview) -> String {
     };
     let coverage = comparison.coverage.map_or_else(String::new, |coverage| {
         let (before, after) = (100.0 * coverage.before, 100.0 * coverage.after);
-        format!("; coverage {before:.0}% -> {after:.0}%")
+        format!(
+            "; coverage {before:.0}% -> {after:.0}%; {} of {} records exercised",
+            coverage.exercised, coverage.records
+        )
     });
     let (pipeline, function) = (engine.pipeline(), comparison.before.function.name());
     format!("{pipeline} on @{function} ({}): {verdict}{coverage}", engine.name())

@@ -1,0 +1,108 @@
+//! Two versions of a whole module that no engine links: two files, or a document and its saved text.
+
+use std::sync::Arc;
+
+use irlens_audit::Options;
+use irlens_exchange::{Contents, FreeNumbers, Steady};
+use irlens_ir::{Code, Definition, Function, Module, Name, Symbol};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::{Cancel, CompareOptions, Comparison, Document, Error, Finding, compare};
+
+/// One function of the first version.
+pub enum Counterpart {
+    /// With the unified diff, which is empty if only numbers differ.
+    Compared(Box<Comparison>, String),
+    /// The second version does not define it.
+    Missing(Name),
+}
+
+fn body_of<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
+    module.lookup(&Symbol::Global(name.clone())).filter(|found| found.entity.body().is_some())
+}
+
+/// Compares every function of `before`, or `only` one, in text order. A comparison is large, so
+/// each is handed to `keep` as soon as it is made.
+pub fn compare_versions<T: Send>(
+    before: &Document,
+    after: &Document,
+    only: Option<&Name>,
+    options: &CompareOptions,
+    keep: impl Fn(Counterpart) -> T + Sync,
+) -> Result<Vec<T>, Error> {
+    let (old_module, new_module) = (before.module(), after.module());
+    let free = FreeNumbers::of(old_module);
+    let named = old_module.functions().filter_map(|old| Some((&old.entity.global()?.name, old)));
+    let functions: Vec<_> =
+        named.filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
+    let one = |contents: &mut [Contents<'_>; 2], (name, old): (&Name, Definition<'_>)| {
+        let Some(new) = body_of(new_module, name) else {
+            return Ok(keep(Counterpart::Missing(name.clone())));
+        };
+        let is_changed = contents[0].fingerprint(old) != contents[1].fingerprint(new);
+        let mut options = options.clone();
+        if is_changed {
+            let renumbered =
+                Steady::new(old_module, old.text(), free).advance(new_module, new.text());
+            options.renumbered[1] = Some(Arc::new(renumbered));
+        }
+        let comparison = compare(old_module, new_module, name, &options)?;
+        let mut diff = String::new();
+        if is_changed && !comparison.hunks.is_empty() {
+            let first_line = before.lines().line_of(old_module.span_of(old).start) + 1;
+            let hunks = comparison.unified(old_module, new_module, options.text, first_line);
+            diff = format!("--- @{name} before\n+++ @{name} after\n{hunks}");
+        }
+        Ok(keep(Counterpart::Compared(Box::new(comparison), diff)))
+    };
+    let contents = || [old_module, new_module].map(Contents::new);
+    functions.into_par_iter().with_max_len(8).map_init(contents, one).collect()
+}
+
+/// The wrong values that show in functions whose records, and nothing else, have been edited since
+/// `saved`. The findings are placed in `current`.
+pub fn audit_edits(
+    saved: &Module,
+    current: &Module,
+    cancel: &Cancel,
+) -> Result<Vec<Finding>, Error> {
+    let address = |module: &Module, id| Arc::as_ptr(module.shared_segment(id));
+    let unedited: FxHashSet<_> = saved.segment_ids().iter().map(|&id| address(saved, id)).collect();
+    let edited =
+        current.segment_ids().iter().filter(|&&id| !unedited.contains(&address(current, id)));
+    let mut findings = Vec::new();
+    for new in edited.flat_map(|&id| current.definitions_in(id)) {
+        let old =
+            new.entity.body().and(new.entity.global()).and_then(|it| body_of(saved, &it.name));
+        let old = old.filter(|old| old.text() != new.text());
+        let Some((old, function)) = old.and_then(|old| saved.lower(old).zip(current.lower(new)))
+        else {
+            continue;
+        };
+        if !code_of(&old).eq(code_of(&function)) {
+            continue;
+        }
+        let audit = irlens_audit::audit(
+            irlens_audit::Side { module: saved, function: &old },
+            irlens_audit::Side { module: current, function: &function },
+            &Options { cancel: Some(cancel.flag()), ..Options::default() },
+        );
+        cancel.check()?;
+        let is_wrong = |found: &irlens_audit::Finding| {
+            matches!(found.code, Code::DbgOrder | Code::DbgWrongValue)
+        };
+        findings.extend(audit.findings.into_iter().filter(is_wrong).map(|found| {
+            let span = found.span.shifted(current.start_of(new.segment_id));
+            let message = format!("since the last save: {}", found.message);
+            let (function, variable) = (Some(function.name().plain()), found.variable);
+            Finding { function, variable, ..Finding::new(found.code, span, message) }
+        }));
+    }
+    Ok(findings)
+}
+
+/// The text of each instruction that is no record.
+fn code_of(function: &Function) -> impl Iterator<Item = &str> {
+    function.all_instructions().map(|id| &function.source.as_str()[function[id].span])
+}

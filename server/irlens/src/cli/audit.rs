@@ -1,0 +1,59 @@
+//! `irlens audit`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use irlens_ide::{Counterpart, compare_versions};
+
+use super::options::{FormatOption, Selection};
+use super::report::Report;
+use super::{Status, input};
+
+#[derive(Args)]
+pub struct Audit {
+    /// The module before the change, or `-` for standard input
+    before: PathBuf,
+    /// The module after it, or `-` for standard input
+    after: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    /// Show the diff of every function that has changed
+    #[arg(long)]
+    diff: bool,
+    #[command(flatten)]
+    format: FormatOption,
+}
+
+impl Audit {
+    pub fn run(&self) -> Result<Status> {
+        if [&self.before, &self.after].iter().all(|path| *path == Path::new("-")) {
+            bail!("only one of the two versions can come from standard input");
+        }
+        let (before, after) =
+            rayon::join(|| input::read(&self.before), || input::read(&self.after));
+        let (before, after) = (before?, after?);
+        let (old, new) = (&before.source.document, &after.source.document);
+        let only = self.selection.function_in(old)?;
+        let options = self.selection.compare_options();
+        let keep = |counterpart: Counterpart| {
+            let mut report = Report::new(self.format.format);
+            match counterpart {
+                Counterpart::Compared(comparison, diff) => {
+                    let diff = if self.diff { diff } else { String::new() };
+                    report.add_comparison(&before, &comparison, diff, Vec::new());
+                }
+                Counterpart::Missing(name) => {
+                    let reason = format!("{} does not define it", after.name);
+                    report.add_unchecked(&before, name.plain(), reason);
+                }
+            }
+            report
+        };
+        let mut report = Report::comparing(self.format.format, None);
+        for function in compare_versions(old, new, only.as_ref(), &options, keep)? {
+            report.merge(function);
+        }
+        report.print()
+    }
+}

@@ -1,0 +1,56 @@
+//! Telling the user, before an `Apply` action is applied, that its result has warnings.
+
+use std::collections::HashMap;
+
+use irlens_ide::{Cancel, Error, Finding};
+use tower_lsp::ls_types::*;
+
+use crate::lsp::preview::PreviewParams;
+use crate::lsp::server::Snapshot;
+
+const ANNOTATION: &str = "warnings";
+
+/// Audits the result of `action`. If it has warnings, the title counts them, the action lists
+/// them, and the editor asks before it applies the edit.
+pub fn announce(
+    mut action: CodeAction,
+    params: &PreviewParams,
+    is_chosen: bool,
+    snapshot: &Snapshot,
+    cancel: &Cancel,
+) -> Result<CodeAction, Error> {
+    // The careful built-in passes leave none, and auditing each would hold up the menu.
+    let is_careful = irlens_ide::builtin_passes().iter().any(|pass| pass.name == params.pipeline);
+    if is_careful && !is_chosen && params.engine.is_none() {
+        return Ok(action);
+    }
+    let mut warnings = params.preview(snapshot, cancel)?.1.comparison.findings;
+    warnings.retain(Finding::is_problem);
+    let Some(first) = warnings.first() else { return Ok(action) };
+    let count = match warnings.len() {
+        1 => "1 warning".to_owned(),
+        count => format!("{count} warnings"),
+    };
+    let label = format!("The result of {} has {count}", params.pipeline);
+    let description = format!("{}: {}", first.code.text(), first.message);
+    let can_ask = snapshot.server.supports(|client| {
+        Some(client.workspace.as_ref()?.workspace_edit.as_ref()?.change_annotation_support.is_some())
+    });
+    match &mut action.edit {
+        Some(WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(changes)), change_annotations, .. }) if can_ask => {
+            for edit in changes.iter_mut().flat_map(|change| &mut change.edits) {
+                if let OneOf::Left(text_edit) = edit.clone() {
+                    *edit = OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id: ANNOTATION.to_owned() });
+                }
+            }
+            let annotation = ChangeAnnotation { label, needs_confirmation: Some(true), description: Some(description) };
+            *change_annotations = Some(HashMap::from([(ANNOTATION.to_owned(), annotation)]));
+        }
+        // The menu has closed, so the title would go unseen.
+        _ if is_chosen => snapshot.server.tell(MessageType::WARNING, format!("{label}. {description}")),
+        _ => {}
+    }
+    action.title = format!("{} ({count})", action.title);
+    action.diagnostics = Some(warnings.into_iter().map(|warning| snapshot.diagnostic(warning)).collect());
+    Ok(action)
+}

@@ -1,0 +1,49 @@
+//! Auditing edits to debug records against the text that was last saved.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use irlens_ide::audit_edits;
+use tower_lsp::ls_types::Uri;
+
+use super::documents::{Event, OpenDocument};
+use super::server::{Server, lock};
+use super::{diagnostics, work};
+
+/// The audit waits for a pause in the typing, so that it never competes with a keystroke.
+const PAUSE: Duration = Duration::from_millis(120);
+
+/// Runs until the document is closed.
+pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>, opened: i32) {
+    let mut events = open.events.subscribe();
+    let mut audited = Event::Version(opened);
+    while let Ok(event @ Event::Version(version)) =
+        events.wait_for(|event| *event != audited).await.map(|event| *event)
+    {
+        audited = event;
+        let audit = async {
+            tokio::time::sleep(PAUSE).await;
+            let (saved, current) = {
+                let text = lock(&open.text);
+                (text.saved.clone(), text.document.shared_module())
+            };
+            let base = saved.clone();
+            let found = work::run(move |cancel| audit_edits(&saved, &current, cancel)).await;
+            found.ok().filter(|_| Arc::ptr_eq(&base, &lock(&open.text).saved))
+        };
+        tokio::select! {
+            _ = events.wait_for(|event| *event != audited) => {}
+            found = audit => diagnostics::set_extra(&server, &uri, "edits", version, found.unwrap_or_default()),
+        }
+    }
+}
+
+/// Takes the document as it is for the truth.
+pub fn saved(server: &Server, uri: &Uri) {
+    let Ok(open) = server.open_document(uri) else { return };
+    let mut text = lock(&open.text);
+    text.saved = text.document.shared_module();
+    let version = text.document.version;
+    drop(text);
+    diagnostics::set_extra(server, uri, "edits", version, Vec::new());
+}

@@ -1,6 +1,7 @@
 //! Code actions. Offering one is cheap: its edit is built on resolve, if the client can wait.
 
 mod passes;
+mod warnings;
 
 use irlens_ide::{Cancel, Error};
 use serde::{Deserialize, Serialize};
@@ -72,7 +73,9 @@ pub async fn offer(
                 Some(deferred) if resolves => {
                     Some(CodeAction { data: serde_json::to_value(deferred).ok(), ..action })
                 }
-                Some(deferred) => deferred.complete(action, snapshot, cancel).ok(),
+                Some(deferred) => {
+                    warnings::complete(&deferred, action, false, snapshot, cancel).ok()
+                }
             });
             Ok(Some(actions.map(CodeActionOrCommand::CodeAction).collect()))
         })
@@ -92,5 +95,9 @@ pub async fn resolve(server: &Server, action: CodeAction) -> Result<CodeAction> 
     let Some(data) = action.data.clone() else { return Ok(action) };
     let deferred: Deferred = commands::parse(data)?;
     let uri = deferred.uri().clone();
-    server.read(&uri, move |snapshot, cancel| deferred.complete(action, snapshot, cancel)).await
+    server
+        .read(&uri, move |snapshot, cancel| {
+            warnings::complete(&deferred, action, true, snapshot, cancel)
+        })
+        .await
 }

@@ -5,14 +5,29 @@ use std::collections::HashMap;
 use irlens_ide::{Cancel, Error, Finding};
 use tower_lsp::ls_types::*;
 
+use super::Deferred;
 use crate::lsp::preview::PreviewParams;
 use crate::lsp::server::Snapshot;
 
 const ANNOTATION: &str = "warnings";
 
+/// Builds the edit of an action, which the user may have chosen already.
+pub fn complete(
+    deferred: &Deferred,
+    action: CodeAction,
+    is_chosen: bool,
+    snapshot: &Snapshot,
+    cancel: &Cancel,
+) -> Result<CodeAction, Error> {
+    let action = deferred.complete(action, snapshot, cancel)?;
+    match deferred {
+        Deferred::Apply(params) => announce(action, params, is_chosen, snapshot, cancel),
+    }
+}
+
 /// Audits the result of `action`. If it has warnings, the title counts them, the action lists
 /// them, and the editor asks before it applies the edit.
-pub fn announce(
+fn announce(
     mut action: CodeAction,
     params: &PreviewParams,
     is_chosen: bool,
@@ -34,23 +49,39 @@ pub fn announce(
     let label = format!("The result of {} has {count}", params.pipeline);
     let description = format!("{}: {}", first.code.text(), first.message);
     let can_ask = snapshot.server.supports(|client| {
-        Some(client.workspace.as_ref()?.workspace_edit.as_ref()?.change_annotation_support.is_some())
+        Some(
+            client.workspace.as_ref()?.workspace_edit.as_ref()?.change_annotation_support.is_some(),
+        )
     });
     match &mut action.edit {
-        Some(WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(changes)), change_annotations, .. }) if can_ask => {
+        Some(WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(changes)),
+            change_annotations,
+            ..
+        }) if can_ask => {
             for edit in changes.iter_mut().flat_map(|change| &mut change.edits) {
                 if let OneOf::Left(text_edit) = edit.clone() {
-                    *edit = OneOf::Right(AnnotatedTextEdit { text_edit, annotation_id: ANNOTATION.to_owned() });
+                    *edit = OneOf::Right(AnnotatedTextEdit {
+                        text_edit,
+                        annotation_id: ANNOTATION.to_owned(),
+                    });
                 }
             }
-            let annotation = ChangeAnnotation { label, needs_confirmation: Some(true), description: Some(description) };
+            let annotation = ChangeAnnotation {
+                label,
+                needs_confirmation: Some(true),
+                description: Some(description),
+            };
             *change_annotations = Some(HashMap::from([(ANNOTATION.to_owned(), annotation)]));
         }
         // The menu has closed, so the title would go unseen.
-        _ if is_chosen => snapshot.server.tell(MessageType::WARNING, format!("{label}. {description}")),
+        _ if is_chosen => {
+            snapshot.server.tell(MessageType::WARNING, format!("{label}. {description}"))
+        }
         _ => {}
     }
     action.title = format!("{} ({count})", action.title);
-    action.diagnostics = Some(warnings.into_iter().map(|warning| snapshot.diagnostic(warning)).collect());
+    action.diagnostics =
+        Some(warnings.into_iter().map(|warning| snapshot.diagnostic(warning)).collect());
     Ok(action)
 }

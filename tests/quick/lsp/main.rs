@@ -180,3 +180,31 @@ fn a_vanished_client_ends_the_server() {
     client.begin("irlens/preview", preview_params(&client));
     assert_eq!(client.hang_up(), Some(1));
 }
+
+#[test]
+fn a_malformed_message_gets_an_error_and_the_server_carries_on() {
+    let mut client = irlens!().server();
+    for body in ["{", "", "[1]", r#"{"jsonrpc": "2.0"}"#] {
+        client.send_raw(body);
+    }
+    client.open(URI, DOMINANCE);
+    assert_eq!(client.diagnostics(URI).len(), 1);
+    let codes: Vec<_> =
+        client.inbox.iter().filter_map(|message| message["error"]["code"].as_i64()).collect();
+    assert_eq!(codes, [-32700, -32700, -32600, -32600]);
+    assert_eq!(client.shut_down(), Some(0));
+}
+
+#[test]
+fn a_message_that_cannot_be_followed_ends_the_session_with_the_reason() {
+    let edit = r#"{"method": "textDocument/didChange", "params": "\ud800"}"#;
+    let unreadable = format!("Content-Length: {}\r\n\r\n{edit}", edit.len());
+    for (input, reason) in [
+        ("Content-Length: 99999999999\r\n\r\n", "over the limit"),
+        (&unreadable, "an edit cannot be read"),
+    ] {
+        let output = irlens!().run(&["lsp"], input);
+        assert_eq!(output.status, 1);
+        assert!(output.stderr.contains(reason), "{output:?}");
+    }
+}

@@ -22,9 +22,11 @@ mod pictures;
 mod preview;
 mod reduce;
 mod server;
+mod transport;
 mod work;
 
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use anyhow::Result;
 use tower_lsp::LspService;
@@ -32,8 +34,8 @@ use tower_lsp::LspService;
 use self::server::Server;
 use crate::cli::Status;
 
-/// The default of four would let a few slow requests hold up everything, cancellation included.
-const CONCURRENT_MESSAGES: usize = 1024;
+/// Time for cancelled jobs to stop their children and remove their files.
+const CLEAN_UP: Duration = Duration::from_millis(500);
 
 pub fn serve() -> Result<Status> {
     let runtime = tokio::runtime::Builder::new_current_thread()
@@ -55,10 +57,8 @@ pub fn serve() -> Result<Status> {
     #[cfg(unix)]
     live::close_all_on_signal(server.clone())?;
     runtime.spawn(llvm::watch(server.clone()));
-    let transport = tower_lsp::Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-    runtime.block_on(transport.concurrency_level(CONCURRENT_MESSAGES).serve(service));
+    runtime.block_on(transport::run(service, socket));
     server.live.close_all();
-    // A read of standard input may still be waiting, and would hold up an ordinary shutdown.
-    runtime.shutdown_background();
+    runtime.shutdown_timeout(CLEAN_UP);
     Ok(if server.is_shut_down.load(Ordering::Relaxed) { Status::Clean } else { Status::Problems })
 }

@@ -1,0 +1,143 @@
+//! Messages on standard input and output.
+//!
+//! tower-lsp's own transport ends the session at the first malformed message, has no limit on
+//! size, and copies the text of an opened file three times over. This one feeds the same service.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use futures::{SinkExt, StreamExt};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::task::JoinSet;
+use tower_lsp::jsonrpc::{Error, Id, Request, Response};
+use tower_lsp::{ClientSocket, LspService};
+use tower_service::Service;
+
+use super::server::Server;
+
+/// Room for the largest file, with its escapes.
+const MAX_MESSAGE_BYTES: u64 = 3 * irlens_ide::MAX_FILE_BYTES as u64 / 2;
+const MAX_HEADER_BYTES: u64 = 1024;
+/// How long requests that are under way get to finish once the client has gone.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Deserialize)]
+struct Envelope {
+    id: Option<Id>,
+    method: Option<String>,
+    params: Option<Value>,
+    #[serde(default)]
+    result: Value,
+    error: Option<Error>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Message {
+    Request(Request),
+    Response(Response),
+}
+
+/// Serves until `exit`, or until the client is gone.
+pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
+    let (received, mut incoming) = tokio::sync::mpsc::channel(64);
+    // `None` stops the writer.
+    let (outgoing, to_write) = mpsc::channel::<Option<Message>>();
+    std::thread::spawn(move || {
+        let mut input = BufReader::with_capacity(1 << 16, io::stdin());
+        std::iter::from_fn(|| read(&mut input))
+            .try_for_each(|message| received.blocking_send(message))
+    });
+    let writer =
+        std::thread::spawn(move || to_write.iter().map_while(|next| next).try_for_each(write));
+    let send = {
+        let outgoing = outgoing.clone();
+        move |message: Option<Message>| drop(message.map(|message| outgoing.send(Some(message))))
+    };
+    let (requests, mut responses) = socket.split();
+    let forward = send.clone();
+    tokio::spawn(requests.map(move |request| forward(Some(Message::Request(request)))).count());
+
+    let mut running = JoinSet::new();
+    while let Some(message) = incoming.recv().await {
+        while running.try_join_next().is_some() {}
+        match message {
+            Err(error) => send(Some(Message::Response(Response::from_error(Id::Null, error)))),
+            Ok(Message::Response(response)) => drop(responses.send(response).await),
+            Ok(Message::Request(request)) => {
+                let is_exit = request.method() == "exit";
+                if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
+                    break;
+                }
+                let (call, send) = (service.call(request), send.clone());
+                let mut handler =
+                    Box::pin(async move { send(call.await.ok().flatten().map(Message::Response)) });
+                // The first poll is made here, so that handlers start in the order of their messages.
+                if futures::poll!(&mut handler).is_pending() {
+                    running.spawn(handler);
+                }
+                if is_exit {
+                    break;
+                }
+            }
+        }
+    }
+    tokio::time::timeout(GRACE, running.join_all()).await.ok();
+    outgoing.send(None).ok();
+    tokio::time::timeout(GRACE, tokio::task::spawn_blocking(move || writer.join())).await.ok();
+}
+
+/// The next message, or why it is none. Nothing at all if the session cannot go on.
+fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
+    let stop = |reason: &str| {
+        writeln!(io::stderr(), "irlens: {reason}").ok();
+        None
+    };
+    let mut length: Option<u64> = None;
+    loop {
+        let mut line = Vec::new();
+        if input.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line).ok()? == 0 {
+            return None;
+        }
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        match line.split_once("content-length:") {
+            Some((_, value)) => length = value.trim().parse().ok(),
+            None if line.trim().is_empty() && length.is_some() => break,
+            None => {}
+        }
+    }
+    let length = length?;
+    if length > MAX_MESSAGE_BYTES {
+        return stop(&format!(
+            "a message of {length} bytes is over the limit of {MAX_MESSAGE_BYTES}"
+        ));
+    }
+    let mut body = Vec::with_capacity(length as usize);
+    input.take(length).read_to_end(&mut body).ok().filter(|&read| read as u64 == length)?;
+    Some(match serde_json::from_slice(&body) {
+        Ok(Envelope { method: Some(method), id, params, .. }) => {
+            let request = id.into_iter().fold(Request::build(method), |request, id| request.id(id));
+            Ok(Message::Request(
+                params.into_iter().fold(request, |request, params| request.params(params)).finish(),
+            ))
+        }
+        Ok(Envelope { id: Some(id), result, error, .. }) => {
+            Ok(Message::Response(Response::from_parts(id, error.map_or(Ok(result), Err))))
+        }
+        // To go on without this edit would be to offer edits for a text that the client lacks.
+        Err(error) if String::from_utf8_lossy(&body).contains("textDocument/didChange\"") => {
+            return stop(&format!("an edit cannot be read: {error}"));
+        }
+        Err(error) if !error.is_data() => Err(Error::parse_error()),
+        _ => Err(Error::invalid_request()),
+    })
+}
+
+fn write(message: Message) -> io::Result<()> {
+    let body = serde_json::to_vec(&message)?;
+    let mut out = io::stdout().lock();
+    out.write_all(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())?;
+    out.flush()
+}

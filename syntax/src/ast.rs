@@ -44,36 +44,20 @@ macro_rules! node {
     (@matches $kind:ident, $name:ident, $kinds:pat) => { matches!($kind, $kinds) };
 }
 
-node!(Item, children functions: Function, children globals: Global);
-node!(TypeDefinition, token name: LocalName, child ty: Type);
-node!(ComdatDefinition, token name: ComdatName);
-node!(Global, token name: GlobalName, child ty: Type, child value: Operand,
-    children modifiers: Modifier, children attachments: Attachment);
-node!(Function, token name: GlobalName, child result: Type, child parameter_list: ParameterList,
-    child body: Body, children modifiers: Modifier, children attributes: Attribute,
-    children attachments: Attachment);
-node!(AttributeGroup, token id: AttributeGroupId, children attributes: Attribute);
-node!(NamedMetadata, token name: MetadataName, child tuple: MetadataTuple);
-node!(MetadataDefinition, token id: MetadataId, child tuple: MetadataTuple,
-    child node: SpecializedNode);
-node!(ParameterList, children parameters: Parameter);
-node!(Parameter, token name: LocalName, child ty: Type, children attributes: Attribute);
-node!(Body, children blocks: Block);
-node!(Block, token label: Label, children instructions: Instruction, children records: DebugRecord);
-node!(Instruction, token result: LocalName, child ty: Type, child argument_list: ArgumentList,
-    children operands: Operand, children attachments: Attachment);
-node!(DebugRecord, token name: RecordName);
-node!(ArgumentList, children arguments: Operand);
-node!(Attribute, token word: Word, child ty: Type);
-node!(Modifier, token word: Word);
-node!(Attachment, token name: MetadataName, token id: MetadataId);
-node!(Operand, child ty: Type, children attributes: Attribute);
-node!(MetadataTuple);
-node!(SpecializedNode, token name: MetadataName, children fields: MetadataField);
-node!(MetadataField, token name: Label);
-node!(Type = SyntaxKind::SimpleType | SyntaxKind::PointerType | SyntaxKind::FunctionType
-    | SyntaxKind::ArrayType | SyntaxKind::VectorType | SyntaxKind::StructType
-    | SyntaxKind::PackedStructType | SyntaxKind::TargetType, token name: LocalName);
+node!(Global, child ty: Type);
+node!(Instruction, child ty: Type, children operands: Operand);
+node!(Attachment, token id: MetadataId);
+node!(Operand, child ty: Type);
+node!(
+    Type = SyntaxKind::SimpleType
+        | SyntaxKind::PointerType
+        | SyntaxKind::FunctionType
+        | SyntaxKind::ArrayType
+        | SyntaxKind::VectorType
+        | SyntaxKind::StructType
+        | SyntaxKind::PackedStructType
+        | SyntaxKind::TargetType
+);
 
 impl Instruction {
     pub fn opcode(&self) -> Option<Keyword> {
@@ -81,5 +65,17 @@ impl Instruction {
         tokens
             .map(|token| Keyword::from_text(token.text()))
             .find(|keyword| keyword.class() == KeywordClass::Opcode)
+    }
+}
+
+impl Operand {
+    /// Whether this is the block in a `[ value, block ]` of a phi.
+    pub fn is_incoming_block(&self) -> bool {
+        let is_phi = |parent: Instruction| parent.opcode() == Some(Keyword::Phi);
+        let mut before = self.0.siblings_with_tokens(rowan::Direction::Prev).skip(1);
+        before
+            .find(|element| !element.kind().is_trivia())
+            .is_some_and(|element| element.kind() == SyntaxKind::Comma)
+            && self.0.parent().and_then(Instruction::cast).is_some_and(is_phi)
     }
 }

@@ -44,9 +44,8 @@ fn the_shape_of_a_function() {
     let tree =
         ItemTree::parse("define i8* @f(i32 %a) { %b = add nsw i32 %a, 1, !dbg !2 ret i8* null }");
     expect!["Item⟨Function⟨define PointerType⟨SimpleType⟨i8⟩ *⟩ @f ParameterList⟨( Parameter⟨SimpleType⟨i32⟩ %a⟩ )⟩ Body⟨{ Block⟨Instruction⟨%b = add nsw Operand⟨SimpleType⟨i32⟩ %a⟩ , Operand⟨1⟩ , Attachment⟨!dbg !2⟩⟩ Instruction⟨ret Operand⟨PointerType⟨SimpleType⟨i8⟩ *⟩ null⟩⟩⟩ }⟩⟩⟩"].assert_eq(&tree.to_string());
-    let function = ast::Item::cast(tree.syntax()).unwrap().functions().next().unwrap();
-    let block = function.body().unwrap().blocks().next().unwrap();
-    let opcodes: Vec<_> = block.instructions().map(|instruction| instruction.opcode()).collect();
+    let instructions = tree.syntax().descendants().filter_map(ast::Instruction::cast);
+    let opcodes: Vec<_> = instructions.map(|instruction| instruction.opcode()).collect();
     assert_eq!(opcodes, [Some(Keyword::Add), Some(Keyword::Ret)]);
 }
 

@@ -12,6 +12,7 @@ pub mod diff;
 mod document;
 mod engine;
 mod error;
+pub mod features;
 mod finding;
 mod foreign;
 mod function_text;

@@ -4,6 +4,7 @@ use irlens_ide::Encoding;
 use tower_lsp::ls_types::*;
 
 use super::commands;
+use super::editing::semantic_tokens;
 
 /// The cheapest position encoding that the client offers.
 pub fn encoding(client: &ClientCapabilities) -> (Encoding, PositionEncodingKind) {
@@ -27,6 +28,12 @@ pub fn offer(client: &ClientCapabilities) -> ServerCapabilities {
         diagnostic_provider: pulls
             .then(|| DiagnosticServerCapabilities::Options(DiagnosticOptions::default())),
         code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(vec![
+                CodeActionKind::QUICKFIX,
+                CodeActionKind::REFACTOR,
+                CodeActionKind::REFACTOR_EXTRACT,
+                CodeActionKind::REFACTOR_REWRITE,
+            ]),
             resolve_provider: Some(true),
             ..Default::default()
         })),
@@ -34,6 +41,61 @@ pub fn offer(client: &ClientCapabilities) -> ServerCapabilities {
             commands: commands::ALL.iter().map(ToString::to_string).collect(),
             ..Default::default()
         }),
+        ..editing(client)
+    }
+}
+
+fn editing(client: &ClientCapabilities) -> ServerCapabilities {
+    let prepares =
+        client.text_document.as_ref().and_then(|client| client.rename.as_ref()?.prepare_support);
+    let characters = |all: &str| Some(all.chars().map(String::from).collect());
+    let work_done_progress_options = WorkDoneProgressOptions::default();
+    ServerCapabilities {
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        declaration_provider: Some(DeclarationCapability::Simple(true)),
+        type_definition_provider: Some(true.into()),
+        references_provider: Some(OneOf::Left(true)),
+        document_highlight_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
+        call_hierarchy_provider: Some(true.into()),
+        folding_range_provider: Some(true.into()),
+        selection_range_provider: Some(true.into()),
+        inlay_hint_provider: Some(OneOf::Left(true)),
+        document_formatting_provider: Some(OneOf::Left(true)),
+        document_range_formatting_provider: Some(OneOf::Left(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(true) }),
+        document_link_provider: Some(DocumentLinkOptions {
+            resolve_provider: None,
+            work_done_progress_options,
+        }),
+        // Only a client that can prepare a rename may be sent these options.
+        rename_provider: Some(match prepares {
+            Some(true) => OneOf::Right(RenameOptions {
+                prepare_provider: prepares,
+                work_done_progress_options,
+            }),
+            _ => OneOf::Left(true),
+        }),
+        completion_provider: Some(CompletionOptions {
+            trigger_characters: characters("%@!#$"),
+            ..Default::default()
+        }),
+        signature_help_provider: Some(SignatureHelpOptions {
+            trigger_characters: characters("(,"),
+            retrigger_characters: characters("):"),
+            work_done_progress_options,
+        }),
+        semantic_tokens_provider: Some(
+            SemanticTokensOptions {
+                legend: semantic_tokens::legend(client),
+                range: Some(true),
+                full: Some(SemanticTokensFullOptions::Delta { delta: Some(true) }),
+                work_done_progress_options,
+            }
+            .into(),
+        ),
         ..Default::default()
     }
 }

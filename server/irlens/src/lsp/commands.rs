@@ -11,7 +11,8 @@ use super::{live, work};
 pub const PREVIEW: &str = "irlens.preview";
 pub const APPLY: &str = "irlens.apply";
 pub const REDUCE: &str = "irlens.reduce";
-pub const ALL: &[&str] = &[PREVIEW, APPLY, REDUCE];
+pub const EXTRACT: &str = "irlens.extract";
+pub const ALL: &[&str] = &[PREVIEW, APPLY, REDUCE, EXTRACT];
 
 pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
     let argument = params.arguments.into_iter().next().unwrap_or_default();
@@ -19,6 +20,7 @@ pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Op
         PREVIEW => live::show(server, parse(argument)?).await,
         APPLY => apply(server, parse(argument)?).await,
         REDUCE => super::reduce::run(server, parse(argument)?).await,
+        EXTRACT => super::actions::extract::write(server, parse(argument)?).await,
         unknown => Err(Error::invalid_params(format!("unknown command `{unknown}`"))),
     }
     .map(|()| None)

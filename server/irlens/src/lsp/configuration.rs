@@ -52,6 +52,9 @@ fn apply(server: &Server, section: &Value) {
     let settings: Arc<Settings> =
         Arc::new(serde_json::from_value(merged.into()).unwrap_or_default());
     let old = std::mem::replace(&mut lock(&server.configuration).settings, settings.clone());
+    if old.inlay_hints != settings.inlay_hints {
+        super::editing::inlay_hint::refresh(server);
+    }
     if old != settings {
         diagnostics::refresh(server);
         llvm::settings_changed(server);

@@ -23,6 +23,10 @@ impl Snapshot {
         offset(self.document.lines(), position, self.encoding)
     }
 
+    pub fn span(&self, range: Range) -> Span {
+        span(self.document.lines(), range, self.encoding)
+    }
+
     pub fn position(&self, offset: u32) -> Position {
         let position = self.document.lines().position(offset, self.encoding);
         Position::new(position.line, position.column)

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex};
 use irlens_ide::{Checker, Document, Error, Finding};
 use irlens_ir::{Change, Module, Span};
 use tokio::sync::watch;
-use tower_lsp::ls_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Uri};
+use tower_lsp::ls_types::{
+    DidChangeTextDocumentParams, MessageType, SemanticTokens, TextDocumentItem, Uri,
+};
 
 use super::server::{Server, lock};
 use super::{convert, diagnostics, live};
@@ -18,6 +20,8 @@ pub struct OpenDocument {
     /// Ticks whenever the diagnostics may have changed, as they do with every edit. The last tick
     /// is `Closed`.
     pub events: watch::Sender<Event>,
+    /// What was last sent for the whole text, and so what a delta starts from.
+    pub tokens: Mutex<SemanticTokens>,
 }
 
 pub struct Text {
@@ -61,6 +65,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
             extra: BTreeMap::new(),
         }),
         checker: Mutex::default(),
+        tokens: Mutex::default(),
         events: watch::Sender::new(Event::Version(version)),
     });
     lock(&server.documents).insert(uri.clone(), open.clone());

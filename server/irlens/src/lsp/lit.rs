@@ -9,7 +9,6 @@ use super::commands;
 use super::preview::PreviewParams;
 use super::server::Snapshot;
 
-#[expect(dead_code)]
 pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
     let lens = |run: irlens_ide::LitPipeline| {
         let command = match &run.invocation {

@@ -11,6 +11,7 @@ mod configuration;
 mod convert;
 mod diagnostics;
 mod documents;
+mod editing;
 mod hand_edits;
 mod lit;
 mod live;

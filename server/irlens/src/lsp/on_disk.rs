@@ -42,7 +42,7 @@ impl Server {
                 let (name, span) =
                     (function.entity.global()?.name.plain(), module.span_of(function));
                 let (first, last) = (lines.line_of(span.start), lines.line_of(span.end));
-                let demangled = None;
+                let demangled = irlens_ide::features::demangle(&function.entity.global()?.name);
                 Some(Listed { name, demangled, line: first + 1, lines: last - first + 1 })
             });
             let functions = listed.collect();

@@ -1,5 +1,7 @@
 //! Code actions. Offering one is cheap: its edit is built on resolve, if the client can wait.
 
+mod assists;
+pub mod extract;
 mod passes;
 mod warnings;
 
@@ -9,7 +11,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
 use super::commands;
-use super::preview::PreviewParams;
+use super::preview::{PreviewParams, Target};
 use super::server::{Server, Snapshot};
 
 /// An edit that is yet to be built. It travels in the action's `data`.
@@ -17,12 +19,16 @@ use super::server::{Server, Snapshot};
 #[serde(rename_all = "camelCase")]
 pub enum Deferred {
     Apply(PreviewParams),
+    Assist(assists::Origin),
+    Extract(Target),
 }
 
 impl Deferred {
     fn uri(&self) -> &Uri {
         match self {
             Deferred::Apply(params) => &params.target.text_document.uri,
+            Deferred::Assist(origin) => &origin.uri,
+            Deferred::Extract(target) => &target.text_document.uri,
         }
     }
 
@@ -34,6 +40,8 @@ impl Deferred {
     ) -> std::result::Result<CodeAction, Error> {
         let edit = match self {
             Deferred::Apply(params) => params.edit(snapshot, cancel)?,
+            Deferred::Assist(origin) => origin.edit(snapshot, &action.title)?,
+            Deferred::Extract(target) => extract::edit(snapshot, target)?,
         };
         Ok(CodeAction { edit: Some(edit), ..action })
     }
@@ -60,11 +68,13 @@ pub async fn offer(
     server
         .read(&uri, move |snapshot, cancel| {
             let mut offers: Vec<Offer> = Vec::new();
+            assists::offer(snapshot, &params, &mut offers);
             passes::offer(snapshot, &params, &mut offers);
             super::lit::offer(snapshot, &params, resolves, &mut offers);
             let reductions =
                 super::reduce::offers_in_document(snapshot, &params.context.diagnostics);
             offers.extend(reductions.into_iter().map(|action| (action, None)));
+            extract::offer(snapshot, &params, resolves, &mut offers);
             let wanted = offers
                 .into_iter()
                 .filter(|(action, _)| is_wanted(action, params.context.only.as_deref()));

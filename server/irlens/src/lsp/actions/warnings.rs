@@ -22,6 +22,7 @@ pub fn complete(
     let action = deferred.complete(action, snapshot, cancel)?;
     match deferred {
         Deferred::Apply(params) => announce(action, params, is_chosen, snapshot, cancel),
+        Deferred::Assist(_) | Deferred::Extract(_) => Ok(action),
     }
 }
 

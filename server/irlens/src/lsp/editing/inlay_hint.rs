@@ -1,0 +1,42 @@
+//! `textDocument/inlayHint`.
+
+use irlens_ide::features::{self, InlayKind};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::ls_types::*;
+
+use crate::lsp::server::Server;
+
+pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+    server
+        .read(&params.text_document.uri, move |snapshot, _| {
+            let convert = |hint: features::InlayHint| InlayHint {
+                position: snapshot.position(hint.offset),
+                label: InlayHintLabel::String(hint.label),
+                kind: match hint.kind {
+                    InlayKind::Type => Some(InlayHintKind::TYPE),
+                    InlayKind::Variable => Some(InlayHintKind::PARAMETER),
+                    InlayKind::Location => None,
+                },
+                padding_left: (hint.kind != InlayKind::Type).then_some(true),
+                padding_right: None,
+                text_edits: None,
+                tooltip: None,
+                data: None,
+            };
+            let hints = features::inlay_hints(
+                &snapshot.document,
+                snapshot.span(params.range),
+                snapshot.settings.inlay_hints,
+            );
+            Ok(Some(hints.into_iter().map(convert).collect()))
+        })
+        .await
+}
+
+/// Has the client ask again, after a change of settings.
+pub fn refresh(server: &Server) {
+    if server.supports(|client| client.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support) {
+        let client = server.client.clone();
+        tokio::spawn(async move { client.inlay_hint_refresh().await });
+    }
+}

@@ -10,7 +10,7 @@ mod slice;
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Span, Symbol};
+use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Segment, Span, Symbol};
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
 use rustc_hash::FxHashSet;
 
@@ -28,6 +28,12 @@ pub enum Extent<'a> {
     /// One function and all that a function pass can see from it. With `whole_types`, also the
     /// members of source types that are only pointed to, which LLVM's own passes never read.
     Function {
+        name: &'a Name,
+        whole_types: bool,
+    },
+    /// The same for a pipeline that notes on a function what it returns, where the callers that
+    /// come later read it. It adds the bodies of the earlier callees that return something.
+    WithResults {
         name: &'a Name,
         whole_types: bool,
     },
@@ -56,6 +62,9 @@ impl Parcel {
         if extent == Extent::Module {
             parcel.text.reserve(document.len() as usize * 9 / 8);
             parcel.add_module(document, has_numbered_types);
+            // LLVM never looks at a node that nothing names, and might reject it if it did.
+            let live = metadata::reachable(document);
+            parcel.anchors.retain(|id| live.contains(id));
         } else {
             let slice = slice::cut(document, extent);
             for (definition, text) in &slice.parts {
@@ -137,6 +146,12 @@ impl Parcel {
         }
         self.text.push_str(&text);
     }
+}
+
+/// Judging by its two ends, which is right for what compilers print.
+pub(crate) fn is_all_metadata(segment: &Segment) -> bool {
+    let mut ends = [segment.entities.first(), segment.entities.last()].into_iter().flatten();
+    ends.all(|entity| matches!(entity.kind, EntityKind::Metadata(..)))
 }
 
 /// What a global of the document is called in a parcel, and so in LLVM's output.

@@ -6,7 +6,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use irlens_ir::{EntityKind, Module, Span};
+use irlens_ir::{Module, Span, Symbol};
 use irlens_syntax::{Lexer, SyntaxKind};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
@@ -55,6 +55,8 @@ pub struct Steady {
     lines: Vec<Line>,
     /// The numbers that have been shown for each content.
     shown: FxHashMap<(Space, u64), Vec<u32>>,
+    /// The first version has `; preds =` comments. Otherwise they are left out of the others.
+    lists_predecessors: bool,
     /// By space.
     next_free: [u32; 3],
 }
@@ -90,16 +92,12 @@ pub struct FreeNumbers([u32; 3]);
 
 impl FreeNumbers {
     pub fn of(module: &Module) -> FreeNumbers {
-        let mut next = [0; 3];
-        for definition in module.definitions() {
-            let (space, id) = match definition.entity.kind {
-                EntityKind::Metadata(id, _) => (Space::Metadata, id),
-                EntityKind::AttributeGroup(id, _) => (Space::Group, id),
-                _ => continue,
-            };
-            next[space as usize] = id.saturating_add(1).max(next[space as usize]);
-        }
-        FreeNumbers(next)
+        let groups = module.names().filter_map(|symbol| match symbol {
+            Symbol::AttributeGroup(id) => Some(id.saturating_add(1)),
+            _ => None,
+        });
+        let node = u32::try_from(module.metadata_limit()).unwrap_or(u32::MAX);
+        FreeNumbers([0, node, groups.max().unwrap_or(0)])
     }
 
     pub(crate) fn node(self) -> u32 {
@@ -124,7 +122,13 @@ impl Steady {
     }
 
     fn start(text: &str, contents: Option<&mut Contents<'_>>, next_free: [u32; 3]) -> Steady {
-        let mut steady = Steady { lines: Vec::new(), shown: FxHashMap::default(), next_free };
+        let lists_predecessors = text.contains(PREDECESSORS);
+        let mut steady = Steady {
+            lines: Vec::new(),
+            shown: FxHashMap::default(),
+            lists_predecessors,
+            next_free,
+        };
         steady.remember(read(text, contents));
         steady
     }
@@ -178,9 +182,13 @@ impl Steady {
             if let Some((label, list)) = line.text.split_once(PREDECESSORS) {
                 let label = label.trim();
                 let padded = format!("{label:width$} ", width = PREDECESSORS_COLUMN - 1);
+                let line_end = &list[list.trim_end().len()..];
                 line.text = match labels.get(label) {
+                    _ if !self.lists_predecessors && label.ends_with(':') => {
+                        [label, line_end].concat()
+                    }
                     Some(earlier) if lists_same_blocks(earlier, &line.text) => {
-                        earlier.trim_end().to_owned() + &list[list.trim_end().len()..]
+                        earlier.trim_end().to_owned() + line_end
                     }
                     _ if label.ends_with(':') => padded + PREDECESSORS + list,
                     _ => continue,

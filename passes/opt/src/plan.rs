@@ -23,7 +23,10 @@ pub(crate) fn nest(elements: Vec<(Element, Level)>) -> Vec<Element> {
     let has_memory_ssa = first.needs_memory_ssa();
     let is_accepted = elements.iter().all(|(element, level)| {
         let exists_at_every_level = matches!(element.name(), "function" | "repeat" | "verify");
-        (level >= first_level || (exists_at_every_level && *first_level != Level::Loop))
+        // LLVM wraps a pass of an inner level by itself, but not an adaptor.
+        let fits =
+            if element.inner.is_some() { level == first_level } else { level >= first_level };
+        (fits || (exists_at_every_level && *first_level != Level::Loop))
             && (has_memory_ssa || !element.needs_memory_ssa())
     });
     let spell = |(element, level): (Element, Level)| {
@@ -139,6 +142,7 @@ mod tests {
     fn spells_out_the_adaptors_of_any_other_list() {
         assert_eq!(nested("loop-rotate,dce"), "function(loop(loop-rotate)),function(dce)");
         assert_eq!(nested("dce,licm"), "function(dce),function(loop-mssa(licm))");
+        assert_eq!(nested("globalopt,loop(indvars)"), "globalopt,function(loop(indvars))");
         assert_eq!(nested("mem2reg,inline"), "function(mem2reg),cgscc(inline)");
     }
 }

@@ -168,16 +168,17 @@ impl Opt {
         if says("Failed to load passes from") || says("Could not load library") {
             return Some((FailureKind::Plugin, format!("{llvm} could not load a plugin")));
         }
-        if finished.status.success() {
-            let cause = if says("ignoring invalid debug info") {
-                "it is invalid"
-            } else if says("ignoring debug info with an invalid version") {
-                "the module flag \"Debug Info Version\" is missing or is not 3"
-            } else {
-                return None;
-            };
+        let cause = if says("ignoring invalid debug info") {
+            Some("it is invalid")
+        } else {
+            let cause = "the module flag \"Debug Info Version\" is missing or is not 3";
+            says("ignoring debug info with an invalid version").then_some(cause)
+        };
+        if let Some(cause) = cause {
             let message = format!("{llvm} stripped all debug info, because {cause}");
             return Some((FailureKind::DebugInfoStripped, message));
+        } else if finished.status.success() {
+            return None;
         }
 
         let first_line = finished.messages.lines().next().unwrap_or_default();

@@ -36,9 +36,7 @@ pub fn compare_engines<T: Send>(
         })
     };
     let (first, second) = (run(0)?, run(1)?);
-    let Some(free) = first.first().map(|preview| FreeNumbers::of(&preview.after)) else {
-        return Ok(Vec::new());
-    };
+    let free = FreeNumbers::of(document.module());
 
     let pair = |(first, second)| keep(join(first, second, &names, free, options.text));
     Ok(first.into_par_iter().zip(second).map(pair).collect())
@@ -53,16 +51,17 @@ fn join(
 ) -> Preview {
     let (before, after) = (first.after, second.after);
     let (one, mut other) = (first.comparison, second.comparison);
-    let (old, mut new) = (one.after, other.after);
-    let shown = old.renumbered.as_ref().map_or(old.function.text(), |it| &it.text);
-    let renumbered = Steady::new(&before, shown, free).advance(&after, new.function.text());
-    new.renumbered = Some(Arc::new(renumbered));
+    let (mut old, mut new) = (one.after, other.after);
+    let mut steady = Steady::new(&first.before, one.before.function.text(), free);
+    for (side, module) in [(&mut old, &before), (&mut new, &after)] {
+        side.renumbered = Some(Arc::new(steady.advance(module, side.function.text())));
+    }
     // The side of a function that was removed shows nothing.
     let show = |side: &Side, module: &Module, text: TextOptions| match side.shown.text.is_empty() {
         true => FunctionText::default(),
         false => side.text(module, text),
     };
-    new.shown = show(&new, &after, text);
+    (old.shown, new.shown) = (show(&old, &before, text), show(&new, &after, text));
 
     let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
     let named = TextOptions { name_variables: true, ..text };

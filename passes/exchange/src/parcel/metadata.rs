@@ -3,8 +3,30 @@
 //! One pointer to a program's main structure reaches most of its types, and a compile unit lists
 //! the rest. Passes ask a type only for its size and sign.
 
-use irlens_ir::{FieldName, Metadata, Module, Node, NodeKind};
+use irlens_ir::{EntityKind, FieldName, Metadata, Module, Node, NodeKind};
+use irlens_syntax::SyntaxKind;
 use rustc_hash::FxHashSet;
+
+use crate::tokens::{number, significant};
+
+/// The nodes that something other than a node names, and all that those name.
+pub(super) fn reachable(module: &Module) -> FxHashSet<u32> {
+    let mut pending = Vec::new();
+    for definition in module.definitions() {
+        if !matches!(definition.entity.kind, EntityKind::Metadata(..)) {
+            let text = definition.text();
+            let ids = significant(text).filter(|token| token.kind == SyntaxKind::MetadataId);
+            pending.extend(ids.filter_map(|token| number(&text[token.span])));
+        }
+    }
+    let mut reached = FxHashSet::default();
+    while let Some(id) = pending.pop() {
+        if let Some(node) = reached.insert(id).then(|| module.metadata(id)).flatten() {
+            node.visit_references(&mut |operand, _| pending.push(operand));
+        }
+    }
+    reached
+}
 
 /// `node` without its lists, if it has any to lose.
 pub(super) fn abridge(node: &Node, keeps_members: bool) -> Option<Node> {

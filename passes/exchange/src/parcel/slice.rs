@@ -8,16 +8,16 @@ use std::collections::VecDeque;
 
 use irlens_ir::{
     AttributeSlot, Definition, EntityKind, FieldName, Global, GlobalKind, Keyword, KeywordClass,
-    Metadata, Module, Name, NodeKind, Span, Symbol,
+    Metadata, Module, Name, NodeKind, Span, Symbol, Type,
 };
 use irlens_syntax::is_name_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Extent, OUTSIDE_USES, metadata};
+use super::{Extent, OUTSIDE_USES, is_all_metadata, metadata};
 use crate::tokens::{replace_spans, significant, symbols};
 
 /// Up to this size, a slice has every function's header: a pass may call a library function that
-/// the module already declares, perhaps in its own way.
+/// the module already has, perhaps in its own way. Above it, only the likely declarations.
 const SMALL_MODULE_BYTES: u32 = 128 << 10;
 /// How much callee text a likeness of an interprocedural run may hold.
 const CALLEE_BYTES: usize = 32 << 10;
@@ -49,6 +49,14 @@ pub(super) fn cut<'a>(module: &'a Module, extent: Extent<'_>) -> Slice<'a> {
     let (name, mut cutter) = match extent {
         Extent::Function { name, whole_types } => {
             (name, Cutter { whole_types, ..Cutter::new(module, name) })
+        }
+        Extent::WithResults { name, whole_types } => {
+            let mut cutter = Cutter { whole_types, ..Cutter::new(module, name) };
+            cutter.bodies = with_earlier_callees(module, name);
+            // What is noted is true of their old bodies too, so those can stay.
+            let others = cutter.bodies.iter().filter(|other| *other != name);
+            cutter.slice.abridged.extend(others.cloned().map(Symbol::Global));
+            (name, cutter)
         }
         Extent::Callees(name) => {
             let bodies = with_callees(module, name);
@@ -106,6 +114,27 @@ fn with_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
     chosen
 }
 
+fn with_earlier_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
+    let mut chosen: FxHashSet<Name> = [name.clone()].into_iter().collect();
+    let mut pending = Vec::from_iter(function(module, name).map(|found| found.0));
+    while let Some(caller) = pending.pop() {
+        for callee in globals_named(caller.text()) {
+            let Some((definition, global)) = function(module, &callee) else { continue };
+            let is_earlier = module.span_of(definition).start < module.span_of(caller).start;
+            if is_earlier && global.result() != Type::Void && chosen.insert(callee) {
+                pending.push(definition);
+            }
+        }
+    }
+    chosen
+}
+
+/// Whether a pass might bring in a call of a function of this name, as it does of `memchr`.
+fn is_like_libc(name: &Name) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
+    name.text().is_some_and(|text| text.len() <= 16 && text.bytes().all(is_plain))
+}
+
 impl<'a> Cutter<'a> {
     fn new(module: &'a Module, name: &Name) -> Cutter<'a> {
         Cutter {
@@ -142,16 +171,19 @@ impl<'a> Cutter<'a> {
     fn want_roots(&mut self, name: &Name) {
         let module = self.module;
         self.want(Symbol::Global(name.clone()));
+        let is_small = module.len() <= SMALL_MODULE_BYTES;
         for symbol in module.names() {
             let is_root = match symbol {
                 Symbol::DataLayout | Symbol::Triple => true,
                 Symbol::NamedMetadata(name) => name != COMPILE_UNITS,
                 Symbol::Global(name)
-                    if !self.is_interprocedural && module.len() <= SMALL_MODULE_BYTES =>
+                    if !self.is_interprocedural && (is_small || is_like_libc(name)) =>
                 {
-                    let is_sound = module.lookup(symbol).is_some_and(|found| !found.entity.broken);
-                    is_sound
-                        && module.global(name).is_some_and(|it| it.kind == GlobalKind::Function)
+                    let sound = module.lookup(symbol).filter(|found| !found.entity.broken);
+                    let global = sound.and_then(|found| found.entity.global());
+                    global.is_some_and(|it| {
+                        it.kind == GlobalKind::Function && (is_small || it.body.is_none())
+                    })
                 }
                 _ => false,
             };
@@ -241,7 +273,11 @@ impl<'a> Cutter<'a> {
 
         let start = definition.entity.span.start;
         let header = &definition.text()[..(body.start - start) as usize];
-        let relative = |span: Span| (Span::new(span.start - start, span.end - start), "");
+        let relative = |span: Span| {
+            let end = span.end - start;
+            let blank = u32::from(header[end as usize..].starts_with(' '));
+            (Span::new(span.start - start, end + blank), "")
+        };
         let header = replace_spans(header, spans.into_iter().map(relative));
         match (as_declaration, self.is_interprocedural) {
             (true, _) => Some(header.replacen("define", "declare", 1)),
@@ -340,12 +376,7 @@ fn is_mentioned_outside(
     let own = module.lookup(&Symbol::Global(name.clone()));
     module.segment_ids().iter().any(|&id| {
         let segment = module.segment(id);
-        let is_metadata =
-            |entity: &irlens_ir::Entity| matches!(entity.kind, EntityKind::Metadata(..));
-        let is_all_metadata = [segment.entities.first(), segment.entities.last()]
-            .into_iter()
-            .all(|entity| entity.is_none_or(is_metadata));
-        if is_all_metadata || inside.iter().any(|(body, _)| body.segment_id == id) {
+        if is_all_metadata(segment) || inside.iter().any(|(body, _)| body.segment_id == id) {
             return false;
         }
         let bytes = segment.text.as_bytes();

@@ -7,6 +7,7 @@ use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::common_names::{CommonNames, FIRST_PROVISIONAL, Side};
+use crate::parcel::is_all_metadata;
 use crate::spelling::intrinsic_declaration;
 use crate::steady::FreeNumbers;
 use crate::tokens::{number, rewrite};
@@ -175,7 +176,13 @@ impl Places {
         let mut places = Places { ends: Default::default(), head_end: 0 };
         let mut last = [None; Section::End as usize + 1];
         let mut head = None;
-        for definition in document.definitions() {
+        // Most of a large module is long runs of metadata, of which only the end matters.
+        let notable = document.segment_ids().iter().flat_map(|&id| {
+            let entities = &document.segment(id).entities;
+            let is_run = entities.len() > 16 && is_all_metadata(document.segment(id));
+            document.definitions_in(id).skip(if is_run { entities.len() - 1 } else { 0 })
+        });
+        for definition in notable {
             let section = Section::of(&definition.entity.kind);
             last[section as usize] = Some(definition);
             let has_global =

@@ -13,6 +13,8 @@ use crate::{Cancel, Error, Finding, Settings};
 
 /// Up to this size the real run of an interprocedural pipeline is quick enough to wait for.
 const LARGE_MODULE_BYTES: u32 = 512 << 10;
+/// Function passes that put attributes such as `range` on their function's result.
+const NOTERS_OF_RESULTS: [&str; 2] = ["correlated-propagation", "sccp"];
 /// Passes that are meant to emit code that depends on debug info.
 const READERS_OF_DEBUG_INFO: [&str; 7] =
     ["gcov", "sample-profile", "pseudo-probe", "memprof", "san", "coro-", "bpf-"];
@@ -56,11 +58,19 @@ impl OptRunner {
         only: Option<&'a Name>,
         cancel: &'a Cancel,
     ) -> Result<Job<'a>, Error> {
+        let mut names = pipeline.split([',', '(', ')', '<']).map(str::trim);
+        let notes_results =
+            self.opt.version().major >= 19 && names.any(|it| NOTERS_OF_RESULTS.contains(&it));
+        // In a second round over the functions, a caller also sees the callees that follow it.
+        let has_rounds = notes_results && pipeline.matches("function(").count() > 1;
         let extent = match only {
-            Some(name) if self.opt.is_function_local(pipeline, cancel.flag())? => {
+            Some(name) if !has_rounds && self.opt.is_function_local(pipeline, cancel.flag())? => {
                 // BPF's passes turn the members of source types into relocations.
                 let whole_types = self.has_plugins || module.triple().starts_with("bpf");
-                Extent::Function { name, whole_types }
+                match notes_results {
+                    true => Extent::WithResults { name, whole_types },
+                    false => Extent::Function { name, whole_types },
+                }
             }
             Some(name) if self.is_quick && module.len() > LARGE_MODULE_BYTES => {
                 Extent::Callees(name)

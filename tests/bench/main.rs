@@ -15,7 +15,7 @@ use subject::Subject;
 
 type Section = fn(&Subject);
 
-const EACH_INPUT: [(&str, Section); 7] = [
+const EACH_INPUT: [(&str, Section); 8] = [
     ("check", commands::check),
     ("open", server::open),
     ("typing", server::typing),
@@ -23,6 +23,7 @@ const EACH_INPUT: [(&str, Section); 7] = [
     ("apply", commands::apply),
     ("preview", server::preview),
     ("blame", commands::blame),
+    ("blame", server::provisional_blame),
 ];
 
 const ONCE: [(&str, fn()); 2] = [("corpus", commands::corpus), ("scale", scale::run)];

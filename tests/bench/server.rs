@@ -204,3 +204,15 @@ pub fn preview(subject: &Subject) {
         time_row(&subject.name, &format!("`preview --function`, {pass}"), ours.time, theirs);
     }
 }
+
+/// The early answer to a blame of one function, beside LLVM's own way of following one.
+pub fn provisional_blame(subject: &Subject) {
+    let (mut client, _) = opened(subject);
+    let functions = subject.median_functions();
+    let filter = format!("-filter-print-funcs={}", functions[0].0);
+    let arguments = ["-O2", "-print-changed", &filter, "-disable-output", &subject.path];
+    let extra = json!({"pipeline": "default<O2>", "quick": true});
+    let ours = request(&mut client, subject, functions, "irlens/blame", &extra);
+    let theirs = command("opt-22", &arguments, 1).time;
+    time_row(&subject.name, "Provisional blame of one function under -O2", ours, theirs);
+}

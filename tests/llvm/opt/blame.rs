@@ -1,0 +1,125 @@
+//! Each step of a pipeline goes to the pass that made it.
+
+use std::fs;
+
+use irlens_harness::{Value, input, json, tool};
+use irlens_ide::{BlameOptions, CompareOptions, Document, Engine, Settings, Step};
+
+use crate::{RELEASES, URI, assert_has, case, each, on_f, server};
+
+fn blame(opt: &str, text: &str, params: Value) -> Value {
+    server(json!({"opt": opt}), text).request("irlens/blame", params)
+}
+
+#[test]
+fn o2_names_instcombine_and_tells_the_story_of_the_variable() {
+    for opt in RELEASES {
+        let mut params = on_f("default<O2>");
+        params["variable"] = json!("state");
+        let result = blame(opt, &case("instcombine-sink-resurrects"), params);
+        let finding = &result["findings"][0];
+        assert_eq!(
+            (&finding["pass"], &finding["variable"]),
+            (&json!("instcombine"), &json!("state"))
+        );
+        assert_eq!(finding["line"], 7, "{opt}");
+        assert_has(&result["notes"], "`instcombine` corrupted `state`");
+    }
+}
+
+#[test]
+fn loop_call_graph_and_module_passes_go_by_their_names() {
+    for opt in RELEASES {
+        let passes = |name: &str, pipeline: &str| {
+            let result = blame(opt, &case(name), on_f(pipeline));
+            each(&result["steps"], "pass").join(" ")
+        };
+        // A pass that deletes its own loop leaves LLVM nothing to report a change on.
+        let deletion =
+            passes("loop-deletion-untaken", "loop(indvars,loop-deletion,loop-unroll-full)");
+        assert!(deletion.ends_with("indvars loop-deletion"), "{opt}: {deletion}");
+        assert_eq!(
+            passes("clean-mem2reg-loop", "mem2reg,loop-rotate"),
+            "mem2reg lcssa loop-rotate",
+            "{opt}"
+        );
+        assert_eq!(
+            passes("clean-inline-twice", "globalopt,cgscc(inline)"),
+            "globalopt inline",
+            "{opt}"
+        );
+    }
+}
+
+#[test]
+fn steps_follow_on_from_each_other_under_the_numbers_of_the_document() {
+    let text = case("clean-mem2reg-loop");
+    let result = blame("opt-22", &text, on_f("default<O2>"));
+    let (before, after) = (each(&result["steps"], "before"), each(&result["steps"], "after"));
+    assert!(before.len() > 3);
+    assert_eq!(before[1..], after[..after.len() - 1]);
+    assert_has(before[0], "call void @llvm.dbg.declare(metadata ptr %slot, metadata !9,");
+    assert_has(after[after.len() - 1], ", metadata !9,");
+}
+
+#[test]
+fn a_function_that_is_inlined_away_is_said_to_be() {
+    let mut params = on_f("default<O2>");
+    params["function"] = json!("twice");
+    for opt in ["opt-15", "opt-19", "opt-22"] {
+        let result = blame(opt, &case("clean-inline-twice"), params.clone());
+        assert_has(&result["notes"], "removed `@twice`");
+        assert!(!result["steps"].to_string().contains("unreachable"), "{opt}");
+    }
+}
+
+/// The opcodes of a function's instructions.
+fn opcodes(function: &str) -> Vec<&str> {
+    let lines = function.lines().filter(|line| line.starts_with("  ") && !line.starts_with("   "));
+    lines
+        .filter_map(|line| line.split_once(" = ").map_or(line, |it| it.1).split_whitespace().next())
+        .collect()
+}
+
+#[test]
+fn in_a_large_module_a_provisional_answer_comes_before_the_real_one() {
+    let text = fs::read_to_string(input("rust.O2-unoptimised")).unwrap();
+    let name = text.split('@').find_map(|rest| {
+        rest.split_once('(').filter(|it| it.0.starts_with("_ZN10calculator8evaluate17"))
+    });
+    let name = name.unwrap().0;
+    let real = tool("opt-22", &["-O2", "-S"], &text).success();
+    let real =
+        real.split("\ndefine ").find(|it| it.lines().next().unwrap().contains(name)).unwrap();
+    let real = opcodes(&real[..real.find("\n}").unwrap()]);
+
+    let mut client = server(json!({"opt": "opt-22"}), &text);
+    for quick in [true, false] {
+        let params = json!({"textDocument": {"uri": URI}, "function": name, "pipeline": "default<O2>", "quick": quick});
+        let preview = client.request("irlens/preview", params.clone());
+        assert_eq!(preview["provisional"], quick);
+        assert!(quick || opcodes(preview["after"].as_str().unwrap()) == real);
+        let result = client.request("irlens/blame", params);
+        assert_eq!((&result["provisional"], &result["failure"]), (&json!(quick), &Value::Null));
+        assert!(each(&result["steps"], "pass").contains(&"sroa"));
+        assert!(quick || opcodes(each(&result["steps"], "after").last().unwrap()) == real);
+    }
+}
+
+#[test]
+fn a_whole_large_module_is_run_pass_by_pass() {
+    let text = fs::read_to_string(input("rust.O0")).unwrap();
+    let settings = Settings { opt: Some("opt-22".into()), ..Settings::default() };
+    let engine =
+        Engine::select(&settings, "cgscc(inline,function(sroa,loop(loop-rotate)))", None).unwrap();
+    let options = BlameOptions { compare: &CompareOptions::default(), progress: &|_| {} };
+    let keep = |step: Step| step.pass.pipelines.concat();
+    let mut result =
+        irlens_ide::blame(&Document::new(text, 0).unwrap(), &engine, None, options, keep).unwrap();
+    result.steps.dedup();
+    result
+        .steps
+        .retain(|pipeline| !pipeline.contains("loop-simplify") && !pipeline.contains("lcssa"));
+    assert_eq!(result.steps, ["cgscc(inline)", "function(sroa)", "function(loop(loop-rotate))"]);
+    assert_has(result.notes.concat(), "each pass ran on all functions before the next");
+}

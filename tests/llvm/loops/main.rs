@@ -45,6 +45,24 @@ fn generated_loops_compute_what_they_did() {
     }
 }
 
+#[test]
+fn generated_loops_audit_clean_unless_the_pass_is_naive() {
+    let promoted = apply("mem2reg", &compile(&generate::program(7, 100), &[]));
+    let count = |pipeline: &str, key: &str, value: &str| {
+        let arguments = ["preview", "-", "--format", "json", "-p", pipeline];
+        let report = irlens!().run(&arguments, &promoted).json();
+        assert!(report["checked"].as_u64() >= Some(100));
+        report["findings"].as_array().unwrap().iter().filter(|found| found[key] == value).count()
+    };
+    assert_eq!(count("loop-reduce", "severity", "warning"), 0);
+    assert_eq!(count("loop-rotate,loop-reduce,lcssa", "severity", "warning"), 0);
+    assert!(count("loop-rotate<naive>", "code", "dbg-dominance") > 0);
+    assert!(
+        count("loop-reduce<naive>", "code", "dbg-lost")
+            > 2 * count("loop-reduce", "code", "dbg-lost")
+    );
+}
+
 fn rotated_loops(text: &str) -> usize {
     let printed = tool("opt-22", &["-disable-output", "-passes=print<loops>"], text);
     assert_eq!(printed.status, 0, "{:.2000}", printed.stderr);

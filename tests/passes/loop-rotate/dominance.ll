@@ -31,6 +31,7 @@ entry:
   br label %head
 head:
   %i = phi i32 [ 0, %entry ], [ %next, %body ]
+    #dbg_value(i32 %i, !19, !DIExpression(), !17)
   %test = icmp slt i32 %i, %n
   br i1 %test, label %body, label %done
 body:
@@ -59,3 +60,4 @@ done:
 !16 = distinct !DISubprogram(name: "dead_at_exit", file: !1, type: !5, spFlags: DISPFlagDefinition, unit: !0)
 !17 = !DILocation(line: 1, scope: !16)
 !18 = !DILocalVariable(name: "final", scope: !16, type: !3)
+!19 = !DILocalVariable(name: "i", scope: !16, type: !3)

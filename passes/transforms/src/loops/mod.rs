@@ -10,8 +10,12 @@ pub mod simplify;
 mod split;
 
 use cranelift_entity::SecondaryMap;
-use irlens_analysis::{Cfg, Dominators, Loops};
+use irlens_analysis::Redundancy::{OverwrittenBy, Repeats};
+use irlens_analysis::{Cfg, Dominators, Loops, redundant_records};
 use irlens_ir::{BlockId, Function, InstructionId, Opcode, Value};
+use rustc_hash::FxHashSet;
+
+use crate::editor::Editor;
 
 /// The control flow of a function at one moment.
 struct Shape {
@@ -39,6 +43,24 @@ fn branches_backwards(function: &Function) -> bool {
         is_above[block] = true;
         function.successors(block).any(|target| is_above[target])
     })
+}
+
+/// Drops each redundant record that is one of `touched`, or that one of them makes redundant.
+fn drop_redundant(editor: &mut Editor<'_>, touched: &FxHashSet<InstructionId>) {
+    if touched.is_empty() {
+        return;
+    }
+    for (id, OverwrittenBy(other) | Repeats(other)) in redundant_records(editor.module, editor) {
+        if touched.contains(&id) || touched.contains(&other) {
+            let block = editor.display(editor.home(id).into()).to_string();
+            editor.explain(
+                id,
+                None,
+                format_args!("redundant in `{block}` with {}, and dropped", editor.locations(id)),
+            );
+            editor.erase_record(id);
+        }
+    }
 }
 
 fn terminator(function: &Function, block: BlockId) -> InstructionId {

@@ -29,8 +29,8 @@ use irlens_ir::{
 use rustc_hash::FxHashSet;
 
 use self::expand::{Emitted, Induction};
-use super::Shape;
 use super::simplify::simplify_headers;
+use super::{Shape, drop_redundant};
 use crate::editor::{Editor, Position};
 
 /// So many of a loop's counters are searched for one that fits.
@@ -49,6 +49,8 @@ struct Reducer<'r, 'a> {
     evolution: &'r ScalarEvolution<'r>,
     inductions: SecondaryMap<LoopId, Vec<Induction>>,
     emitted: Emitted,
+    /// The records of removed counters. With the increments gone, some may follow each other.
+    rebuilt: FxHashSet<InstructionId>,
 }
 
 /// An integer, or the offset of an address, that is affine in a loop.
@@ -77,8 +79,9 @@ pub fn run(editor: &mut Editor<'_>) {
     let shape = simplify_headers(editor, shape, may_count);
     let Shape { cfg, dominators, loops } = &shape;
     let evolution = ScalarEvolution::new(editor.module, editor, cfg, dominators, loops);
-    let (inductions, emitted) = Default::default();
-    let mut reducer = Reducer { editor, shape: &shape, evolution: &evolution, inductions, emitted };
+    let (inductions, emitted, rebuilt) = Default::default();
+    let mut reducer =
+        Reducer { editor, shape: &shape, evolution: &evolution, inductions, emitted, rebuilt };
     let candidates = reducer.candidates();
     // Inner and later loops go first: their new code may use values that an outer or earlier one
     // then replaces, and never the other way round.
@@ -91,6 +94,7 @@ pub fn run(editor: &mut Editor<'_>) {
         }
         reducer.retire_counters(id, &counters);
     }
+    drop_redundant(reducer.editor, &reducer.rebuilt);
 }
 
 impl Reducer<'_, '_> {

@@ -75,7 +75,9 @@ impl Reducer<'_, '_> {
         let why =
             |function: &Function| format!("counter `{}` is removed", function.display(phi.into()));
         for record in records {
-            self.editor.rebuild_record(record, phi.into(), &formula, &why);
+            if self.editor.rebuild_record(record, phi.into(), &formula, &why) {
+                self.rebuilt.insert(record);
+            }
         }
     }
 

@@ -97,8 +97,9 @@ impl Rotation {
             uses.into_iter().for_each(|at| editor.set_operand(at.user, at.index, phi.into()));
             current.insert(id.into(), phi.into());
         }
-        self.repair_records(editor, shape, closure, &current, entrance != self.preheader);
-        copies.restate(editor, self, shape, closure, &current);
+        let is_guarded = entrance != self.preheader;
+        self.repair_records(editor, shape, closure, &current, is_guarded);
+        copies.restate(editor, self, shape, closure, &current, is_guarded);
         editor.note(format_args!(
             "loop `{}` is rotated: it now starts at `{}` and tests in `{}`",
             editor.display(header.into()),

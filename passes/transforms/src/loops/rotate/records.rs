@@ -1,15 +1,15 @@
 //! The records of a rotated loop: those in its header, and those that name the header's values.
 
-use irlens_analysis::Redundancy::{OverwrittenBy, Repeats};
-use irlens_analysis::redundant_records;
-use irlens_ir::{BlockId, Fragment, Function, InstructionId, RecordKind, Value, VariableId};
+use irlens_ir::{
+    BlockId, Fragment, Function, InstructionId, RecordKind, Value, VariableId, excerpt,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Rotation;
 use super::{Versions, version};
 use crate::editor::{Editor, Position, Why};
-use crate::loops::Shape;
 use crate::loops::lcssa::Closure;
+use crate::loops::{Shape, drop_redundant};
 
 /// So many records are searched for one that looks like a given one, or overrides it.
 const MOST_COMPARED: usize = 64;
@@ -74,6 +74,7 @@ impl Copies {
         shape: &Shape,
         closure: &Closure<'_>,
         current: &Versions,
+        is_guarded: bool,
     ) {
         let Rotation { header, body, exit, .. } = *rotation;
         let at_exit = |id: InstructionId| Some((id.into(), closure.phi_for(id, header, exit)?));
@@ -87,13 +88,21 @@ impl Copies {
             };
             let values = editor.record(id).operands().map(|operand| operand.value);
             let named: Vec<Value> = values.filter(is_local).collect();
+            if named.is_empty() {
+                continue;
+            }
             for (block, versions) in [(body, current), (exit, &last)] {
-                if !named.is_empty() && named.iter().all(|value| versions.contains_key(value)) {
+                if named.iter().all(|value| versions.contains_key(value)) {
                     let position = Position::AfterPhis(block);
                     let copy = editor.insert_copy(id, "", position, |it| version(versions, it));
                     let (block, values) = (editor.display(block.into()), editor.locations(copy));
                     editor.explain(copy, None, format_args!("restated in `{block}` with {values}"));
                     self.placed.insert(copy);
+                } else if is_guarded || block == body {
+                    let variable = editor.module.variable(&editor.record(id).variable);
+                    let (name, block) =
+                        (variable.map_or("", |it| it.name), editor.display(block.into()));
+                    editor.note(format_args!("`{}`: has two locations on entering `{block}`, and the code needs no phi for them", excerpt(name)));
                 }
             }
         }
@@ -101,24 +110,7 @@ impl Copies {
 
     /// Drops what the copying made redundant. Looking like an earlier record is not enough.
     pub fn drop_redundant(self, editor: &mut Editor<'_>) {
-        if self.placed.is_empty() {
-            return;
-        }
-        for (id, OverwrittenBy(other) | Repeats(other)) in redundant_records(editor.module, editor)
-        {
-            if self.placed.contains(&id) || self.placed.contains(&other) {
-                let block = editor.display(editor.home(id).into()).to_string();
-                editor.explain(
-                    id,
-                    None,
-                    format_args!(
-                        "redundant in `{block}` with {}, and dropped",
-                        editor.locations(id)
-                    ),
-                );
-                editor.erase_record(id);
-            }
-        }
+        drop_redundant(editor, &self.placed);
         for id in self.look_alikes {
             let Some(block) = editor.block_of(id) else { continue };
             let why = |function: &Function| {

@@ -41,10 +41,29 @@ impl Span {
 
     /// The smallest spans of `old` and of `new` outside which the two texts agree.
     pub fn difference(old: &str, new: &str) -> (Span, Span) {
-        let same = |pair: &(u8, u8)| pair.0 == pair.1;
-        let start = old.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
-        let tails = old[start..].bytes().rev().zip(new[start..].bytes().rev());
-        let old_end = old.ceil_char_boundary(old.len() - tails.take_while(same).count());
+        let same = |pair: &(&u8, &u8)| pair.0 == pair.1;
+        // Comparing slices is far quicker than comparing bytes, so equal blocks are skipped first.
+        const BLOCK: usize = 1024;
+        let same_block = |pair: &(&[u8], &[u8])| pair.0 == pair.1;
+        let (left, right) = (old.as_bytes(), new.as_bytes());
+        let skip = BLOCK
+            * left
+                .chunks_exact(BLOCK)
+                .zip(right.chunks_exact(BLOCK))
+                .take_while(same_block)
+                .count();
+        let start = old.floor_char_boundary(
+            skip + left[skip..].iter().zip(&right[skip..]).take_while(same).count(),
+        );
+        let (left, right) = (&left[start..], &right[start..]);
+        let skip = BLOCK
+            * left
+                .rchunks_exact(BLOCK)
+                .zip(right.rchunks_exact(BLOCK))
+                .take_while(same_block)
+                .count();
+        let tails = left.iter().rev().skip(skip).zip(right.iter().rev().skip(skip));
+        let old_end = old.ceil_char_boundary(old.len() - skip - tails.take_while(same).count());
         (Span::from(start..old_end), Span::from(start..new.len() - (old.len() - old_end)))
     }
 

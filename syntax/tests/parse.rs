@@ -135,3 +135,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_difference_is_found_far_inside_long_texts() {
+    use irlens_syntax::Span;
+    let (head, tail) = ("é".repeat(1500), "x".repeat(2500));
+    let found = Span::difference(&format!("{head}ä{tail}"), &format!("{head}öb{tail}"));
+    assert_eq!(found, (Span::new(3000, 3002), Span::new(3000, 3003)));
+    assert_eq!(
+        Span::difference(&tail, &format!("{tail}x")),
+        (Span::new(2500, 2500), Span::new(2500, 2501))
+    );
+}

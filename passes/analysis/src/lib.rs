@@ -12,7 +12,7 @@ mod redundancy;
 pub use cfg::Cfg;
 pub use check::{
     CheckOptions, FieldKind, FieldSchema, Intrinsic, NodeClass, NodeSchema, Vocabulary,
-    check_function, check_segment, first_error,
+    check_function, check_segment, check_segment_with, first_error,
 };
 pub use dominators::Dominators;
 pub use evolution::{

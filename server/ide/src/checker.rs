@@ -1,11 +1,11 @@
 //! The diagnostics of a whole module: once, or kept current through edits.
 
-use irlens_analysis::{CheckOptions, check_segment};
+use irlens_analysis::{CheckOptions, check_segment, check_segment_with};
 use irlens_ir::{Change, Definition, Diagnostic, Module, SegmentId, SymbolSet};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Cancel, Error, Finding, foreign};
+use crate::{Cancel, Document, Error, Finding, foreign};
 
 /// Less text than this is checked on the calling thread, which is quicker than waking others.
 const PARALLEL_BYTES: usize = 64 << 10;
@@ -99,17 +99,27 @@ impl Checker {
     /// what it got done is kept.
     pub fn update(
         &mut self,
-        module: &Module,
+        document: &Document,
         options: CheckOptions,
         cancel: &Cancel,
     ) -> Result<usize, Error> {
+        let module = document.module();
         if self.options.replace(options) != Some(options) {
             self.stale = module.segment_ids().iter().copied().collect();
         }
         let mut ids: Vec<SegmentId> = std::mem::take(&mut self.stale).into_iter().collect();
         ids.sort_unstable();
         let results = each_segment(module, &ids, |id| {
-            cancel.check().ok().map(|()| SymbolSet::read_by(|| check_segment(module, id, options)))
+            // An editor goes on to ask about the function that a keystroke was in.
+            let keep = |function| {
+                if ids.len() <= 2 {
+                    document.keep(id, function)
+                }
+            };
+            cancel
+                .check()
+                .ok()
+                .map(|()| SymbolSet::read_by(|| check_segment_with(module, id, options, &keep)))
         });
         for (&id, result) in ids.iter().zip(results) {
             let Some((diagnostics, reads)) = result else {

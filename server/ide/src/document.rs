@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use irlens_ir::{
-    Change, Definition, Function, Module, Name, SharedText, Span, Symbol, did_you_mean, excerpt,
+    Change, Definition, Function, Module, Name, SegmentId, SharedText, Span, Symbol, did_you_mean,
+    excerpt,
 };
 use irlens_syntax::ItemTree;
 
@@ -19,8 +20,10 @@ pub struct Document {
     /// Shared by all versions, so that a tree is reparsed from its forerunner.
     trees: Arc<Trees>,
     /// The function of this version that was last asked for, by its offset.
-    lowered: Arc<Mutex<Option<(u32, Arc<Function>)>>>,
+    lowered: Arc<Mutex<Option<Lowered>>>,
 }
+
+type Lowered = (u32, Arc<Function>);
 
 impl Document {
     pub fn new(text: String, version: i32) -> Result<Document, Error> {
@@ -114,6 +117,16 @@ impl Document {
             *last = Some((start, Arc::new(self.module.lower(definition)?)));
         }
         last.as_ref().map(|last| last.1.clone())
+    }
+
+    /// Takes over a function of the segment `id` that was lowered anyway, for [`Self::lower`].
+    pub(crate) fn keep(&self, id: SegmentId, function: Function) {
+        // A request that holds the lock is lowering, and is not waited for.
+        if let Ok(mut last) = self.lowered.try_lock() {
+            last.get_or_insert_with(|| {
+                (self.module.start_of(id) + function.span.start, Arc::new(function))
+            });
+        }
     }
 }
 

@@ -30,9 +30,7 @@ impl Session {
     }
 
     fn update(&mut self) -> usize {
-        self.checker
-            .update(self.document.module(), CheckOptions::default(), &Cancel::default())
-            .unwrap()
+        self.checker.update(&self.document, CheckOptions::default(), &Cancel::default()).unwrap()
     }
 
     fn edit(&mut self, range: std::ops::Range<usize>, inserted: &str) {

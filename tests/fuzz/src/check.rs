@@ -16,8 +16,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let end = text.floor_char_boundary(start + text.len() % 17);
     let mut edited = Document::new([&text[..start], &text[end..]].concat(), 0).unwrap();
     let mut checker = Checker::default();
-    checker.update(edited.module(), options, &Cancel::default()).unwrap();
+    checker.update(&edited, options, &Cancel::default()).unwrap();
     checker.note(&edited.edit(Span::from(start..start), &text[start..end]).unwrap());
-    checker.update(edited.module(), options, &Cancel::default()).unwrap();
+    checker.update(&edited, options, &Cancel::default()).unwrap();
     assert_eq!(checker.findings(edited.module(), usize::MAX), expected);
 });

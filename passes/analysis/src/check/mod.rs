@@ -59,6 +59,16 @@ pub struct CheckOptions {
 
 /// The diagnostics of one segment, in text order.
 pub fn check_segment(module: &Module, id: SegmentId, options: CheckOptions) -> Vec<Diagnostic> {
+    check_segment_with(module, id, options, &drop)
+}
+
+/// Like [`check_segment`], but each function that it lowers then goes to `keep`.
+pub fn check_segment_with(
+    module: &Module,
+    id: SegmentId,
+    options: CheckOptions,
+    keep: &dyn Fn(Function),
+) -> Vec<Diagnostic> {
     let segment = module.segment(id);
     let mut checker = Checker::new(module, &segment.text, options);
     checker.found.extend_from_slice(&segment.diagnostics);
@@ -75,6 +85,7 @@ pub fn check_segment(module: &Module, id: SegmentId, options: CheckOptions) -> V
         }
         if let Some(function) = module.lower(definition) {
             check_body(&mut checker, &function, true);
+            keep(function);
         }
     }
     checker.found.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));

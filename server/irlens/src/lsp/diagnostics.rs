@@ -115,7 +115,7 @@ async fn current(
         drop(text);
         let module = snapshot.document.module();
         changes.iter().for_each(|change| checker.note(change));
-        checker.update(module, snapshot.settings.check_options(), cancel)?;
+        checker.update(&snapshot.document, snapshot.settings.check_options(), cancel)?;
         let mut findings = checker.findings(module, MOST);
         findings.extend(extra);
         findings.sort_by_key(Finding::severity);

@@ -135,6 +135,15 @@ impl Formatter<'_> {
         self.previous.is_in_body = is_in_body;
     }
 
+    fn is_plain_break(&self, gap: &[u8], indent: usize) -> bool {
+        let spaces = match self.previous.kind {
+            S::Item => Some(gap),
+            _ => gap.strip_prefix(self.newline.as_bytes()),
+        };
+        spaces
+            .is_some_and(|spaces| spaces.len() == indent && spaces.iter().all(|&byte| byte == b' '))
+    }
+
     /// Formats what lies between the previous piece and `end`.
     #[inline]
     fn space(&mut self, end: u32, spacing: Spacing) {
@@ -143,6 +152,9 @@ impl Formatter<'_> {
         match (&self.text.as_bytes()[span.range()], spacing) {
             ([], Spacing::Nothing | Spacing::NothingOrBreak)
             | ([b' '], Spacing::Space | Spacing::SpaceOrBreak) => {}
+            // By far the most usual line break is already right.
+            (old, Spacing::Line { indent, blank: Blank::Kept | Blank::Never })
+                if self.is_plain_break(old, indent) => {}
             _ => {
                 let gap = Gap {
                     text: self.text,

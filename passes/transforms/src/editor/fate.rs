@@ -26,7 +26,7 @@ pub enum Naive {
 pub type Why<'a> = &'a dyn Fn(&Function) -> String;
 
 /// A record is salvaged at most this often, which keeps a long chain of dead values linear.
-const MOST_SALVAGES: u8 = 64;
+const MOST_SALVAGES: u8 = 32;
 
 impl Editor<'_> {
     /// The record that `id` is.

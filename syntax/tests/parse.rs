@@ -109,7 +109,7 @@ fn an_edit_in_one_block_shares_the_others() {
     let first_block = |tree: &ItemTree| {
         let block =
             tree.syntax().descendants().find(|node| node.kind() == SyntaxKind::Block).unwrap();
-        std::ptr::from_ref(&*block.green()).addr()
+        std::ptr::from_ref(block.green()).addr()
     };
     let before = ItemTree::parse(old);
     let after = before.reparse(old, &new);

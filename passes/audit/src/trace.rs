@@ -57,7 +57,7 @@ pub struct Run<'a> {
     pub stops: Vec<Stop<'a>>,
     pub decisions: Vec<Decision<'a>>,
     pub memory: Memory,
-    /// How many stops came before a function was entered from itself.
+    /// How many stops came before a function was entered while it was running.
     pub recursion: Option<usize>,
     pub log: Log<'a>,
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use irlens_ir::{Code, InstructionId};
+use irlens_ir::{Code, InstructionId, Node};
 
 use super::{BEHAVIOUR, Mismatch, Runs, Words};
 use crate::Finding;
@@ -10,6 +10,7 @@ use crate::address::Object;
 use crate::datum::mask;
 use crate::machine::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
 use crate::program::Program;
+use crate::shape::{Class, Leaf};
 use crate::trace::{Stop, StopKind};
 
 enum Match {
@@ -141,15 +142,19 @@ impl<'a> Runs<'_, 'a> {
             (old, new) if old == new => {}
             _ => return differs("different call", None),
         }
-        let outline = |value: &(u32, crate::shape::Leaf, _)| (value.0, value.1.width);
+        let outline = |value: &(u32, Leaf, _)| (value.0, value.1.width);
         if !old.values.iter().map(outline).eq(new.values.iter().map(outline)) {
             return if old.kind == StopKind::Return { Match::Same } else { Match::Excused };
         }
         for (&(operand, leaf, was), &(_, _, is)) in old.values.iter().zip(&new.values) {
-            let is_dropped = is.is_poison() && was.value().is_some() && !may_drop;
+            // LLVM spreads fast-math flags from one operation to its neighbours.
+            let is_float = leaf.class == Class::Float;
+            let is_dropped = is.is_poison() && was.value().is_some() && !may_drop && !is_float;
             let known = !(was.unknown | is.unknown) & mask(leaf.width);
             if (is_dropped || !self.agree(was.bits, is.bits, known))
                 && !self.is_copied(old, operand)
+                && !(is_float && self.may_reorder_floats())
+                && !self.are_both_local(was.bits, is.bits)
             {
                 return differs(
                     if is_dropped { "new poison" } else { cause },
@@ -160,10 +165,29 @@ impl<'a> Runs<'_, 'a> {
         Match::Same
     }
 
+    /// A call may be handed the stack slot that its own was going to be copied to.
+    fn are_both_local(&self, old: u64, new: u64) -> bool {
+        let space = self.pair.space;
+        [old, new].iter().all(|&address| matches!(space.object(address), Object::Local(_)))
+            && space.offset(old) == space.offset(new)
+    }
+
+    /// A loop's hint to vectorise it also lets its sums be reordered.
+    fn may_reorder_floats(&self) -> bool {
+        let (module, function) = (self.pair.before.module, &self.pair.before.subject.function);
+        let loops = function
+            .all_instructions()
+            .filter_map(|id| module.node(function[id].attachment("llvm.loop")?));
+        let mut hints = loops
+            .flat_map(Node::elements)
+            .filter_map(|hint| module.node(hint)?.elements().next()?.as_str());
+        hints.any(|hint| hint.starts_with("llvm.loop.vectorize"))
+    }
+
     fn is_same_site(&self, old: &Stop<'a>, new: &Stop<'a>) -> bool {
         let [old, new] =
             [old, new].map(|stop| stop.program.variables(self.pair).scopes.site(stop.id));
-        old.is_step && old.position == new.position
+        old.position == new.position
     }
 
     /// Whether an operand is passed `byval`, so that any copy of it would do.

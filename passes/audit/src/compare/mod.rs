@@ -62,7 +62,7 @@ impl Runs<'_, '_> {
             }),
             object => matches!(object, Object::Local(_)),
         };
-        if old == new || objects.contains(&Object::None) || !objects.iter().any(is_movable) {
+        if objects.contains(&Object::None) || !objects.iter().any(is_movable) {
             return old == new;
         }
         let outline = |object, run: &Run<'_>| match object {
@@ -73,8 +73,8 @@ impl Runs<'_, '_> {
             _ => None,
         };
         match (outline(objects[0], self.before), outline(objects[1], self.after)) {
-            (None, _) if matches!(objects[0], Object::Local(_)) => false,
-            (_, None) if matches!(objects[1], Object::Local(_)) => false,
+            (None, _) if matches!(objects[0], Object::Local(_)) => old == new,
+            (_, None) if matches!(objects[1], Object::Local(_)) => old == new,
             (Some((size, name)), Some((new_size, new_name))) if size == new_size => {
                 let has = |run: &Run<'_>, name| {
                     name != 0 && run.memory.locals.iter().any(|local| local.name == name)
@@ -90,7 +90,11 @@ impl Runs<'_, '_> {
     /// Whether two values agree in the bits that are `known`.
     fn agree(&self, old: u64, new: u64, known: u64) -> bool {
         let address = crate::datum::mask(self.pair.space.pointer_bits);
-        (old ^ new) & known == 0 || (known == address && self.is_same(old & known, new & known))
+        if known == address {
+            self.is_same(old & known, new & known)
+        } else {
+            (old ^ new) & known == 0
+        }
     }
 
     fn unless_local(&self, bits: u64) -> Option<u64> {

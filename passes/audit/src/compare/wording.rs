@@ -190,6 +190,17 @@ impl Words<'_, '_> {
         })
     }
 
+    /// The name in the source, in place of a mangled one.
+    fn name_of(&self, function: &Function) -> String {
+        let subprogram = self.pair.before.module.node(function.header.debug_attachment());
+        let name = subprogram.and_then(|node| node.get(irlens_ir::FieldName::Name).as_str());
+        let is_mangled = function
+            .name()
+            .text()
+            .is_some_and(|own| own.starts_with("_Z") || own.starts_with("_R"));
+        name.filter(|_| is_mangled).map_or_else(|| function.name().to_string(), str::to_owned)
+    }
+
     /// The call of `root` that this world makes, and the first things that it makes up.
     pub fn inputs(&self, root: &Function) -> String {
         let value = |input: &Input| self.leaf(input.leaf, Datum::known(input.value));
@@ -203,7 +214,7 @@ impl Words<'_, '_> {
             if leaves.len() == 1 { leaves.concat() } else { format!("{{{}}}", leaves.join(", ")) }
         };
         let arguments: Vec<String> = (0..root.arguments.len()).map(argument).collect();
-        let mut text = format!("{}({})", excerpt(&root.name().to_string()), arguments.join(", "));
+        let mut text = format!("{}({})", excerpt(&self.name_of(root)), arguments.join(", "));
         let assumption = |input: &Input| match input.source {
             _ if self.pair.space.made_up(input.key) == input.value => None,
             Source::Memory(address) => {

@@ -34,12 +34,14 @@ pub fn cells_of(module: &Module, ty: &Metadata) -> Vec<Cell> {
         module.type_chain(ty).last().is_some_and(|node| tag(node).ends_with("pointer_type"));
     let is_composite =
         module.type_chain(ty).any(|node| node.kind == irlens_ir::NodeKind::CompositeType);
+    let name = module.type_chain(ty).last().and_then(|node| node.get(FieldName::Name).as_str());
+    let is_unit = matches!(name, Some("()" | "!"));
     match module.type_size(ty) {
         Some(size) => walk.visit(ty, 0, size, 0),
         None if is_pointer => {
             walk.add(0, module.data_layout().pointer_bits(0).into(), CellKind::Pointer)
         }
-        None if is_composite => {}
+        None if is_composite || is_unit => {}
         None if module.type_chain(ty).any(|node| node.field(FieldName::Size).is_some()) => {}
         None => walk.add(0, 64, CellKind::Raw),
     }

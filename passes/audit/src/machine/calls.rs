@@ -93,7 +93,7 @@ impl<'a> Machine<'_, 'a> {
             is_own.then(own).flatten().or_else(|| pair.before.program(&global.name)).or_else(own)
         });
         match body.filter(|body| !body.is_variadic()) {
-            Some(body) => self.enter_callee(frame, &body, &call),
+            Some(body) => self.enter_callee(&body, &call),
             None => self.call_outside(frame, &call),
         }
     }
@@ -126,7 +126,6 @@ impl<'a> Machine<'_, 'a> {
 
     fn enter_callee(
         &mut self,
-        frame: &mut Frame<'_, 'a>,
         body: &std::rc::Rc<Program<'a>>,
         call: &Call<'_>,
     ) -> Result<Datum, Halt> {
@@ -135,9 +134,6 @@ impl<'a> Machine<'_, 'a> {
             call.arguments.iter().take(parameters.len()).map(|argument| argument.0.opaque());
         if !parameters.eq(passed) {
             return Err(Halt::Open(Origin::NONE));
-        }
-        if body.function.name() == frame.program.function.name() {
-            self.recursion.get_or_insert(self.stops.len());
         }
         let mut values = Leaves::new();
         for (index, &(_, value)) in call.arguments.iter().enumerate() {

@@ -45,6 +45,20 @@ fn finish<F: Float>(flags: Flags, operands: &[F], result: F) -> Lane {
     if is_free { Lane::UNKNOWN } else { Lane::known(result.to_bits()) }
 }
 
+/// What the fast-math flags of a `select` make of the value that it passes on.
+pub fn passed_on(flags: Flags, kind: FloatKind, lane: Lane) -> Lane {
+    Lane::spoiled(&[lane]).unwrap_or_else(|| {
+        with_format!(kind, F => {
+            let value = F::from_bits(lane.bits);
+            match value.is_zero() && (flags.has(K::Nsz) || flags.has(K::Fast)) {
+                _ if is_ruled_out(flags, value) => Lane::POISON,
+                true => Lane::UNKNOWN,
+                false => lane,
+            }
+        })
+    })
+}
+
 pub fn binary(opcode: Opcode, flags: Flags, kind: FloatKind, left: Lane, right: Lane) -> Lane {
     Lane::spoiled(&[left, right]).unwrap_or_else(|| {
         with_format!(kind, F => {
@@ -151,6 +165,9 @@ fn elementary(name: &str) -> Option<fn(f64) -> f64> {
         "sinh" => f64::sinh,
         "cosh" => f64::cosh,
         "tanh" => f64::tanh,
+        "asinh" => f64::asinh,
+        "acosh" => f64::acosh,
+        "atanh" => f64::atanh,
         "exp" => f64::exp,
         "exp2" => f64::exp2,
         "exp10" => |value| 10f64.powf(value),
@@ -195,7 +212,8 @@ pub fn function(name: &str, flags: Flags, kind: FloatKind, operands: &[Lane]) ->
                 },
                 _ => return inexact(name, flags, kind, operands),
             };
-            finish(flags, &[a], result)
+            let count = if name == "ldexp" { 1 } else { operands.len().min(3) };
+            finish(flags, &[a, b, c][..count], result)
         })
     })
 }

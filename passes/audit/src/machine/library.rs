@@ -47,7 +47,12 @@ impl Routine {
             _ if has_prefix(&["_ZdlPv", "_ZdaPv"]) => Routine::Allocation(Allocation::Frees),
             _ if mathematical(name).is_some() => Routine::Mathematical,
             _ if listed(OUTPUT).is_some() => Routine::Output,
-            _ if listed(FOLDABLE).is_some() || name.ends_with("_chk") => Routine::Foldable,
+            _ if listed(FOLDABLE).is_some()
+                || name.ends_with("_chk")
+                || has_prefix(&["__kmpc_", "omp_"]) =>
+            {
+                Routine::Foldable
+            }
             _ => Routine::Modelled(listed(MODELLED)?),
         })
     }

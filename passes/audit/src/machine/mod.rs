@@ -3,6 +3,7 @@
 mod accesses;
 mod calls;
 mod constants;
+mod control;
 mod float;
 mod integer;
 mod intrinsics;
@@ -15,11 +16,12 @@ mod wide;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
-use irlens_ir::{BlockId, Detail, Instruction, InstructionId, Keyword as K, Opcode, Type, Value};
+use irlens_ir::{BlockId, Detail, Instruction, InstructionId, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 pub use calls::CallSite;
 pub use constants::{Constants, Image};
+pub use control::{case_value, choice_count};
 pub use integer::{holds, is_signed};
 pub use library::Routine;
 pub use memory::{Memory, NULL_ACCESS, OUTSIDE_ACCESS, Peek, Word};
@@ -33,12 +35,12 @@ use crate::pair::Pair;
 use crate::program::{Prepared, Program};
 use crate::random::mix;
 use crate::shape::Leaf;
-use crate::trace::{Decision, Run, Stop, StopKind};
+use crate::trace::{Decision, Run, Stop};
 use crate::version::Which;
 use crate::world::{Operator, Origin, Source, Term, World};
-use operators::{Operation, lane_index};
+use operators::Operation;
 
-const DEEPEST_CALL: u32 = 40;
+const DEEPEST_CALL: usize = 40;
 /// Bounds the memory that composite values take.
 const MOST_LEAVES: usize = 1 << 20;
 
@@ -81,14 +83,15 @@ pub struct Machine<'r, 'a> {
     fuel: u64,
     /// Records burn this, so that they cannot change the course of a run.
     pub spare_fuel: u64,
-    depth: u32,
+    /// The functions that are running.
+    stack: SmallVec<[u64; 8]>,
     /// The run ends at this many stops.
     stop_limit: usize,
     stops: Vec<Stop<'a>>,
     decisions: Vec<Decision<'a>>,
     /// Where the run halted.
     position: Option<(Rc<Program<'a>>, InstructionId)>,
-    /// How many stops came before the function under audit was entered from itself.
+    /// How many stops came before a function was entered while it was running.
     recursion: Option<usize>,
     /// The type being caught, and the selector that its landing pad gives.
     caught: (u64, u64),
@@ -138,7 +141,7 @@ pub fn run<'a>(
         debugger: setting.debugs.then(Box::default),
         fuel: setting.fuel,
         spare_fuel: 16 * setting.fuel,
-        depth: 0,
+        stack: SmallVec::new(),
         stop_limit: setting.stop_limit,
         stops: Vec::new(),
         decisions: Vec::new(),
@@ -184,7 +187,7 @@ impl<'a> Machine<'_, 'a> {
         arguments: &[Datum],
         call: Option<InstructionId>,
     ) -> Result<Datum, Halt> {
-        if self.depth == DEEPEST_CALL {
+        if self.stack.len() == DEEPEST_CALL {
             return Err(Halt::Limit("calls nest too deeply"));
         }
         self.burn(program.registers as u64 / 64)?;
@@ -193,7 +196,10 @@ impl<'a> Machine<'_, 'a> {
         let registers =
             &mut frame.registers[function.instruction_capacity()..program.first_constant];
         registers.iter_mut().zip(arguments).for_each(|(register, value)| *register = *value);
-        self.depth += 1;
+        if self.stack.contains(&program.key) {
+            self.recursion.get_or_insert(self.stops.len());
+        }
+        self.stack.push(program.key);
         self.debug_enter(program, call);
         let (mut from, mut block) = (None, function.entry());
         let result = loop {
@@ -203,8 +209,8 @@ impl<'a> Machine<'_, 'a> {
                 Err(halt) => break Err(halt),
             }
         };
-        self.depth -= 1;
-        if self.depth > 0 && matches!(result, Ok(_) | Err(Halt::Throws(_))) {
+        self.stack.pop();
+        if !self.stack.is_empty() && matches!(result, Ok(_) | Err(Halt::Throws(_))) {
             self.debug_leave();
             frame.slots.iter().for_each(|&slot| self.renew(slot, true));
         }
@@ -304,7 +310,17 @@ impl<'a> Machine<'_, 'a> {
             }
             _ => self.compute(frame, instruction)?,
         };
-        frame.registers[id.index()] = result;
+        frame.registers[id.index()] = match instruction.opcode {
+            Select if instruction.flags != irlens_ir::Flags::NONE => {
+                let operands = [(instruction.ty, result)];
+                Operation::of(instruction).apply(
+                    program.version(self.pair),
+                    &mut self.lists,
+                    &operands,
+                )?
+            }
+            _ => result,
+        };
         Ok(None)
     }
 
@@ -315,13 +331,7 @@ impl<'a> Machine<'_, 'a> {
         instruction: &Instruction,
     ) -> Result<Datum, Halt> {
         let (function, width) = (&*frame.program.function, self.pair.space.pointer_bits);
-        let operation = Operation {
-            opcode: instruction.opcode,
-            flags: instruction.flags,
-            predicate: instruction.predicate().unwrap_or(K::Unknown),
-            indices: if let Detail::Indices(indices) = &instruction.detail { indices } else { &[] },
-            result: instruction.ty,
-        };
+        let operation = Operation::of(instruction);
         let left = self.operand(frame, instruction, 0)?;
         let ty = function.type_of(instruction.operand(0));
         let scalars = Leaf::of_scalar(ty, width).zip(Leaf::of_scalar(instruction.ty, width));
@@ -353,26 +363,6 @@ impl<'a> Machine<'_, 'a> {
         }))
     }
 
-    fn select(
-        &mut self,
-        frame: &mut Frame<'_, 'a>,
-        id: InstructionId,
-        instruction: &Instruction,
-    ) -> Result<Datum, Halt> {
-        let condition = self.operand(frame, instruction, 0)?;
-        let choice = match lane_index(condition, 2) {
-            Ok(choice) => choice,
-            Err(spoiled) => return Ok(spoiled.from(condition.origin)),
-        };
-        let value = self.operand(frame, instruction, 2 - choice)?;
-        if condition.origin.is_some() {
-            self.decide(frame, id, choice, condition);
-        }
-        // A logical `and` or `or` that its condition settles can be turned only through that.
-        let is_settled = instruction.ty == Type::BOOL && !value.origin.is_some();
-        Ok(if is_settled { value.from(condition.origin) } else { value })
-    }
-
     /// The first version leaves the choice open, and the second may take any.
     fn freeze(
         &mut self,
@@ -387,126 +377,6 @@ impl<'a> Machine<'_, 'a> {
             leaf.unknown = if self.is_strict { leaf.unknown } else { 0 };
         }
         Ok(self.lists.make(&leaves))
-    }
-
-    fn branch(
-        &mut self,
-        frame: &mut Frame<'_, 'a>,
-        id: InstructionId,
-        instruction: &Instruction,
-    ) -> Result<BlockId, Halt> {
-        let function = &*frame.program.function;
-        let target = |index: usize| {
-            let operand = instruction.operands.get(index).and_then(|operand| operand.value.block());
-            operand.ok_or(Halt::Undefined("jumps to no block", Origin::NONE))
-        };
-        if instruction.operands.len() == 1 {
-            return target(0);
-        }
-        let condition = self.operand(frame, instruction, 0)?;
-        let width = function.type_of(instruction.operand(0)).int_bits().unwrap_or(64);
-        let lane = self.lists.lane(condition, 0, width.min(128));
-        match lane {
-            _ if width > 128 => return Err(TOO_LARGE),
-            Lane { poison: true, .. } => {
-                return Err(Halt::Undefined("branches on poison", condition.origin));
-            }
-            Lane { unknown: 1.., .. } => return Err(Halt::Open(condition.origin)),
-            _ => {}
-        }
-        let (choice, operand) = match instruction.opcode {
-            Opcode::Br => (lane.bits as usize & 1, 2 - (lane.bits as usize & 1)),
-            _ => {
-                let mut choices = 1..choice_count(instruction);
-                let is_taken = |&choice: &usize| {
-                    case_value(self.pair, function, instruction, choice) == Some(lane.bits)
-                };
-                match (choices.find(is_taken), instruction.opcode) {
-                    (Some(choice), Opcode::Switch) => (choice, 2 * choice + 1),
-                    (Some(choice), _) => (choice, choice),
-                    (None, Opcode::Switch) => (0, 1),
-                    (None, _) => {
-                        return Err(Halt::Undefined("jumps to no block", condition.origin));
-                    }
-                }
-            }
-        };
-        self.decide(frame, id, choice, condition);
-        target(operand)
-    }
-
-    fn leave(
-        &mut self,
-        frame: &mut Frame<'_, 'a>,
-        id: InstructionId,
-        instruction: &Instruction,
-    ) -> Result<Datum, Halt> {
-        let mut results = SmallVec::<[(Type, Datum); 1]>::new();
-        for value in instruction.values() {
-            results.push((frame.program.function.type_of(value), self.value(frame, value)?));
-        }
-        let mut value = results.first().map_or(Datum::ZERO, |result| result.1);
-        if let Some(result) = results.first_mut().filter(|_| self.is_strict) {
-            let promise = frame.program.facts(self.pair).result.promise;
-            value = self.keep(promise, result.0, value)?;
-            result.1 = value;
-        }
-        if self.depth == 1 {
-            self.stop(frame, id, StopKind::Return, &results)?;
-        }
-        Ok(value)
-    }
-
-    /// Notes a stop, and gives its number.
-    fn stop(
-        &mut self,
-        frame: &Frame<'_, 'a>,
-        id: InstructionId,
-        kind: StopKind,
-        operands: &[(Type, Datum)],
-    ) -> Result<usize, Halt> {
-        let mut values = SmallVec::new();
-        for (operand, &(ty, value)) in operands.iter().enumerate() {
-            match Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
-                Some(leaf) => values.push((operand as u32, leaf, value)),
-                None => {
-                    let shape = frame.program.version(self.pair).shape(ty)?;
-                    let leaves = shape.iter().enumerate();
-                    values.extend(
-                        leaves
-                            .map(|(at, &leaf)| (operand as u32, leaf, self.lists.leaf(value, at))),
-                    );
-                    self.burn(shape.len() as u64)?;
-                }
-            }
-        }
-        self.stops.push(Stop { kind, values, program: frame.program.clone(), id });
-        self.debug_stop(id);
-        match kind {
-            StopKind::Return => Ok(self.stops.len() - 1),
-            _ if self.stops.len() >= self.stop_limit => Err(Halt::Ended),
-            _ => Ok(self.stops.len() - 1),
-        }
-    }
-
-    #[inline]
-    fn decide(
-        &mut self,
-        frame: &Frame<'_, 'a>,
-        id: InstructionId,
-        choice: usize,
-        condition: Datum,
-    ) {
-        if self.explores {
-            self.decisions.push(Decision {
-                program: frame.program.clone(),
-                id,
-                choice,
-                condition: (condition.bits, condition.origin),
-                inputs: self.world.inputs.len(),
-                stops: self.stops.len(),
-            });
-        }
     }
 
     /// Notes how a value came from the inputs, for the search to work backwards.
@@ -566,33 +436,5 @@ impl<'a> Machine<'_, 'a> {
                 *register
             }
         })
-    }
-}
-
-/// How many ways a decision can go. For a `switch` the default comes first, and an `indirectbr`
-/// has no way 0.
-pub fn choice_count(instruction: &Instruction) -> usize {
-    match instruction.opcode {
-        Opcode::Switch => instruction.operands.len() / 2,
-        Opcode::IndirectBr => instruction.operands.len(),
-        _ => 2,
-    }
-}
-
-/// The value of the condition that makes a decision go the way `choice`, if only one does.
-pub fn case_value(
-    pair: &Pair<'_>,
-    function: &irlens_ir::Function,
-    instruction: &Instruction,
-    choice: usize,
-) -> Option<u128> {
-    match instruction.opcode {
-        Opcode::Switch | Opcode::IndirectBr if choice == 0 => None,
-        Opcode::Switch => function.as_constant(instruction.operand(2 * choice))?.as_unsigned(),
-        Opcode::IndirectBr => {
-            let block = &function[instruction.operand(choice).block()?];
-            Some(constants::block_address(pair, &block.name).into())
-        }
-        _ => Some(choice as u128),
     }
 }

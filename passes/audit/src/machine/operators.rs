@@ -1,7 +1,7 @@
 //! The operations that only compute, on values of any type. Instructions and constant expressions
 //! share them.
 
-use irlens_ir::{Flags, Keyword as K, Opcode, Type};
+use irlens_ir::{Detail, Flags, Instruction, Keyword as K, Opcode, Type};
 
 use super::{Halt, float, integer, wide};
 use crate::datum::{Datum, Lane, Leaves, Lists};
@@ -29,7 +29,18 @@ pub fn lanes(version: &Version<'_>, ty: Type) -> Result<(usize, u32), Halt> {
     }
 }
 
-impl Operation<'_> {
+impl<'i> Operation<'i> {
+    #[inline]
+    pub fn of(instruction: &'i Instruction) -> Operation<'i> {
+        Operation {
+            opcode: instruction.opcode,
+            flags: instruction.flags,
+            predicate: instruction.predicate().unwrap_or(K::Unknown),
+            indices: if let Detail::Indices(indices) = &instruction.detail { indices } else { &[] },
+            result: instruction.ty,
+        }
+    }
+
     pub fn apply(
         self,
         version: &Version<'_>,
@@ -130,6 +141,7 @@ impl Operation<'_> {
         Some(match (opcode, ty, self.result.scalar()) {
             (ICmp, ..) => integer::compare(predicate, flags, from, a, b),
             (FCmp, Type::Float(kind), _) => float::compare(predicate, flags, kind, a, b),
+            (Select, Type::Float(kind), _) => float::passed_on(flags, kind, a),
             (FpTrunc | FpExt, Type::Float(old), Type::Float(new)) => {
                 float::convert(flags, old, new, a)
             }

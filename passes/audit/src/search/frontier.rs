@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::steer::{Change, repair, solve};
+use super::steer::{Change, join_objects, repair, solve};
 use crate::machine::{Halt, case_value, choice_count};
 use crate::pair::Pair;
 use crate::random::Dice;
@@ -39,7 +39,7 @@ struct Candidate {
     kept: usize,
     change: Option<Change>,
     /// The site and the way that it is meant to cover.
-    goal: (u64, usize),
+    goal: Option<(u64, usize)>,
 }
 
 #[derive(Default)]
@@ -47,12 +47,14 @@ pub struct Frontier {
     sites: FxHashMap<u64, Site>,
     queue: VecDeque<Candidate>,
     runs: u32,
+    /// How many worlds have been mended with no way in mind since a new one was covered.
+    mended: u8,
 }
 
 impl Frontier {
     pub fn next(&mut self, dice: &mut Dice) -> Option<Plan> {
         let is_open = |candidate: &Candidate| {
-            !self.sites[&candidate.goal.0].ways[candidate.goal.1].is_covered
+            candidate.goal.is_none_or(|(site, way)| !self.sites[&site].ways[way].is_covered)
         };
         let Candidate { inputs, kept, change, .. } =
             std::iter::from_fn(|| self.queue.pop_front()).find(is_open)?;
@@ -91,8 +93,26 @@ impl Frontier {
         }
         if let Some(stranded) = stranded.filter(|_| !run.is_complete()) {
             let (kept, change) = rescue(pair, world, run, stranded, dice);
-            let goal = (stranded.program.site(stranded.id), stranded.choice);
+            let goal = Some((stranded.program.site(stranded.id), stranded.choice));
             self.queue.push_front(Candidate { inputs: inputs.clone(), kept, change, goal });
+        }
+        self.mended = if is_new { 0 } else { self.mended };
+        // A run can end badly before it has decided anything.
+        let mend = |dice: &mut Dice| match run.halt {
+            Some(Halt::Undefined(_, culprit) | Halt::Open(culprit))
+                if binding == 0 && stranded.is_none() =>
+            {
+                repair(world, culprit, dice)
+            }
+            _ => None,
+        };
+        if self.mended < MOST_REPAIRS
+            && (is_new || stranded.is_some() || binding == 0)
+            && let Some(change) = join_objects(world, dice).or_else(|| mend(dice))
+        {
+            self.mended += 1;
+            let (inputs, kept) = (inputs.clone(), inputs.len());
+            self.queue.push_front(Candidate { inputs, kept, change: Some(change), goal: None });
         }
         is_new
     }
@@ -124,7 +144,7 @@ impl Frontier {
                     inputs,
                     kept,
                     change: Some(change),
-                    goal: (key, choice),
+                    goal: Some((key, choice)),
                 });
             }
         }

@@ -159,6 +159,38 @@ fn settle(world: &World, index: usize, seen: u64, wanted: u64) -> Option<Change>
         .then_some((index, value))
 }
 
+/// If the run has subtracted pointers into different objects, as it does with the two ends of a
+/// made-up vector: a change that puts them a few elements apart.
+pub fn join_objects(world: &World, dice: &mut Dice) -> Option<Change> {
+    let space = world.space;
+    let is_stray = |term: &Term| match *term {
+        Term::Operation {
+            operator: Operator::Integer(Opcode::Sub),
+            operands: [(end, _), (start, _)],
+            ..
+        } => {
+            [end, start].iter().all(|&address| space.object(address) == Object::MadeUp)
+                && space.base(end) != space.base(start)
+        }
+        _ => false,
+    };
+    let index = world.terms.iter().position(is_stray)?;
+    let origin = Origin(index as u32 + 1);
+    let element = world.terms[index..].iter().take(8).find_map(|term| match *term {
+        Term::Operation {
+            operator: Operator::Integer(opcode),
+            operands: [left, (right, _)],
+            ..
+        } if left.1 == origin => match opcode {
+            Opcode::SDiv | Opcode::UDiv => Some(right),
+            Opcode::AShr | Opcode::LShr => Some(1 << right.min(12)),
+            _ => None,
+        },
+        _ => None,
+    });
+    solve(world, origin, 0, element.unwrap_or(8).wrapping_mul(dice.pick(&[0, 1, 2, 2, 3])?), dice)
+}
+
 /// Calls `visit` with the inputs that `origin` came from, skipping the terms that are `seen`.
 pub fn visit_inputs(
     world: &World,

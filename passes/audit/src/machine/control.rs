@@ -1,0 +1,182 @@
+//! Decisions and stops.
+
+use irlens_ir::{BlockId, Instruction, InstructionId, Opcode, Type};
+use smallvec::SmallVec;
+
+use super::operators::lane_index;
+use super::{Frame, Halt, Machine, TOO_LARGE, constants};
+use crate::datum::{Datum, Lane};
+use crate::pair::Pair;
+use crate::shape::Leaf;
+use crate::trace::{Decision, Stop, StopKind};
+use crate::world::Origin;
+
+impl<'a> Machine<'_, 'a> {
+    pub(super) fn select(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<Datum, Halt> {
+        let condition = self.operand(frame, instruction, 0)?;
+        let choice = match lane_index(condition, 2) {
+            Ok(choice) => choice,
+            Err(spoiled) => return Ok(spoiled.from(condition.origin)),
+        };
+        let value = self.operand(frame, instruction, 2 - choice)?;
+        if condition.origin.is_some() {
+            self.decide(frame, id, choice, condition);
+        }
+        // A logical `and` or `or` that its condition settles can be turned only through that.
+        let is_settled = instruction.ty == Type::BOOL && !value.origin.is_some();
+        Ok(if is_settled { value.from(condition.origin) } else { value })
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<BlockId, Halt> {
+        let function = &*frame.program.function;
+        let target = |index: usize| {
+            let operand = instruction.operands.get(index).and_then(|operand| operand.value.block());
+            operand.ok_or(Halt::Undefined("jumps to no block", Origin::NONE))
+        };
+        if instruction.operands.len() == 1 {
+            return target(0);
+        }
+        let condition = self.operand(frame, instruction, 0)?;
+        let width = function.type_of(instruction.operand(0)).int_bits().unwrap_or(64);
+        let lane = self.lists.lane(condition, 0, width.min(128));
+        match lane {
+            _ if width > 128 => return Err(TOO_LARGE),
+            Lane { poison: true, .. } => {
+                return Err(Halt::Undefined("branches on poison", condition.origin));
+            }
+            Lane { unknown: 1.., .. } => return Err(Halt::Open(condition.origin)),
+            _ => {}
+        }
+        let (choice, operand) = match instruction.opcode {
+            Opcode::Br => (lane.bits as usize & 1, 2 - (lane.bits as usize & 1)),
+            _ => {
+                let mut choices = 1..choice_count(instruction);
+                let is_taken = |&choice: &usize| {
+                    case_value(self.pair, function, instruction, choice) == Some(lane.bits)
+                };
+                match (choices.find(is_taken), instruction.opcode) {
+                    (Some(choice), Opcode::Switch) => (choice, 2 * choice + 1),
+                    (Some(choice), _) => (choice, choice),
+                    (None, Opcode::Switch) => (0, 1),
+                    (None, _) => {
+                        return Err(Halt::Undefined("jumps to no block", condition.origin));
+                    }
+                }
+            }
+        };
+        self.decide(frame, id, choice, condition);
+        target(operand)
+    }
+
+    pub(super) fn leave(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<Datum, Halt> {
+        let mut results = SmallVec::<[(Type, Datum); 1]>::new();
+        for value in instruction.values() {
+            results.push((frame.program.function.type_of(value), self.value(frame, value)?));
+        }
+        let mut value = results.first().map_or(Datum::ZERO, |result| result.1);
+        if let Some(result) = results.first_mut().filter(|_| self.is_strict) {
+            let promise = frame.program.facts(self.pair).result.promise;
+            value = self.keep(promise, result.0, value)?;
+            result.1 = value;
+        }
+        if self.stack.len() == 1 {
+            self.stop(frame, id, StopKind::Return, &results)?;
+        }
+        Ok(value)
+    }
+
+    /// Notes a stop, and gives its number.
+    pub(super) fn stop(
+        &mut self,
+        frame: &Frame<'_, 'a>,
+        id: InstructionId,
+        kind: StopKind,
+        operands: &[(Type, Datum)],
+    ) -> Result<usize, Halt> {
+        let mut values = SmallVec::new();
+        for (operand, &(ty, value)) in operands.iter().enumerate() {
+            match Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
+                Some(leaf) => values.push((operand as u32, leaf, value)),
+                None => {
+                    let shape = frame.program.version(self.pair).shape(ty)?;
+                    let leaves = shape.iter().enumerate();
+                    values.extend(
+                        leaves
+                            .map(|(at, &leaf)| (operand as u32, leaf, self.lists.leaf(value, at))),
+                    );
+                    self.burn(shape.len() as u64)?;
+                }
+            }
+        }
+        self.stops.push(Stop { kind, values, program: frame.program.clone(), id });
+        self.debug_stop(id);
+        match kind {
+            StopKind::Return => Ok(self.stops.len() - 1),
+            _ if self.stops.len() >= self.stop_limit => Err(Halt::Ended),
+            _ => Ok(self.stops.len() - 1),
+        }
+    }
+
+    #[inline]
+    pub(super) fn decide(
+        &mut self,
+        frame: &Frame<'_, 'a>,
+        id: InstructionId,
+        choice: usize,
+        condition: Datum,
+    ) {
+        if self.explores {
+            self.decisions.push(Decision {
+                program: frame.program.clone(),
+                id,
+                choice,
+                condition: (condition.bits, condition.origin),
+                inputs: self.world.inputs.len(),
+                stops: self.stops.len(),
+            });
+        }
+    }
+}
+
+/// How many ways a decision can go. For a `switch` the default comes first, and an `indirectbr`
+/// has no way 0.
+pub fn choice_count(instruction: &Instruction) -> usize {
+    match instruction.opcode {
+        Opcode::Switch => instruction.operands.len() / 2,
+        Opcode::IndirectBr => instruction.operands.len(),
+        _ => 2,
+    }
+}
+
+/// The value of the condition that makes a decision go the way `choice`, if only one does.
+pub fn case_value(
+    pair: &Pair<'_>,
+    function: &irlens_ir::Function,
+    instruction: &Instruction,
+    choice: usize,
+) -> Option<u128> {
+    match instruction.opcode {
+        Opcode::Switch | Opcode::IndirectBr if choice == 0 => None,
+        Opcode::Switch => function.as_constant(instruction.operand(2 * choice))?.as_unsigned(),
+        Opcode::IndirectBr => {
+            let block = &function[instruction.operand(choice).block()?];
+            Some(constants::block_address(pair, &block.name).into())
+        }
+        _ => Some(choice as u128),
+    }
+}

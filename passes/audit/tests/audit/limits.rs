@@ -1,0 +1,46 @@
+//! What cannot be run ends as unchecked, and a large function costs no more than its size.
+
+use expect_test::expect;
+use irlens_audit::Verdict;
+
+use crate::{audit_of, warnings};
+
+#[test]
+fn each_obstacle_is_named() {
+    let bodies = [
+        "br label %loop\nloop:\nbr label %loop\nnever:",
+        "%huge = alloca [4000000000 x i64]",
+        "%cell = alloca [1000000000 x i8]\ncall void @llvm.memset.p0.i64(ptr %cell, i8 0, i64 1000000000, i1 false)",
+        "%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer",
+        "%wide = add i8000000 1, 2",
+        "%tick = call i64 @llvm.readcyclecounter()",
+        "store i32 1, ptr null",
+    ];
+    let reason = |body: &str| {
+        let before = format!("define void @f() {{\nx = i32 1\n{body}\nret void\n}}");
+        match audit_of(&before, &before.replace("x = i32 1", "x = i32 2"), "f").verdict {
+            Verdict::Checked => "checked\n".to_owned(),
+            Verdict::Unchecked(reason) => reason + "\n",
+        }
+    };
+    expect![[r#"
+        it runs too long without a call or a return
+        an allocation is too large at `%huge = alloca [4000000000 x i64]`
+        it runs too long without a call or a return
+        the interpreter does not support a scalable or very large type at `%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer`
+        the interpreter does not support a scalable or very large type at `%wide = add i8000000 1, 2`
+        the interpreter does not support this intrinsic at `%tick = call i64 @llvm.readcyclecounter()`
+        with every input tried, it goes through a null pointer at `store i32 1, ptr null`
+    "#]].assert_eq(&bodies.map(reason).concat());
+}
+
+#[test]
+fn a_chain_of_many_blocks_and_records_is_followed_to_its_end() {
+    let block = |index: usize| format!("br label %b{index}\nb{index}:\nx = i32 {index}\n");
+    let chain: String = (0..30_000).map(block).collect();
+    let before = format!("define void @f() {{\n{chain}ret void\n}}");
+    expect![[r#"
+        dbg-order: with f(), at `ret void`, `x` shows -1 but is 29999
+    "#]]
+    .assert_eq(&warnings(&before, &[("x = i32 29999", "x = i32 -1")]));
+}

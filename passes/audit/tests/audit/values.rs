@@ -1,0 +1,223 @@
+//! What variables show.
+
+use expect_test::expect;
+use irlens_audit::Locations;
+
+use crate::{module, warnings};
+
+#[test]
+fn a_value_deep_behind_memory_and_calls_is_reached() {
+    let before = "declare i32 @status()
+        define void @f(ptr %list) {
+          %next = load ptr, ptr %list
+          %flags = load i32, ptr %next
+          %bit = and i32 %flags, 4096
+          %set = icmp ne i32 %bit, 0
+          br i1 %set, label %ask, label %done
+        ask:
+          %code = call i32 @status()
+          %shifted = add i32 %code, 17
+          switch i32 %shifted, label %done [ i32 90210, label %rare ]
+        rare:
+          x = i32 %code
+          call void @use(i32 0)
+          br label %done
+        done:
+          ret void
+        }";
+    expect![[r#"
+        dbg-wrong-value: with f(object1) (where object2 holds -1, @status returns 90193), at `call @use(i32 0)`, `x` shows 90210 but is 90193
+    "#]].assert_eq(&warnings(before, &[("x = i32 %code", "x = i32 %shifted")]));
+}
+
+#[test]
+fn between_stops_true_values_may_come_early_but_not_out_of_order() {
+    let before = "define i32 @f(i32 %a) {
+          x = i32 1
+          %b = add i32 %a, 1
+          x = i32 2
+          %c = add i32 %b, 1
+          x = i32 3
+          ret i32 %c
+        }";
+    assert_eq!(warnings(before, &[("x = i32 1", "x = i32 2")]), "");
+    let exchanged =
+        [("x = i32 1", "x = i32 4"), ("x = i32 2", "x = i32 1"), ("x = i32 4", "x = i32 2")];
+    expect![[r#"
+        dbg-order: with f(7), at `%c = add i32 %b, 1`, `x` shows 1 but is 2
+    "#]]
+    .assert_eq(&warnings(before, &exchanged));
+}
+
+#[test]
+fn an_uninitialised_variable_may_show_anything() {
+    let before = "define void @f(i1 %c) {
+          %slot = alloca i32
+          x in %slot
+          br i1 %c, label %set, label %join
+        set:
+          store i32 5, ptr %slot
+          br label %join
+        join:
+          fence seq_cst
+          store i32 7, ptr %slot
+          ret void
+        }";
+    let promoted = |first| {
+        [
+            ("x in %slot", ""),
+            ("store i32 5, ptr %slot", ""),
+            ("join:", first),
+            ("store i32 7, ptr %slot", "x = i32 7"),
+        ]
+    };
+    assert_eq!(warnings(before, &promoted("join:\nx = i32 5")), "");
+    expect![[r#"
+        dbg-wrong-value: with f(true), at `fence seq_cst`, `x` shows 6 but is 5
+    "#]]
+    .assert_eq(&warnings(before, &promoted("join:\nx = i32 6")));
+}
+
+#[test]
+fn locations_that_disagree_at_a_join_show_nothing_unless_a_phi_merges_them() {
+    let before = "define i32 @f(i1 %c, i32 %a) {
+        entry:
+          x = i32 1
+          br i1 %c, label %set, label %join
+        set:
+          x = i32 %a
+          br label %join
+        join:
+          x = i32 9
+          ret i32 0
+        }";
+    assert_eq!(warnings(before, &[("x = i32 9", "")]), "");
+    expect![[r#"
+        dbg-order: with f(true, 6), at `ret i32 0`, `x` shows 6 but is 9
+    "#]]
+    .assert_eq(&warnings(before, &[("x = i32 9", "%both = phi i32 [ 1, %entry ], [ %a, %set ]")]));
+}
+
+#[test]
+fn fields_are_compared_and_padding_is_not() {
+    let before = "define void @f(i64 %all) {
+          s = i64 %all
+          ret void
+        }";
+    assert_eq!(
+        warnings(
+            before,
+            &[("s = i64 %all", "s = i64 %all; DW_OP_constu, 65536, DW_OP_xor, DW_OP_stack_value")]
+        ),
+        ""
+    );
+    expect![[r#"
+        dbg-wrong-value: with f(7), at `ret void`, `s.count` shows -4 but is 0
+    "#]]
+    .assert_eq(&warnings(before, &[("s = i64 %all", "s = i32 -4; DW_OP_LLVM_fragment, 32, 32")]));
+}
+
+#[test]
+fn pointers_are_compared_by_object_and_offset() {
+    let before = "define void @f() {
+          %dead = alloca i64
+          %one = alloca [4 x i32]
+          %two = alloca [4 x i32]
+          %cell = getelementptr i32, ptr %one, i64 2
+          p = ptr %cell
+          call void @take(ptr %two)
+          ret void
+        }";
+    let salvaged = |location| [("%dead = alloca i64", ""), ("p = ptr %cell", location)];
+    assert_eq!(
+        warnings(before, &salvaged("p = ptr %one; DW_OP_plus_uconst, 8, DW_OP_stack_value")),
+        ""
+    );
+    assert_ne!(
+        warnings(before, &salvaged("p = ptr %one; DW_OP_plus_uconst, 2, DW_OP_stack_value")),
+        ""
+    );
+    assert_ne!(
+        warnings(before, &salvaged("p = ptr %two; DW_OP_plus_uconst, 8, DW_OP_stack_value")),
+        ""
+    );
+}
+
+#[test]
+fn a_call_may_write_to_a_slot_that_it_is_given() {
+    let before = "define i32 @f() {
+          %slot = alloca i32
+          x in %slot
+          store i32 0, ptr %slot
+          call void @take(ptr %slot)
+          %new = load i32, ptr %slot
+          ret i32 %new
+        }";
+    assert_eq!(warnings(before, &[("x in %slot", "x = ptr %slot; DW_OP_deref")]), "");
+    expect![[r#"
+        dbg-order: with f() (where @take stores 1), at `ret i32 1`, `x` shows 0 but is 1
+    "#]]
+    .assert_eq(&warnings(before, &[("x in %slot", "x = i32 0")]));
+}
+
+#[test]
+fn an_assign_shows_its_value_once_its_store_is_gone() {
+    let before = "define void @f(i32 %a) {
+          %slot = alloca i32, !DIAssignID !20
+          #dbg_assign(i1 poison, !10, !DIExpression(), !20, ptr %slot, !DIExpression())
+          store i32 %a, ptr %slot, !DIAssignID !21
+          #dbg_assign(i32 %a, !10, !DIExpression(), !21, ptr %slot, !DIExpression())
+          call void @use(i32 1)
+          store i32 77, ptr %slot, !DIAssignID !22
+          #dbg_assign(i32 77, !10, !DIExpression(), !22, ptr %slot, !DIExpression())
+          call void @use(i32 2)
+          ret void
+        }";
+    let dead = ("store i32 77, ptr %slot, !DIAssignID !22", "");
+    assert_eq!(warnings(before, &[dead]), "");
+    assert_eq!(warnings(before, &[("assign(i32 77", "assign(i32 78")]), "");
+    expect![[r#"
+        dbg-order: with f(7), at `call @use(i32 2)`, `x` shows 78 but is 77
+    "#]]
+    .assert_eq(&warnings(before, &[dead, ("assign(i32 77", "assign(i32 78")]));
+}
+
+#[test]
+fn a_long_loop_without_calls_is_run_to_its_end() {
+    let before = "define i32 @f() {
+        entry:
+          br label %loop
+        loop:
+          %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, 10000
+          br i1 %more, label %loop, label %done
+        done:
+          x = i32 %next
+          ret i32 0
+        }";
+    expect![[r#"
+        dbg-wrong-value: with f(), at `ret i32 0`, `x` shows 9999 but is 10000
+    "#]]
+    .assert_eq(&warnings(before, &[("x = i32 %next", "x = i32 %i")]));
+}
+
+#[test]
+fn coverage_is_the_share_of_the_scope_with_a_location() {
+    let module = module(
+        "define void @f(i32 %a) {
+          call void @use(i32 0)
+          x = i32 %a
+          call void @use(i32 1)
+          call void @use(i32 2)
+          x = i32 poison
+          ret void
+        }",
+    );
+    let function = module.function(&"f".into()).unwrap();
+    let locations = Locations::new(&module, &function).unwrap();
+    assert_eq!(locations.coverage(), Some(0.5));
+    let x = locations.variables().next().unwrap();
+    let located: Vec<bool> = function.all_instructions().map(|id| x.is_located(id)).collect();
+    assert_eq!(located, [false, true, true, false]);
+}

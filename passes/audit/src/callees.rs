@@ -3,8 +3,10 @@
 //! A call that both versions make stays a stop with a made-up outcome. A callee is entered, on
 //! both sides, only where the pass may have looked inside it.
 
+use std::cell::OnceCell;
+
 use irlens_ir::{Function, GlobalKind, Name, Opcode, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::facts::Facts;
 use crate::machine::Routine;
@@ -17,35 +19,18 @@ pub struct Callee {
     pub keeps_signature: bool,
     pub routine: Option<Routine>,
     is_seen_through: bool,
+    has_known_result: OnceCell<bool>,
 }
 
-/// How often a function calls another, and how often it drops the result.
-#[derive(Clone, Copy, Default)]
-struct Count {
-    calls: u32,
-    dropped: u32,
-}
+/// How often the function under audit calls each other one, in each version.
+pub struct Calls([FxHashMap<Name, u32>; 2]);
 
-pub struct Calls([FxHashMap<Name, Count>; 2]);
-
-fn count_calls(function: &Function) -> FxHashMap<Name, Count> {
-    let operands = function.all_instructions().flat_map(|id| function[id].values());
-    let used: FxHashSet<Value> = operands.collect();
-    let mut counts: FxHashMap<Name, Count> = FxHashMap::default();
-    for id in function.all_instructions() {
-        if let Some(name) = function.callee(id) {
-            let count = counts.entry(name.clone()).or_default();
-            count.calls += 1;
-            count.dropped += u32::from(!used.contains(&id.into()));
-        }
+fn count_calls(function: &Function) -> FxHashMap<Name, u32> {
+    let mut counts = FxHashMap::default();
+    for name in function.all_instructions().filter_map(|id| function.callee(id)) {
+        *counts.entry(name.clone()).or_default() += 1;
     }
     counts
-}
-
-impl Callee {
-    pub fn is_entered(&self, pair: &Pair<'_>) -> bool {
-        self.is_defined && (self.is_seen_through || pair.depth.get() != Depth::Function)
-    }
 }
 
 impl Pair<'_> {
@@ -70,8 +55,42 @@ impl Pair<'_> {
                 && before.or(after).is_some_and(|global| global.body.is_some());
             let routine = global.name.text().filter(|_| !is_defined).and_then(Routine::named);
             let is_seen_through = is_defined && self.is_seen_through(global);
-            Callee { facts, is_defined, keeps_signature, routine, is_seen_through }
+            Callee {
+                facts,
+                is_defined,
+                keeps_signature,
+                routine,
+                is_seen_through,
+                has_known_result: OnceCell::new(),
+            }
         })
+    }
+
+    pub fn enters(&self, global: &SharedGlobal<'_>) -> bool {
+        let callee = self.callee(global);
+        match self.depth.get() {
+            Depth::Function => callee.is_seen_through,
+            Depth::Results => callee.is_seen_through || self.has_known_result(global),
+            Depth::Module | Depth::Program => callee.is_defined,
+        }
+    }
+
+    /// Whether a run has made up the result of a callee, though a pass could have known it.
+    pub fn has_made_up_known_results(&self) -> bool {
+        let mut globals = (0..).map_while(|index| self.global(index));
+        globals.any(|global| {
+            global.callee.get().is_some_and(|callee| !callee.is_seen_through)
+                && self.has_known_result(&global)
+        })
+    }
+
+    fn has_known_result(&self, global: &SharedGlobal<'_>) -> bool {
+        let callee = self.callee(global);
+        let has_result = global.versions[0].is_some_and(|global| global.result() != Type::Void);
+        let body =
+            || self.after.program(&global.name).or_else(|| self.before.program(&global.name));
+        let is_known = || body().is_some_and(|body| returns_constant(&body.function));
+        callee.is_defined && has_result && *callee.has_known_result.get_or_init(is_known)
     }
 
     fn is_seen_through(&self, global: &SharedGlobal<'_>) -> bool {
@@ -95,16 +114,9 @@ impl Pair<'_> {
         let result =
             |global: Option<&irlens_ir::Global>| global.map(|global| global.result().opaque());
         let has_new_result = result(before) != result(after) && result(after) != Some(Type::Void);
-        let is_folded = || {
-            new.dropped > old.dropped
-                && self
-                    .after
-                    .program(&global.name)
-                    .is_some_and(|callee| returns_constants(&callee.function))
-        };
         // A callee of a callee that was entered is seen through unless the pass left its call.
-        let is_gone = new.calls == 0 && (old.calls > 0 || !self.is_only_passed_on(global));
-        is_gone || (is_recursive && new.calls < old.calls) || has_new_result || is_folded()
+        let is_gone = new == 0 && (old > 0 || !self.is_only_passed_on(global));
+        is_gone || (is_recursive && new < old) || has_new_result
     }
 
     /// Whether neither version calls it directly, and nothing has been inlined.
@@ -116,10 +128,26 @@ impl Pair<'_> {
     }
 }
 
-fn returns_constants(function: &Function) -> bool {
+/// Whether every `ret` gives the same constant or nothing, or one gives a struct with a constant field.
+fn returns_constant(function: &Function) -> bool {
     let returns = function.blocks().filter_map(|block| function.terminator(block));
-    let mut results = returns
-        .filter(|&id| function[id].opcode == Opcode::Ret)
-        .flat_map(|id| function[id].values());
-    results.all(|value| function.as_constant(value).is_some())
+    let returns = returns.filter(|&id| function[id].opcode == Opcode::Ret);
+    let results: Vec<Value> = returns.flat_map(|id| function[id].values()).collect();
+    let is_constant = |value: Value| function.as_constant(value).is_some();
+    let has_constant_field = |&result: &Value| {
+        let inserted_into = |value: &Value| {
+            let instruction = &function[value.instruction()?];
+            (instruction.opcode == Opcode::InsertValue).then(|| instruction.operand(0))
+        };
+        let chain = std::iter::successors(Some(result), inserted_into).take(64);
+        function.type_of(result).is_aggregate()
+            && chain.into_iter().any(|value| match function.as_constant(value) {
+                Some(constant) => !constant.is_undef_or_poison(),
+                None => inserted_into(&value)
+                    .and(value.instruction())
+                    .is_some_and(|id| is_constant(function[id].operand(1))),
+            })
+    };
+    results.iter().all(|&result| result == results[0] && is_constant(result))
+        || results.iter().any(has_constant_field)
 }

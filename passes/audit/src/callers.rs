@@ -13,17 +13,16 @@ use crate::program::Program;
 const MOST_ROOTS: usize = 3;
 const MOST_CALLERS: usize = 12;
 
-/// Whether the pass has stopped using an argument, as it does when it knows the value.
+/// Whether the pass has done away with every mention of an argument, as it does when it knows the
+/// value.
 pub fn is_specialised(before: &Function, after: &Function) -> bool {
-    let used = |function: &Function| -> FxHashSet<u32> {
-        let operands = function.all_instructions().flat_map(|id| function[id].values());
-        operands
-            .filter_map(|value| if let Value::Argument(index) = value { Some(index) } else { None })
-            .collect()
+    let mentioned = |function: &Function| -> FxHashSet<Value> {
+        let used = function.all_instructions().flat_map(|id| function[id].values());
+        let described = function.all_records().flat_map(|(_, record)| record.operands());
+        let all = used.chain(described.map(|operand| operand.value));
+        all.filter(|value| matches!(value, Value::Argument(_))).collect()
     };
-    let described = after.all_records().flat_map(|(_, record)| record.operands());
-    let described: FxHashSet<Value> = described.map(|operand| operand.value).collect();
-    used(before).difference(&used(after)).any(|&index| !described.contains(&Value::Argument(index)))
+    !mentioned(before).is_subset(&mentioned(after))
 }
 
 /// The nearest functions that lead to the one under audit and that anything may call.

@@ -147,9 +147,14 @@ fn investigate(pair: &Pair<'_>, options: &Options<'_>) -> Outcome {
         .map(|program| program.function.arguments.iter().map(|argument| argument.ty.opaque()));
     let mut obstacle = "its parameters have changed";
     if old.eq(new) {
-        let outcome = Search::run(pair, subject(), options);
-        let differs = outcome.has(|code| code == Code::BehaviourDiffers);
-        let warns = outcome.has(|code| code.severity() == Severity::Warning);
+        let mut outcome = Search::run(pair, subject(), options);
+        let is_warning = |code: Code| code.severity() == Severity::Warning;
+        if options.interprocedural && outcome.has(is_warning) && pair.has_made_up_known_results() {
+            pair.depth.set(Depth::Results);
+            outcome = Search::run(pair, subject(), options);
+        }
+        let (differs, warns) =
+            (outcome.has(|code| code == Code::BehaviourDiffers), outcome.has(is_warning));
         let is_specialised =
             || is_internal && callers::is_specialised(&before.function, &after.function);
         if !(options.interprocedural && differs || warns && is_specialised()) {

@@ -8,7 +8,7 @@ use crate::pair::{Depth, Pair};
 use crate::version::Which;
 use crate::world::{Plan, World};
 
-const FUEL: u64 = 5_000_000;
+const FUEL: u64 = 1_000_000;
 
 /// A call with side effects, a volatile access or the return.
 #[derive(Clone, Debug, PartialEq, Eq)]

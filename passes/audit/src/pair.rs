@@ -14,10 +14,12 @@ use crate::machine::{Constants, Halt, Image};
 use crate::version::{Version, Which};
 
 /// How much of the module a run takes at its word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     /// Callees and mutable globals are made up, as a function pass must assume them to be.
     Function,
+    /// As `Function`, but callees that return a constant run.
+    Results,
     /// Defined callees run, and internal globals start with their initialisers.
     Module,
     /// As `Module`, with every global at its initialiser.
@@ -116,7 +118,7 @@ impl<'a> Pair<'a> {
         let Some(global) = self.global(index) else { return Ok(None) };
         let is_initial = match self.depth.get() {
             _ if global.is(GlobalKind::Constant) => true,
-            Depth::Function => self.interprocedural && global.is_reshaped(),
+            Depth::Function | Depth::Results => self.interprocedural && global.is_reshaped(),
             Depth::Module => global.is_internal(),
             Depth::Program => true,
         };

@@ -59,6 +59,8 @@ pub struct Run<'a> {
     pub memory: Memory,
     /// How many stops came before a function was entered while it was running.
     pub recursion: Option<usize>,
+    /// Poison comes back from memory as unknown bits, which spoil less than poison does.
+    pub has_stored_poison: bool,
     pub log: Log<'a>,
 }
 

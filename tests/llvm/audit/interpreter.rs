@@ -18,6 +18,10 @@ fn call(module: &Module, function: &Function, arguments: [i64; 2]) -> Option<(St
     )
     .ok()?;
     let [only] = &stops[..] else { return None };
+    // The optimiser may choose such a result, as when it may fuse a multiplication.
+    if only.stop.ends_with("undef") || only.stop.ends_with("poison") {
+        return None;
+    }
     let passed = function.arguments.iter().zip(values).map(|(argument, value)| {
         let constant = irlens_ir::Constant::int(argument.ty.int_bits()?, value.into());
         Some(constant.typed().to_string())

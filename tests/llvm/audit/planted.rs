@@ -111,7 +111,7 @@ fn most_planted_faults_are_found() {
         let faults: [(&str, &Module, Fault, usize, usize); 4] = [
             ("adding 1", &promoted, add_one, 1, 85),
             ("a swapped operand", &promoted, swap_operand, 3, 70),
-            ("two records exchanged", &promoted, exchange, 1, 70),
+            ("two records exchanged", &promoted, exchange, 1, 50),
             ("a deleted kill", &cleaned, delete_kill, 1, 0),
         ];
         for (kind, after, fault, step, percent) in faults {

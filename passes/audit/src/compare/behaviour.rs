@@ -36,7 +36,8 @@ impl<'a> Runs<'_, 'a> {
                     "the new version {what} where the old one reaches `{}`",
                     old_words.stop(old)
                 );
-                let is_certain = what != OUTSIDE_ACCESS && !is_optional(old);
+                let is_certain =
+                    what != OUTSIDE_ACCESS && !self.before.has_stored_poison && !is_optional(old);
                 let cause = if what == NULL_ACCESS {
                     "new invalid access"
                 } else {
@@ -149,7 +150,11 @@ impl<'a> Runs<'_, 'a> {
         for (&(operand, leaf, was), &(_, _, is)) in old.values.iter().zip(&new.values) {
             // LLVM spreads fast-math flags from one operation to its neighbours.
             let is_float = leaf.class == Class::Float;
-            let is_dropped = is.is_poison() && was.value().is_some() && !may_drop && !is_float;
+            let is_dropped = is.is_poison()
+                && was.value().is_some()
+                && !may_drop
+                && !is_float
+                && !self.before.has_stored_poison;
             let known = !(was.unknown | is.unknown) & mask(leaf.width);
             if (is_dropped || !self.agree(was.bits, is.bits, known))
                 && !self.is_copied(old, operand)

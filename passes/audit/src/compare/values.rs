@@ -318,7 +318,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         }
     }
 
-    /// A kill is a loss if the first version showed a value at the same line.
+    /// A kill is a loss if the first version showed a value whenever it was at the same line.
     fn observe_kill(&mut self, held: Held, occurrence: Occurrence, point: Point) -> Option<()> {
         let (slot, instance) = self.after.describe(&held);
         if !self.scrutiny.finds_losses || !self.wants(instance, Code::DbgLost) {
@@ -331,19 +331,12 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let mut slots = variables.slots[old_instance.slots.clone()].iter();
         let old_slot = slots.find(|old| old.cell == slot.cell && old.mask() & slot.mask() != 0)?;
         let track = self.history.track(&self.before, occurrence, slot.cell);
-        let truth = *track.get(place_at(track, visits.first))?;
-        if truth.known & slot.mask() != 0 && self.before.is_located(occurrence.0, old_slot, id) {
-            self.report_loss(
-                self.sighting(
-                    Fault::Lost,
-                    instance,
-                    slot.cell,
-                    (occurrence.0, truth),
-                    point,
-                    false,
-                ),
-                Some(held),
-            );
+        let during = track.get(place_at(track, visits.first)..=place_at(track, visits.last))?;
+        let was_known = during.iter().all(|truth| truth.known & slot.mask() != 0);
+        if was_known && self.before.is_located(occurrence.0, old_slot, id) {
+            let truth = (occurrence.0, during[0]);
+            let sighting = self.sighting(Fault::Lost, instance, slot.cell, truth, point, false);
+            self.report_loss(sighting, Some(held));
         }
         None
     }

@@ -269,7 +269,7 @@ impl<'a> Runs<'_, 'a> {
             Fault::Lost => {
                 let is_own = Rc::ptr_eq(sighting.old_program, &self.pair.before.subject);
                 let remedy = old_record
-                    .filter(|_| is_own)
+                    .filter(|_| is_own && record.is_none_or(|record| function.is_kill(record)))
                     .and_then(|old| remedy(old_function, old, function));
                 format!("is optimized out but was {value}{}", remedy.unwrap_or_default())
             }

@@ -83,11 +83,10 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         let call = Call { id, instruction, target, facts, callee, arguments: &arguments };
-        let entered =
-            global.as_ref().filter(|_| callee.is_some_and(|callee| callee.is_entered(pair)));
+        let entered = global.as_ref().filter(|global| pair.enters(global));
         let body = entered.and_then(|global| {
             // The first version's body serves both, unless the pass may have changed what it takes.
-            let is_own = pair.depth.get() != Depth::Function || !callee?.keeps_signature;
+            let is_own = pair.depth.get() >= Depth::Module || !callee?.keeps_signature;
             let is_own = is_own || global.name == *program.function.name();
             let own = || pair.version(self.side).program(&global.name);
             is_own.then(own).flatten().or_else(|| pair.before.program(&global.name)).or_else(own)

@@ -356,6 +356,7 @@ impl Machine<'_, '_> {
         {
             return Err(Halt::Undefined("writes to a constant", pointer.origin));
         }
+        self.has_stored_poison |= datum.is_poison();
         let index = (pointer.bits % 8) as usize;
         let first = bytes.min(8 - index as u32);
         self.word_mut(pointer.bits, lifetime).write(index, first, datum);

@@ -97,6 +97,7 @@ pub struct Machine<'r, 'a> {
     caught: (u64, u64),
     /// How many `va_arg`s have run.
     variadics: u32,
+    has_stored_poison: bool,
 }
 
 pub struct Frame<'p, 'a> {
@@ -149,13 +150,25 @@ pub fn run<'a>(
         recursion: None,
         caught: (0, 0),
         variadics: 0,
+        has_stored_poison: false,
     };
     machine.memory.locals.resize(setting.padding, Default::default());
     let arguments = machine.arguments(program, facts);
     let halt = arguments.and_then(|arguments| machine.enter(program, &arguments, None)).err();
+    let has_stored_poison = machine.has_stored_poison;
     let Machine { memory, stops, decisions, position, recursion, debugger, fuel, .. } = machine;
     let log = debugger.map(|debugger| debugger.log).unwrap_or_default();
-    Run { halt, position, steps: setting.fuel - fuel, stops, decisions, memory, recursion, log }
+    Run {
+        halt,
+        position,
+        steps: setting.fuel - fuel,
+        stops,
+        decisions,
+        memory,
+        recursion,
+        has_stored_poison,
+        log,
+    }
 }
 
 /// The key of one leaf of an argument.

@@ -110,9 +110,9 @@ impl<'a> Machine<'_, 'a> {
         }
         for scaled in &offsets.scaled {
             let ty = frame.program.function.type_of(instruction.operand(scaled.operand));
-            let bits = ty.scalar().int_bits().filter(|&bits| bits <= 64).ok_or(TOO_LARGE)?;
+            let bits = ty.scalar().int_bits().ok_or(TOO_LARGE)?;
             let index = self.operand(frame, instruction, scaled.operand)?;
-            let index = self.lists.leaf(index, lane);
+            let index = self.lists.leaf(index, lane * bits.div_ceil(64) as usize);
             if index.unknown != 0 {
                 return Ok(if index.is_poison() { index } else { Datum::UNKNOWN });
             }

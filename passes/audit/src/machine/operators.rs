@@ -63,14 +63,16 @@ impl<'i> Operation<'i> {
                 let start = leaves_before(version, ty, self.indices)?;
                 replaced(lists.leaves(value, count(ty)?), start, &lists.leaves(new, count(part)?))
             }
-            (ExtractElement, &[(ty, vector), (_, index)]) => {
+            (ExtractElement, &[(ty, vector), index]) => {
+                let index = narrowed(version, lists, index)?;
                 let each = count(self.result)?;
                 return Ok(match lane_index(index, lanes(version, ty)?.0) {
                     Ok(index) => lists.part(vector, index * each, each),
                     Err(spoiled) => spoiled,
                 });
             }
-            (InsertElement, &[(ty, vector), (part, new), (_, index)]) => {
+            (InsertElement, &[(ty, vector), (part, new), index]) => {
+                let index = narrowed(version, lists, index)?;
                 let new = lists.leaves(new, count(part)?);
                 match lane_index(index, lanes(version, ty)?.0) {
                     Ok(index) => {
@@ -172,6 +174,17 @@ pub fn lane_index(index: Datum, length: usize) -> Result<usize, Datum> {
         None if !index.is_poison() => Err(Datum::UNKNOWN),
         _ => Err(Datum::POISON),
     }
+}
+
+/// An index of any width as one leaf, which is too large for any vector if the index is.
+fn narrowed(
+    version: &Version<'_>,
+    lists: &Lists,
+    (ty, index): (Type, Datum),
+) -> Result<Datum, Halt> {
+    let limbs = lists.leaves(index, version.shape(ty)?.len());
+    let high = limbs.iter().skip(1).find(|limb| limb.value() != Some(0));
+    Ok(high.map_or(lists.leaf(index, 0), |&high| Datum { bits: !high.unknown, ..high }))
 }
 
 fn replaced(mut leaves: Leaves, start: usize, new: &[Datum]) -> Leaves {

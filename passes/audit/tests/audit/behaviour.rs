@@ -46,6 +46,19 @@ fn what_was_undefined_may_become_anything() {
 }
 
 #[test]
+fn poison_is_not_new_for_having_left_memory() {
+    let before = "define i32 @f(i32 %n) {
+          %slot = alloca i32
+          %bit = shl i32 1, %n
+          store i32 %bit, ptr %slot
+          %loaded = load i32, ptr %slot
+          %none = and i32 %loaded, 0
+          ret i32 %none
+        }";
+    assert_eq!(warnings(before, &[("and i32 %loaded", "and i32 %bit")]), "");
+}
+
+#[test]
 fn fast_math_may_be_reordered_and_strict_math_may_not() {
     let before = "define double @f(double %a, double %b) {
           %sum = fadd fast double %a, %b
@@ -141,6 +154,16 @@ fn an_internal_function_is_entered_through_its_callers() {
     let wrong = audit_of(SPECIALISED, &after.replace("x = i32 5", "x = i32 6"), "g");
     expect!["with f(), at `call @use(i32 5)`, `x` shows 6 but is 5"]
         .assert_eq(&wrong.findings[0].message);
+}
+
+#[test]
+fn constants_may_be_propagated_into_records_alone() {
+    let before = edited(SPECIALISED, &[("use(i32 %n)", "use(i32 0)"), ("ret i32 %r", "ret i32 0")]);
+    let after = edited(&before, &[("x = i32 %n", "x = i32 5"), ("x = i32 %r", "x = i32 8")]);
+    for name in ["f", "g"] {
+        assert_eq!(audit_of(&before, &after, name).findings, [], "{name}");
+    }
+    assert_ne!(warnings(&before, &[("x = i32 %r", "x = i32 9")]), "");
 }
 
 #[test]

@@ -203,6 +203,19 @@ fn a_long_loop_without_calls_is_run_to_its_end() {
 }
 
 #[test]
+fn a_kill_that_was_there_already_is_no_loss() {
+    let before = "define void @f(i32 %a) {
+          x = i32 %a
+          fence seq_cst
+          x = i32 poison
+          fence seq_cst
+          ret void
+        }";
+    let after = before.replace("ret void", "fence acquire\nret void");
+    assert_eq!(crate::audit_of(before, &after, "f").findings, []);
+}
+
+#[test]
 fn coverage_is_the_share_of_the_scope_with_a_location() {
     let module = module(
         "define void @f(i32 %a) {

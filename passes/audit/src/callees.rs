@@ -84,7 +84,7 @@ impl Pair<'_> {
         })
     }
 
-    fn has_known_result(&self, global: &SharedGlobal<'_>) -> bool {
+    pub fn has_known_result(&self, global: &SharedGlobal<'_>) -> bool {
         let callee = self.callee(global);
         let has_result = global.versions[0].is_some_and(|global| global.result() != Type::Void);
         let body =

@@ -101,7 +101,15 @@ pub fn compare(
         comparison.audit(before, after, options);
         options.cancel.check()?;
     }
-    for diagnostic in introduced(&had, has) {
+    let mut added = introduced(&had, has);
+    if !added.is_empty() && !options.is_within_function {
+        let inherited =
+            of_inlined_callees(before, &comparison.before.function, &comparison.after.function);
+        added.retain(|found| {
+            !inherited.iter().any(|it| (it.code, &it.variable) == (found.code, &found.variable))
+        });
+    }
+    for diagnostic in added {
         let finding = Finding {
             related: None,
             ..Finding::of_diagnostic(after, comparison.after.segment, &diagnostic)
@@ -156,6 +164,23 @@ fn introduced(had: &[Diagnostic], mut has: Vec<Diagnostic>) -> Vec<Diagnostic> {
         unmatched = excuses.into_values().flatten().collect();
     }
     has
+}
+
+/// What is wrong with the variables of the functions that `new` calls less often than `old` does.
+/// Inlining only copies that.
+fn of_inlined_callees(module: &Module, old: &Function, new: &Function) -> Vec<Diagnostic> {
+    let mut surplus: FxHashMap<&Name, i64> = FxHashMap::default();
+    for (function, weight) in [(old, 1), (new, -1)] {
+        for callee in function.all_instructions().filter_map(|id| function.callee(id)) {
+            *surplus.entry(callee).or_default() += weight;
+        }
+    }
+    let callees = surplus
+        .into_iter()
+        .filter(|&(_, count)| count > 0)
+        .filter_map(|(name, _)| module.function(name));
+    let found = callees.flat_map(|callee| check_function(module, &callee, CheckOptions::default()));
+    found.filter(|found| found.variable.is_some() && !found.is_error()).collect()
 }
 
 impl Comparison {

@@ -98,6 +98,28 @@ fn a_function_that_is_gone_or_broken_is_unchecked() {
 }
 
 #[test]
+fn inlining_is_not_blamed_for_what_the_callee_had() {
+    let late = |side: &str, definition: &str| {
+        let text = std::fs::read_to_string(
+            root().join(format!("tests/cases/clean-inline-twice/{side}.ll")),
+        )
+        .unwrap();
+        let mut lines: Vec<&str> = text.lines().collect();
+        let at = lines.iter().position(|line| line.contains(definition)).unwrap();
+        lines.swap(at, at + 1);
+        lines.join("\n")
+    };
+    let after = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&after, late("after", "%d.i = shl")).unwrap();
+    let after = after.path().to_str().unwrap();
+    let audit =
+        |before: &str| irlens!().run(&["audit", "-", after, "--format", "json"], before).json();
+    assert_eq!(found(&audit(&late("before", "%d = shl")), "warning"), []);
+    let sound = include_str!("../../cases/clean-inline-twice/before.ll");
+    assert_eq!(found(&audit(sound), "warning"), [("dbg-dominance", "d")]);
+}
+
+#[test]
 fn the_built_in_passes_audit_clean_on_every_case() {
     let five = ["mem2reg", "instcombine-sink", "instcombine-casts", "loop-rotate", "loop-reduce"];
     for (folder, _) in cases() {

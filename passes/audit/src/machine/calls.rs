@@ -93,7 +93,12 @@ impl<'a> Machine<'_, 'a> {
         });
         match body.filter(|body| !body.is_variadic()) {
             Some(body) => self.enter_callee(&body, &call),
-            None => self.call_outside(frame, &call),
+            None => {
+                let result = self.call_outside(frame, &call)?;
+                // The pass may know what a callee returns that cannot be run.
+                let is_known = entered.is_some_and(|global| pair.has_known_result(global));
+                Ok(if is_known { Datum::UNKNOWN } else { result })
+            }
         }
     }
 

@@ -167,6 +167,19 @@ fn constants_may_be_propagated_into_records_alone() {
 }
 
 #[test]
+fn the_known_result_of_a_callee_that_cannot_be_run_is_not_made_up() {
+    let before = "define i32 @g(ptr %list, ...) {
+          call void @llvm.va_start.p0(ptr %list)
+          ret i32 0
+        }
+        define i32 @f(ptr %list) {
+          %r = call i32 (ptr, ...) @g(ptr %list)
+          ret i32 %r
+        }";
+    assert_eq!(warnings(before, &[("ret i32 %r", "ret i32 0")]), "");
+}
+
+#[test]
 fn recursion_may_become_a_loop_even_through_another_function() {
     let before = "define internal void @g(i32 %n) {
           call void @f(i32 %n)

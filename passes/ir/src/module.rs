@@ -397,10 +397,11 @@ impl Module {
         tuples.flat_map(Node::elements)
     }
 
-    /// The members of `#id`. LLVM takes a group that is not defined for an empty one.
+    /// The members of `#id`. LLVM takes the last definition, or with none an empty group.
     pub fn attribute_group(&self, id: u32) -> impl Iterator<Item = &Attribute> {
-        let all = self.lookup_all(&Symbol::AttributeGroup(id)).into_iter();
-        all.flat_map(|found| match &found.entity.kind {
+        let all = self.lookup_all(&Symbol::AttributeGroup(id));
+        let last = all.iter().rfind(|found| !found.entity.broken).or(all.last()).copied();
+        last.into_iter().flat_map(|found| match &found.entity.kind {
             EntityKind::AttributeGroup(_, attributes) => &attributes.0[..],
             _ => &[],
         })

@@ -105,11 +105,16 @@ impl Parser<'_> {
         self.operands_of(opcode)?;
         let takes_align =
             matches!(opcode, K::Alloca | K::Load | K::Store | K::CmpXchg | K::AtomicRmw);
+        // Nothing but attachments follows an attachment or an address space.
+        let mut is_late = false;
         while self.eat(Comma) {
+            is_late |= self.at(MetadataName);
             match self.token.keyword {
                 _ if self.at(MetadataName) => self.attachment(),
-                K::Align if takes_align => self.modifier(),
-                K::Addrspace if opcode == K::Alloca => self.modifier(),
+                K::Align if takes_align && !is_late => self.modifier(),
+                K::Addrspace if opcode == K::Alloca && !is_late => {
+                    self.modifier().map(|()| is_late = true)
+                }
                 _ => self.expected("a metadata attachment", &[KeywordClass::Attribute]),
             }?;
         }

@@ -100,7 +100,7 @@ fn contents(
             let fits = is_i64 && bytes.is_none_or(|it| it.is_power_of_two() && it <= 1 << 32);
             (ALL, fits, "one `i64` that is a power of two")
         }
-        "nonnull" => (since(17), node.fields.is_empty(), "nothing"),
+        "nonnull" => (since(16), node.fields.is_empty(), "nothing"),
         "fpmath" => {
             let fits = only.is_some_and(|only| match only.kind {
                 ConstantKind::Float(bits) => {
@@ -147,7 +147,7 @@ fn ranges(checker: &mut Checker<'_>, node: &Node, ty: Type, span: Span) {
     let Some(bounds) = bounds.into_iter().collect::<Option<Vec<i128>>>() else { return };
     let pairs: Vec<&[i128]> = bounds.chunks_exact(2).collect();
     let is_proper = pairs.iter().all(|pair| pair[0] != pair[1]);
-    ensure!(checker, is_proper, span, "the bounds of a range must differ");
+    ensure!(checker, since(17), is_proper, span, "the bounds of a range must differ");
     // Only the last range can wrap around, as the ranges rise and none may touch another.
     let is_ordered = bounds[..bounds.len() - 1].is_sorted_by(|low, high| low < high);
     ensure!(checker, !is_proper || is_ordered, span, "ranges must rise and not touch");

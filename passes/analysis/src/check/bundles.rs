@@ -7,6 +7,19 @@ use super::checker::{Checker, may_be_integer};
 use super::release::{ALL, Releases, since};
 
 pub(super) fn check(checker: &mut Checker<'_>, site: &Site<'_>) {
+    if let (Some("llvm.assume"), [condition]) = (site.intrinsic, site.instruction.arguments()) {
+        let is_true = site
+            .function
+            .as_constant(condition.value)
+            .is_some_and(|it| it.kind != ConstantKind::Int(0));
+        ensure!(
+            checker,
+            since(22),
+            is_true,
+            condition.span,
+            "with bundles, the condition is `true`"
+        );
+    }
     let mut seen: Vec<&str> = Vec::new();
     for bundle in &site.call.bundles {
         let operands = &site.instruction.operands[bundle.operands.clone()];
@@ -20,7 +33,11 @@ pub(super) fn check(checker: &mut Checker<'_>, site: &Site<'_>) {
         }
         if site.intrinsic == Some("llvm.assume") {
             assumption(checker, site, bundle, operands);
-        } else if let Some((releases, fits, wanted)) = shape(checker, site, &bundle.tag, operands) {
+            // Some releases look no further than these.
+            if matches!(&*bundle.tag, "align" | "separate_storage" | "ignore") {
+                return;
+            }
+        } else if let Some((releases, fits, wanted)) = shape(site, &bundle.tag, operands) {
             let (tag, span) = (bundle.tag.as_str(), bundle.span);
             ensure!(checker, releases, fits, span, "the bundle `\"{tag}\"` takes {wanted}");
             if require!(checker, releases, !seen.contains(&tag), span, "this bundle is repeated") {
@@ -33,7 +50,6 @@ pub(super) fn check(checker: &mut Checker<'_>, site: &Site<'_>) {
 
 /// For a tag that LLVM knows: since when, whether the operands fit, and what they should be.
 fn shape(
-    checker: &Checker<'_>,
     site: &Site<'_>,
     tag: &str,
     operands: &[Operand],
@@ -68,9 +84,7 @@ fn shape(
             let is_function = |only: &Operand| {
                 function.as_constant(only.value).is_some_and(|it| it.ty.is_pointer())
             };
-            // Before 14 the bundle held a number.
-            let is_old = !checker.is_at_least(14);
-            (since(14), is_old || only.is_some_and(is_function), "one function")
+            (since(14), only.is_some_and(is_function), "one function")
         }
         _ => return None,
     })
@@ -92,8 +106,7 @@ fn assumption(checker: &mut Checker<'_>, site: &Site<'_>, bundle: &Bundle, opera
         ("dereferenceable" | "dereferenceable_or_null", _) => (types.len() == 2, "two operands"),
         ("nonnull" | "noundef", _) => (types.len() == 1, "one operand"),
         _ if is_attribute => (types.len() <= 2, "at most two operands"),
-        // LLVM stops looking after some kinds of assumption.
-        _ if site.call.bundles[0].span != span => return,
+
         _ => return ensure!(checker, false, span, "`{tag}` is no attribute that can be assumed"),
     };
     ensure!(checker, fits, span, "the assumption `\"{tag}\"` takes {wanted}");

@@ -143,10 +143,10 @@ fn matches_written_signature(checker: &mut Checker<'_>, site: &Site<'_>) -> bool
 fn matches(checker: &mut Checker<'_>, site: &Site<'_>, signature: &FunctionType) -> bool {
     let (count, wanted) = (site.types.len(), signature.parameters.len());
     let least = if signature.variadic { "at least " } else { "" };
+    let noun = if wanted == 1 { "argument" } else { "arguments" };
     let fits = count == wanted || (signature.variadic && count > wanted);
     let span = site.argument_span(wanted);
-    let mut holds =
-        require!(checker, fits, span, "expected {least}{wanted} arguments, not {count}");
+    let mut holds = require!(checker, fits, span, "expected {least}{wanted} {noun}, not {count}");
     for (index, (&given, &wanted)) in site.types.iter().zip(&signature.parameters).enumerate() {
         let (agrees, span) = (given.agrees_with(wanted), site.argument_span(index));
         let (given, wanted) = (shown(given), shown(wanted));
@@ -208,7 +208,7 @@ fn site_attributes(checker: &mut Checker<'_>, site: &Site<'_>) {
         let argument = match attribute.slot {
             AttributeSlot::Parameter(index) => site.instruction.operand(1 + index as usize),
             AttributeSlot::Modifier => {
-                let is_entry = matches!(keyword, K::AmdgpuKernel | K::SpirKernel | K::PtxKernel)
+                let is_entry = matches!(keyword, K::AmdgpuKernel | K::SpirKernel)
                     || (K::AmdgpuVs..=K::AmdgpuCsChainPreserve).contains(&keyword)
                     || keyword == K::AmdgpuGfxWholeWave;
                 ensure!(

@@ -228,8 +228,10 @@ impl<'b, 'a: 'b> Body<'b, 'a> {
             && other != address.value
         {
             let other = excerpt(&self.function.display(other).to_string());
-            self.checker
-                .malformed(span, format_args!("this variable is also declared in `{other}`"));
+            self.checker.malformed(
+                span,
+                format_args!("a debugger cannot tell this from the declare of `{other}`"),
+            );
             let found = self
                 .checker
                 .found

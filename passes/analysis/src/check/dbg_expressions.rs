@@ -73,7 +73,7 @@ pub(super) fn check_stack(
         checker,
         is_variadic || locations < 2,
         span,
-        "only `DW_OP_LLVM_arg` reaches the values of a list"
+        "a debugger cannot evaluate a list without `DW_OP_LLVM_arg`"
     );
     let mut depth = usize::from(!is_variadic);
     for operation in expression.operations() {
@@ -84,12 +84,14 @@ pub(super) fn check_stack(
                 checker,
                 is_given,
                 span,
-                "`DW_OP_LLVM_arg, {index}` names a value that is not there"
+                "a debugger cannot evaluate `DW_OP_LLVM_arg, {index}`: there is no such value"
             );
         }
         if depth < taken {
-            return checker
-                .malformed(span, format_args!("`{}` finds too few values", name(operation)));
+            return checker.malformed(
+                span,
+                format_args!("a debugger cannot evaluate `{}`: too few values", name(operation)),
+            );
         }
         depth = depth - taken + left;
     }

@@ -1,7 +1,12 @@
 //! Exception pads, and the edges and tokens that tie them together.
 
-use irlens_ir::{BlockId, ConstantKind, Detail, Function, Instruction, InstructionId};
-use irlens_ir::{Keyword as K, Opcode, Operand, Type};
+use cranelift_entity::EntityRef;
+use irlens_ir::{
+    BlockId, ConstantKind, Detail, Function, Instruction, InstructionId, Keyword as K, Opcode,
+    Operand, Type,
+};
+
+use irlens_syntax::Lexer;
 
 use super::checker::Checker;
 use super::types::shown;
@@ -18,7 +23,7 @@ pub(super) fn check(checker: &mut Checker<'_>, function: &Function, cfg: &Cfg) {
     body.heads.resize(function.block_capacity(), None);
     for block in function.blocks() {
         let head = function.instructions(block).find(|&id| function[id].opcode != Phi);
-        body.heads[cranelift_entity::EntityRef::index(block)] = head;
+        body.heads[block.index()] = head;
     }
     std::iter::once(first).chain(concerned).for_each(|id| body.instruction(id));
 }
@@ -35,7 +40,7 @@ struct Body<'b, 'a> {
 
 impl Body<'_, '_> {
     fn head(&self, block: BlockId) -> Option<InstructionId> {
-        self.heads[cranelift_entity::EntityRef::index(block)]
+        self.heads[block.index()]
     }
 
     /// Whether `target` starts with one of `opcodes`, or with a line that has an error.
@@ -110,10 +115,9 @@ impl Body<'_, '_> {
 
     /// The handlers of a `catchswitch`, and where it unwinds to unless that is the caller.
     fn handlers<'i>(&self, switch: &'i Instruction) -> (&'i [Operand], &'i [Operand]) {
-        let (targets, end) = (&switch.operands[1..], switch.span.end as usize);
-        let rest =
-            targets.last().and_then(|last| self.checker.text.get(last.span.end as usize..end));
-        let unwinds = rest.is_some_and(|rest| !rest.trim_start().starts_with(']'));
+        let targets = &switch.operands[1..];
+        let mut words = Lexer::within(self.checker.text, switch.span);
+        let unwinds = !targets.is_empty() && !words.any(|word| word.keyword == K::Caller);
         targets.split_at(targets.len() - usize::from(unwinds))
     }
 

@@ -27,8 +27,6 @@ pub(super) fn check(checker: &mut Checker<'_>, node: &Node, itself: &Metadata, s
     }
     for field in &node.fields {
         check_use(checker, &field.value, field.span);
-        let is_list = matches!(&field.value, Metadata::Node(it) if it.kind == NodeKind::ArgList);
-        ensure!(checker, !is_list, field.span, "a `!DIArgList` stands only in a debug record");
     }
     if node.kind == NodeKind::ArgList {
         let is_inline = matches!(itself, Metadata::Node(_));

@@ -133,6 +133,17 @@ fn text(checker: &mut Checker<'_>, attribute: &Attribute, span: Span, later: &[M
         ("patchable-function-entry" | "patchable-function-prefix" | "warn-stack-size", _) => {
             (ALL, value.parse::<u32>().is_ok(), "an unsigned number".to_owned())
         }
+        ("aarch64_pstate_sm_enabled" | "aarch64_pstate_sm_compatible", _) => {
+            let is_other = |member: &Member<'_>| matches!(&member.0.key, AttributeKey::Text(other) if other != key && other.starts_with("aarch64_pstate_sm_") && !other.ends_with("body"));
+            let is_alone = !later.iter().any(is_other);
+            return ensure!(
+                checker,
+                since(16),
+                is_alone,
+                span,
+                "the streaming modes exclude each other"
+            );
+        }
         ("denormal-fp-math" | "denormal-fp-math-f32", _) => {
             let modes = ["", "ieee", "preserve-sign", "positive-zero", "dynamic"];
             let fits = value.splitn(2, ',').all(|mode| modes.contains(&mode));

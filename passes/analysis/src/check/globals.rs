@@ -2,7 +2,7 @@
 
 use irlens_ir::{
     Attribute, AttributeSlot, Constant, ConstantKind, Global, GlobalKind, Keyword as K,
-    KeywordClass, Span, Type,
+    KeywordClass, Span, Type, unescape,
 };
 
 use super::checker::Checker;
@@ -12,6 +12,8 @@ use super::types::shown;
 use super::{aliases, attachments, attributes, headers};
 
 pub(super) fn check(checker: &mut Checker<'_>, global: &Global, span: Span) {
+    let is_cut = global.name.text().is_some_and(|name| unescape(name).contains(&0));
+    ensure!(checker, !is_cut, span, "a name cannot hold a zero byte");
     modifier_order(checker, global);
     linkage(checker, global, span);
     if let Some((value, span)) = &global.value {

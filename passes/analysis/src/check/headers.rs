@@ -35,7 +35,7 @@ pub(super) fn check(checker: &mut Checker<'_>, function: &Global, span: Span) {
         let (ty, span) = (parameter.ty, parameter.span);
         let is_special = matches!(ty, Type::Token | Type::Metadata | Type::X86Amx);
         ensure!(checker, !is_special, span, "only an intrinsic takes `{ty}`");
-        ensure!(checker, ty != Type::Label, span, "a parameter cannot be a `label`");
+        ensure!(checker, since(21), ty != Type::Label, span, "a parameter cannot be a `label`");
     }
     let result = ty.result;
     let is_special = matches!(result, Type::Token | Type::X86Amx);

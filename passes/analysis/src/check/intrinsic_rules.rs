@@ -351,7 +351,8 @@ impl<'r> Rules<'r, '_> {
                 && given + 7 == types.len() as u128
         };
         self.number(3, fits, "the number of the target's arguments, which two zeros follow");
-        for (index, (given, wanted)) in types[5..].iter().zip(&target.parameters).enumerate() {
+        let arguments = &types[5..types.len().saturating_sub(2).max(5)];
+        for (index, (given, wanted)) in arguments.iter().zip(&target.parameters).enumerate() {
             self.argument_is(
                 5 + index,
                 given.agrees_with(*wanted),

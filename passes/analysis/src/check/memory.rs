@@ -6,7 +6,7 @@ use irlens_ir::{
 
 use super::checker::Checker;
 use super::operations::{Input, lanes};
-use super::release::{before, since};
+use super::release::before;
 use super::types::shown;
 
 #[inline]
@@ -50,7 +50,7 @@ pub(super) fn check(
                 .all(|count| count.constant.and_then(|it| it.as_unsigned()) == Some(1));
             let is_slot = is_one
                 && memory.ty.agrees_with(Type::pointer(memory.ty.address_space().unwrap_or(0)));
-            ensure!(checker, since(18), is_slot, span, "a `swifterror` slot holds one pointer");
+            ensure!(checker, is_slot, span, "a `swifterror` slot holds one pointer");
         }
         Opcode::Alloca => {}
         Opcode::Load | Opcode::Store if !instruction.flags.has(K::Atomic) => {

@@ -73,13 +73,11 @@ pub fn check_segment_with(
     let mut checker = Checker::new(module, &segment.text, options);
     checker.found.extend_from_slice(&segment.diagnostics);
     names::check(module, id, &mut checker.found);
-    let checks_words = release::may_object(&checker);
+    release::check(&mut checker, &segment.entities);
     for definition in module.definitions_in(id) {
         let entity = definition.entity;
         checker.enter(entity.span);
-        if checks_words {
-            release::check(&mut checker, entity.span);
-        }
+
         if !entity.broken {
             check_entity(&mut checker, entity);
         }
@@ -163,6 +161,7 @@ fn check_body(checker: &mut Checker<'_>, function: &Function, debug_info: bool) 
     checker.found.extend_from_slice(&function.diagnostics);
     instructions::check(checker, function);
     instructions::check_parameter_uses(checker, function);
+    release::check_numbering(checker, function);
     memory::check_swift_errors(checker, function);
     use_list_orders::check_in_body(checker, function);
     if function.has_sound_cfg {

@@ -20,7 +20,7 @@ pub(super) fn check(module: &Module, id: SegmentId, found: &mut Vec<Diagnostic>)
         if let Some(node) = node {
             node.visit_references(&mut |id, span| require(&Symbol::Metadata(id), span));
         }
-        // LLVM merges attribute groups and named metadata, and takes the last target.
+        // LLVM merges named metadata, and takes the last attribute group and target.
         let Some(
             symbol
             @ (Symbol::Global(_) | Symbol::Type(_) | Symbol::Comdat(_) | Symbol::Metadata(_)),

@@ -2,8 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use irlens_ir::{Code, Diagnostic, Keyword as K, KeywordClass, Span};
+use irlens_ir::{
+    Code, Diagnostic, Entity, Function, Keyword as K, KeywordClass, Name, Span, Value,
+};
 use irlens_syntax::{Lexer, SyntaxKind};
+use rustc_hash::FxHashSet;
 
 use super::checker::Checker;
 
@@ -43,18 +46,22 @@ impl Display for Releases {
     }
 }
 
-/// Reports each word of an entity that the chosen release cannot read, where it first stands.
-pub(super) fn check(checker: &mut Checker<'_>, entity: Span) {
-    let Some(release) = checker.release else { return };
-    let mut reported: Vec<&str> = Vec::new();
+/// Reports each word of a segment that the chosen release cannot read, once for each entity.
+pub(super) fn check(checker: &mut Checker<'_>, entities: &[Entity]) {
+    // The newest release lacks so few words that searching for them is much cheaper than lexing.
+    const REMOVED: [&str; 4] = ["x86_mmx", "webkit_jscc", "noduplicates", "inrange "];
     let text = checker.text;
-    visit_words(text, entity, |span, what, releases| {
+    let may_object =
+        |&release: &u32| release < NEWEST || REMOVED.iter().any(|word| text.contains(word));
+    let Some(release) = checker.release.filter(may_object) else { return };
+    let mut reported: FxHashSet<(usize, &str)> = FxHashSet::default();
+    visit_words(text, Span::from(0..text.len()), |span, what, releases| {
         if releases.contains(release) {
             return;
         }
         let what = what.unwrap_or(&text[span]);
-        if !reported.contains(&what) {
-            reported.push(what);
+        let entity = entities.partition_point(|entity| entity.span.start <= span.start);
+        if reported.insert((entity, what)) {
             let message = match release < releases.first {
                 true => format!("`{what}` needs LLVM {}, not {release}", releases.first),
                 false => format!("`{what}` was removed in LLVM {}", releases.last + 1),
@@ -64,13 +71,31 @@ pub(super) fn check(checker: &mut Checker<'_>, entity: Span) {
     });
 }
 
-/// Whether [`check`] can find anything in a segment. The newest release lacks so few words that
-/// searching for them is much cheaper than lexing.
-pub(super) fn may_object(checker: &Checker<'_>) -> bool {
-    checker.release.is_some_and(|release| {
-        let removed = ["x86_mmx", "webkit_jscc", "noduplicates", "inrange "];
-        release < NEWEST || removed.iter().any(|word| checker.text.contains(word))
-    })
+/// Older releases let no number be skipped among unnamed values.
+pub(super) fn check_numbering(checker: &mut Checker<'_>, function: &Function) {
+    const SKIPPING: u32 = 18;
+    if checker.is_at_least(SKIPPING) || function.has_errors() {
+        return;
+    }
+    let arguments = (0..function.arguments.len() as u32).map(Value::Argument);
+    let in_block = |block| {
+        std::iter::once(Value::Block(block))
+            .chain(function.instructions(block).map(Value::Instruction))
+    };
+    let mut next: u32 = 0;
+    for value in arguments.chain(function.blocks().flat_map(in_block)) {
+        if let Some(&Name::Number(number)) = function.name_of(value) {
+            let span = function.definition_span(value).unwrap_or_default();
+            ensure!(
+                checker,
+                before(SKIPPING),
+                number == next,
+                span,
+                "the next number is `%{next}`"
+            );
+            next = number.saturating_add(1);
+        }
+    }
 }
 
 /// The oldest release that can read every word at `span`.
@@ -128,7 +153,7 @@ fn visit_words(
 fn of_unreserved_word(word: &str) -> Releases {
     match word {
         "DW_OP_LLVM_extract_bits_sext" | "DW_OP_LLVM_extract_bits_zext" => since(19),
-        "DW_TAG_LLVM_ptrauth_type" => since(17),
+        "DW_TAG_LLVM_ptrauth_type" => since(16),
         _ => ALL,
     }
 }

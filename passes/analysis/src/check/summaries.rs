@@ -24,7 +24,10 @@ pub(super) fn check(checker: &mut Checker<'_>, entry: Span) {
         }
         _ => None,
     };
-    let references = rest.iter().filter(|token| token.kind == SyntaxKind::SummaryId);
+    // LLVM does not look up the module of a summary.
+    let is_reference =
+        |pair: &&[Token]| pair[1].kind == SyntaxKind::SummaryId && word(&pair[0]) != "module";
+    let references = rest.windows(2).filter(is_reference).map(|pair| pair[1]);
     let references =
         references.filter_map(|it| Some((Symbol::of_token(it.kind, &text[it.span])?, it.span)));
     for (symbol, span) in named.into_iter().chain(references) {

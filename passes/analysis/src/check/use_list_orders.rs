@@ -38,8 +38,11 @@ pub(super) fn check_in_body(checker: &mut Checker<'_>, function: &Function) {
     for instruction in function.all_instructions().map(|id| &function[id]) {
         instruction.values().for_each(|value| *uses.entry(value).or_default() += 1);
     }
-    let is_last = function.all_entries().all(|id| function[id].span.start < first.start);
-    ensure!(checker, is_last, *first, "`uselistorder` comes after the last block");
+    let starts = function.blocks().map(|block| function[block].span);
+    let later = starts.chain(function.all_entries().map(|id| function[id].span));
+    if let Some(span) = later.filter(|span| span.start > first.start && !span.is_empty()).min() {
+        checker.error(span, "only another `uselistorder` may follow a `uselistorder`");
+    }
     for &span in &function.use_list_orders {
         let Some(count) = check(checker, span) else { continue };
         let at = function.opaque_uses.partition_point(|used| used.span.start < span.start);

@@ -140,7 +140,7 @@ pub static CONVENTIONS: Vocabulary = Vocabulary::new(
      GNU_borland_fastcall_i386 BORLAND_safecall=b0 BORLAND_stdcall BORLAND_pascal \
      BORLAND_msfastcall BORLAND_msreturn BORLAND_thiscall BORLAND_fastcall LLVM_vectorcall=c0 \
      LLVM_Win64 LLVM_X86_64SysV LLVM_AAPCS LLVM_AAPCS_VFP LLVM_IntelOclBicc LLVM_SpirFunction \
-     LLVM_DeviceKernel LLVM_Swift LLVM_PreserveMost LLVM_PreserveAll LLVM_X86RegCall \
+     LLVM_DeviceKernel LLVM_OpenCLKernel=c7 LLVM_Swift LLVM_PreserveMost LLVM_PreserveAll LLVM_X86RegCall \
      LLVM_M68kRTD LLVM_PreserveNone LLVM_RISCVVectorCall LLVM_SwiftTail LLVM_RISCVVLSCall \
      GDB_IBM_OpenCL=ff",
 );

@@ -1,0 +1,20 @@
+; From LLVM 13
+;fine: target datalayout = "E-m:o-p:32:32-p7:160:256:256:32-i64:32:64-a:0:32-n8:16-S128-Fn8-ni:7-A5-G1"
+;fine: target datalayout = ""
+;error: target datalayout = "e-" ;; expected a letter
+;error: target datalayout = "x" ;; in `x`, the first letter stands for nothing
+;error: target datalayout = "m:q" ;; expected `m:`
+;error: target datalayout = "p:64" ;; an alignment is missing
+;error: target datalayout = "p:0:8" ;; a size is a number of bits
+;error: target datalayout = "i32:24" ;; an alignment is 8, 16, 32
+;error: target datalayout = "i32:64:32" ;; the preferred alignment is below
+;error: target datalayout = "a8:8" ;; aggregates have no size
+;error: target datalayout = "n8:0" ;; a size is a number of bits
+;error: target datalayout = "ni:0" ;; always integral
+;error: target datalayout = "A16777216" ;; an address space is a number
+;error: target datalayout = "F8" ;; expected `Fi` or `Fn`
+;since 16: target datalayout = "i8:16" ;; `i8` is aligned to 8 bits
+;since 18: target datalayout = "p:32:32:32:64" ;; wider than the pointer
+;since 20: target datalayout = "i32:32:32:32" ;; too many numbers
+;since 20: target datalayout = "e1" ;; nothing follows the byte order
+;since 20: target datalayout = "i32:65536" ;; below 2^16

@@ -511,13 +511,6 @@ impl Function {
         self.blocks[block].previous.expand()
     }
 
-    pub fn move_block_after(&mut self, block: BlockId, anchor: BlockId) {
-        if block != anchor {
-            self.remove_block(block);
-            self.link_block(block, Some(anchor));
-        }
-    }
-
     /// Takes a block out of the function. What is still in it is no longer reached or printed.
     pub fn remove_block(&mut self, block: BlockId) {
         let removed = &mut self.blocks[block];

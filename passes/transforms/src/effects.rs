@@ -1,8 +1,6 @@
 //! What an instruction may do besides yielding its result. What is not known is taken to happen.
 
-use irlens_ir::{
-    Attribute, Constant, ConstantKind, Function, InstructionId, Keyword, Module, Opcode,
-};
+use irlens_ir::{Attribute, ConstantKind, Function, InstructionId, Keyword, Module, Opcode};
 
 /// Intrinsics that only compute, whatever attributes their declaration was written with.
 const PURE_INTRINSICS: &[&str] = &[
@@ -134,19 +132,4 @@ pub fn is_removable(module: &Module, function: &Function, id: InstructionId) -> 
     }
     let effects = effects(module, function, id);
     !effects.writes && !effects.may_not_return
-}
-
-/// Whether an instruction can run where it did not before: it has no effect and cannot trap.
-pub fn is_speculatable(module: &Module, function: &Function, id: InstructionId) -> bool {
-    let instruction = &function[id];
-    let divisor = || function.as_constant(instruction.operand(1)).and_then(Constant::as_signed);
-    match instruction.opcode {
-        Opcode::UDiv | Opcode::URem => divisor().is_some_and(|divisor| divisor != 0),
-        Opcode::SDiv | Opcode::SRem => {
-            divisor().is_some_and(|divisor| divisor != 0 && divisor != -1)
-        }
-        Opcode::Phi | Opcode::Alloca | Opcode::Record => false,
-        Opcode::Call if !is_pure_intrinsic(function, id) => false,
-        _ => !instruction.ends_block() && effects(module, function, id) == Effects::default(),
-    }
 }

@@ -1,6 +1,6 @@
 //! The built-in passes.
 //!
-//! A pass is a function over an [`editor::Editor`], the only way to change IR here. The editor
+//! A pass is a function over an `Editor`, the only way to change IR here. The editor
 //! decides what becomes of each debug record, so no pass can forget one: a variable shows its
 //! right value or none. No decision about code may read a record, which keeps the code the same
 //! with and without debug info.
@@ -8,8 +8,8 @@
 mod casts;
 mod dce;
 mod debugify;
-pub mod editor;
-pub mod effects;
+mod editor;
+mod effects;
 mod loops;
 mod mem2reg;
 mod pipeline;
@@ -18,7 +18,7 @@ mod registry;
 mod run;
 pub mod salvage;
 mod sink;
-pub mod ssa_updater;
+mod ssa_updater;
 mod stage;
 mod strip_debug;
 

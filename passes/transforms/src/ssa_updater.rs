@@ -1,4 +1,4 @@
-//! The one SSA updater: given the blocks that define a variable, finds its value anywhere else.
+//! The SSA updater: given the blocks that define a variable, finds its value anywhere else.
 //!
 //! A query walks back from its block to the definitions, supposes a phi at each block on the way,
 //! and drops those that merge a single value (Braun et al., "Simple and Efficient Construction of
@@ -6,10 +6,10 @@
 //! is pruned. It reads the edges as they are now and needs no dominator tree, and all queries
 //! together cost as much as the variable's live range.
 
-use irlens_ir::{BlockId, Constant, ConstantKind, InstructionId, Opcode, Type, Value};
+use irlens_ir::{BlockId, Constant, ConstantKind, InstructionId, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::editor::{Editor, Use, Why};
+use crate::editor::Editor;
 
 /// Where the value at the start of a block comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +25,6 @@ pub struct SsaUpdater {
     undefined: Value,
     /// Phis are named after this value.
     base: Value,
-    suffix: &'static str,
     at_end: FxHashMap<BlockId, Value>,
     at_start: FxHashMap<BlockId, Source>,
     /// The phis made so far.
@@ -33,21 +32,16 @@ pub struct SsaUpdater {
 }
 
 impl SsaUpdater {
-    /// For a variable of type `ty`. Its phis are named as `base` with `suffix`; after a lone
-    /// dot they are counted: `%i.0`, `%i.1`.
-    pub fn new(editor: &mut Editor<'_>, ty: Type, base: Value, suffix: &'static str) -> SsaUpdater {
+    /// For a variable of type `ty`. Its phis are named after `base`: `%i.0`, `%i.1`.
+    pub fn new(editor: &mut Editor<'_>, ty: Type, base: Value) -> SsaUpdater {
         let undefined = editor.constant(Constant::new(ty, ConstantKind::Undef));
         let (at_end, at_start, phis) = Default::default();
-        SsaUpdater { ty, undefined, base, suffix, at_end, at_start, phis }
+        SsaUpdater { ty, undefined, base, at_end, at_start, phis }
     }
 
     /// Says that the variable is `value` at the end of `block`.
     pub fn define(&mut self, block: BlockId, value: Value) {
         self.at_end.insert(block, value);
-    }
-
-    pub fn value_at_end(&mut self, editor: &mut Editor<'_>, block: BlockId) -> Value {
-        self.at_end.get(&block).copied().unwrap_or_else(|| self.value_at_start(editor, block))
     }
 
     /// The value before any definition in `block`, with the phis that it takes.
@@ -64,51 +58,6 @@ impl SsaUpdater {
             next += 1;
         }
         value
-    }
-
-    /// The value before any definition in `block`, if the code already has it. This never adds a
-    /// phi, so it is the only query for a record. Ask it after all real uses are rewritten.
-    pub fn existing_value_at_start(
-        &mut self,
-        editor: &Editor<'_>,
-        block: BlockId,
-    ) -> Option<Value> {
-        self.explore(editor, block);
-        let join = match self.find(Source::Start(block)) {
-            Source::Value(value) => return Some(value),
-            Source::Start(join) => join,
-        };
-        let merges_it = |&phi: &InstructionId| {
-            let mut edges = editor[phi].incoming();
-            editor[phi].ty == self.ty
-                && edges.all(|(value, from)| self.find(self.leaving(from)) == Source::Value(value))
-        };
-        editor.phis(join).find(merges_it).map(Value::from)
-    }
-
-    /// Gives a use the value that reaches it. Unless it is a phi's, no definition may stand before
-    /// it in its block.
-    pub fn rewrite_use(&mut self, editor: &mut Editor<'_>, at: Use) {
-        let block = editor.block_of_use(at);
-        let value = match editor[at.user].opcode {
-            Opcode::Phi => self.value_at_end(editor, block),
-            _ => self.value_at_start(editor, block),
-        };
-        editor.set_operand(at.user, at.index, value);
-    }
-
-    /// Gives a record that names `old` the value that reaches its block, or ends it.
-    pub fn rewrite_record(
-        &mut self,
-        editor: &mut Editor<'_>,
-        record: InstructionId,
-        old: Value,
-        why: Why<'_>,
-    ) {
-        let reaching = self.existing_value_at_start(editor, editor.home(record));
-        if reaching != Some(old) {
-            editor.redirect_record(record, old, reaching, why);
-        }
     }
 
     fn leaving(&self, block: BlockId) -> Source {
@@ -181,10 +130,7 @@ impl SsaUpdater {
         match self.find(source) {
             Source::Value(value) => value,
             Source::Start(block) => {
-                let name = match self.suffix {
-                    "." => editor.derived_name(self.base, &format!(".{}", self.phis.len())),
-                    suffix => editor.derived_name(self.base, suffix),
-                };
+                let name = editor.derived_name(self.base, &format!(".{}", self.phis.len()));
                 let phi = editor.insert_phi(name, self.ty, block);
                 self.phis.push(phi);
                 self.at_start.insert(block, Source::Value(phi.into()));

@@ -366,11 +366,6 @@ impl Editor<'_> {
         self.function.create_block(name, anchor)
     }
 
-    pub fn move_block_after(&mut self, block: BlockId, anchor: BlockId) {
-        self.changes += 1;
-        self.function.move_block_after(block, anchor);
-    }
-
     /// Erases a block that nothing goes to any more, with all that is still in it. The phis of its
     /// successors are the caller's to change.
     pub fn erase_block(&mut self, block: BlockId) {

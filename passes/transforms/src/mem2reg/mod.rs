@@ -108,7 +108,7 @@ impl Promotion {
         let (cfg, dominators) = (&self.cfg, &self.dominators);
         let mut accesses = [&slot.loads[..], &slot.stores].concat();
         accesses.sort_unstable_by(|&left, &right| dominators.text_order(left, right));
-        let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into(), ".");
+        let mut updater = SsaUpdater::new(editor, slot.ty, slot.alloca.into());
         let (mut exposed, mut stored) = (Vec::new(), Vec::<(BlockId, Value)>::new());
         let poison = editor.poison(slot.ty);
         for id in accesses {

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { Diff } from "./diff";
-import { count, coverageOf, isWarning, reasonOf, verdictOf, withoutLinks, withProgress } from "./messages";
+import { count, coverageOf, isWarning, reasonOf, sentence, verdictOf, withoutLinks, withProgress } from "./messages";
 import type { BlameResult, Finding, PreviewParams, Step } from "./protocol";
 import type { Server } from "./server";
 import { showText, type Subject, type Views } from "./views";
@@ -93,7 +93,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const coverage = coverageOf(step);
     const { Expanded, Collapsed, None } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(step.pass), {
-      description: [verdict.tone === "unknown" && "not checked", coverage].filter(Boolean).join(" · "),
+      description: sentence(verdict.tone === "unknown" && "not checked", coverage),
       tooltip: [`${step.pass}: ${verdict.text}`, coverage && `variable coverage ${coverage}`].filter(Boolean).join("\n"),
       iconPath: icons[verdict.tone],
       // A tree item gets a badge only by way of a resource.
@@ -141,6 +141,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const source = vscode.Uri.parse(params.textDocument.uri);
     const subject: Subject = {
       params: { textDocument: params.textDocument, function: result.function },
+      origin: params,
       sides: [source],
       lineOffset: -1,
       open: () => showText(source),

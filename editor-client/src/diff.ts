@@ -1,7 +1,7 @@
 // A side-by-side diff of one comparison: a preview, or one step of a pipeline.
 
 import * as vscode from "vscode";
-import { coverageOf, isWarning, verdictOf } from "./messages";
+import { count, coverageOf, isWarning, sentence, verdictOf } from "./messages";
 import type { Comparison, Run } from "./protocol";
 import { type Banner, type Scheme, type Subject, tabs, tabsOf, type View, type Views } from "./views";
 
@@ -40,16 +40,16 @@ export class Diff implements vscode.Disposable {
   show(comparison: Comparison, run: Run, left = "before"): void {
     const verdict = run.provisional ? { tone: "unknown" as const, text: "provisional, still working…" } : verdictOf(comparison);
     const coverage = coverageOf(comparison);
-    const summary = [verdict.text, run.engineName, coverage && `coverage ${coverage}`].filter(Boolean).join(" · ");
+    const summary = sentence(verdict.text, run.engineName, coverage && `coverage ${coverage}`);
     const details = [summary, ...comparison.findings.filter(isWarning).map(({ code, message }) => `${code}: ${message}`), ...run.notes];
-    const [note, ...more] = run.notes;
-    const notes = note === undefined ? left : `${left} · ${more.length > 0 ? `${run.notes.length} notes (hover): ` : ""}${note}`;
+    const exercised = comparison.coverage && `${comparison.coverage.exercised} of ${count(comparison.coverage.records, "record")} exercised`;
+    const notes = sentence(left, exercised, run.notes.length > 0 && count(run.notes.length, "note"));
     // A finding with no line of its own after the pass, such as a deleted record, is marked where it was.
     const gone = comparison.findings.filter(({ afterLine, beforeLine }) => afterLine === null && beforeLine !== null);
     const kept = comparison.findings.filter(({ afterLine, beforeLine }) => afterLine !== null || beforeLine === null);
     this.views.update(this.before, {
       text: comparison.before,
-      banner: { tone: "plain", text: notes, details: run.notes },
+      banner: { tone: "plain", text: notes, details: [notes, ...run.notes] },
       marks: [...gone, ...comparison.existing].map((finding) => [finding, finding.beforeLine ?? 1]),
     });
     this.views.update(this.after, {

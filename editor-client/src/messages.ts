@@ -27,6 +27,11 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** Joins the parts that are there. */
+export function sentence(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
 export function isWarning(finding: Finding): boolean {
   return finding.severity === "warning" || finding.severity === "error";
 }

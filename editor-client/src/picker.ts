@@ -1,7 +1,7 @@
 // The searchable list of passes, which also takes any pipeline typed into it.
 
 import * as vscode from "vscode";
-import { withoutIcons } from "./messages";
+import { sentence, withoutIcons } from "./messages";
 import type { Passes, PreviewParams } from "./protocol";
 import type { Server } from "./server";
 
@@ -47,7 +47,7 @@ export class Picker {
     const engineNames = { builtin: "built-in", opt: opt ? `LLVM ${opt.version}` : "opt" };
     const item = (choice: Choice, about = ""): Item => ({
       label: withoutIcons(choice.pipeline),
-      description: [choice.engine && engineNames[choice.engine], about].filter(Boolean).join(" · "),
+      description: sentence(choice.engine && engineNames[choice.engine], about),
       choice,
     });
     const section = (label: string, items: Item[]): Item[] => [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items];

@@ -30,6 +30,7 @@ export interface Finding {
   line: number | null;
   column: number | null;
   variable: string | null;
+  pass: string | null;
   beforeLine: number | null;
   afterLine: number | null;
 }
@@ -41,7 +42,7 @@ export interface Comparison {
   existing: Finding[];
   checked: number;
   unchecked: { function: string; reason: string }[];
-  coverage: { before: number; after: number } | null;
+  coverage: { before: number; after: number; records: number; exercised: number } | null;
 }
 
 /** What every run of a pipeline says of itself. */

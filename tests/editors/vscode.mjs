@@ -156,6 +156,17 @@ export class VsCode {
     await this.page.keyboard.press("End");
   }
 
+  /** A menu asked for right after a click may not open, and a fresh one ignores the mouse until it moves. */
+  codeAction(title) {
+    return eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.page.keyboard.press("Control+.");
+      const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+      await row.hover({ force: true, timeout: 5000 });
+      await row.click({ timeout: 5000 });
+    });
+  }
+
   /** Presses a title-bar button of the group that holds the diff. */
   async press(label) {
     const group = this.page.locator(".editor-group-container", { has: this.page.locator(".monaco-diff-editor") });

@@ -8,6 +8,7 @@ import { Picker } from "./picker";
 import { Picture } from "./pictures";
 import { Previews } from "./previews";
 import type { FunctionEntry, PreviewParams } from "./protocol";
+import { reduceFinding } from "./reduce";
 import { Server } from "./server";
 import { chooseOpt, Status } from "./status";
 import { showText, type Subject, uriOf, Views } from "./views";
@@ -52,6 +53,7 @@ export function activate(context: vscode.ExtensionContext): void {
     compareEngines: (uri?: vscode.Uri) => previews.compareEngines(uri),
     hideRecords: (uri?: vscode.Uri) => previews.hideRecords(true, uri),
     showRecords: (uri?: vscode.Uri) => previews.hideRecords(false, uri),
+    reduceFinding: () => reduceFinding(server, views),
     showBlame: withPipeline("Blame a pipeline", async (params) => {
       await blame.run(params);
       await picker.remember(params);

@@ -80,7 +80,6 @@ export class Views implements vscode.Disposable {
       ...schemes.map((scheme) => vscode.workspace.registerTextDocumentContentProvider(scheme, provider)),
       vscode.languages.registerHoverProvider(selector, { provideHover: (...query) => this.hover(...query) }),
       vscode.languages.registerDefinitionProvider(selector, { provideDefinition: (...query) => this.define(...query) }),
-      vscode.languages.registerCodeActionsProvider(selector, { provideCodeActions: ({ uri }, range) => this.reductions(uri, range) }),
       vscode.window.registerFileDecorationProvider({
         onDidChangeFileDecorations: this.changed.event,
         provideFileDecoration: (uri) =>
@@ -141,23 +140,6 @@ export class Views implements vscode.Disposable {
       editor.setDecorations(this.banner, [{ range: new vscode.Range(0, 0, 0, 1), renderOptions: { after } }]);
       editor.setDecorations(this.faded, banner.tone === "stale" ? [new vscode.Range(1, 0, document.lineCount, 0)] : []);
     }
-  }
-
-  private reductions(uri: vscode.Uri, { start, end }: vscode.Range): vscode.CodeAction[] {
-    const view = this.get(uri);
-    if (!view) {
-      return [];
-    }
-    const { origin, params } = view.subject();
-    const marks = view.content.marks.filter(([{ severity, code }, line]) => (severity === "warning" || code === "dbg-lost") && start.line <= line && line <= end.line);
-    return marks.map(([{ code, variable, line, pass }]) => {
-      const title = `Reduce ${code} to a lit test`;
-      // A finding that no pass introduced is the document's own, which an empty pipeline stands for.
-      const argument = { ...(origin ?? params), ...(pass === null && { pipeline: "" }), code, variable, line };
-      return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), {
-        command: { title, command: "irlens.reduce", arguments: [argument] },
-      });
-    });
   }
 
   private async hover(document: vscode.TextDocument, position: vscode.Position, token: vscode.CancellationToken): Promise<vscode.Hover | undefined> {

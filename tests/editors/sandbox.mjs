@@ -27,7 +27,7 @@ export function createSandbox() {
 }
 
 /** Seconds to wait for anything. It is generous, so that a busy machine only makes the tests slower. */
-export const patience = Number(process.env.IRLENS_PATIENCE ?? 60);
+export const patience = Number(process.env.IRLENS_PATIENCE ?? 90);
 
 /** Tries `check` until it stops throwing. */
 export async function eventually(check, seconds = patience) {

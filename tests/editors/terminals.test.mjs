@@ -62,13 +62,17 @@ test("Helix", async (t) => {
   });
   // The menu scrolls. Built-in passes are at its top, and the pipelines of languages.toml at its end.
   const choose = async (title, fromEnd) => {
-    terminal.keys("Space", "a");
+    terminal.keys("gh", "Space", "a");
     await terminal.sees(/Apply mem2reg/);
+    const column = /^.*(?=Apply mem2reg)/m.exec(terminal.screen())[0].length;
     if (fromEnd) {
+      const coloured = terminal.tmux("capture-pane", "-p", "-e");
       terminal.keys("Up");
-      await terminal.sees(/Apply default<O2>/);
+      await eventually(() => assert.notEqual(terminal.tmux("capture-pane", "-p", "-e"), coloured));
     }
-    const titles = terminal.screen().match(/(Preview|Apply) \S+/g);
+    await terminal.sees(new RegExp(`${title} `));
+    // Only the menu's rows have a capital there.
+    const titles = terminal.screen().split("\n").flatMap((row) => /^[A-Z][a-z]+ \S+/.exec(row.slice(column)) ?? []);
     const steps = (fromEnd ? titles.reverse() : titles).indexOf(title);
     terminal.keys(...Array(steps).fill(fromEnd ? "Up" : "Down"), "Enter");
   };

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { Diff } from "./diff";
 import { Follower } from "./follower";
-import { withProgress } from "./messages";
+import { sentence, verdictOf, withProgress } from "./messages";
 import type { Picker } from "./picker";
 import type { PreviewParams, PreviewResult } from "./protocol";
 import type { Server } from "./server";
@@ -22,6 +22,7 @@ class Preview {
     views: Views,
     public params: PreviewParams,
     public result: PreviewResult,
+    private readonly onShow: () => void,
     onClose: () => void,
   ) {
     const title = `${params.pipeline} on @${result.function}${params.against ? ", two engines" : ""}`;
@@ -32,6 +33,7 @@ class Preview {
     this.follower = new Follower(server, () => params.textDocument.uri, (token) => this.update(token), (reason) => {
       this.stale = reason;
       this.diff.markStale(reason);
+      onShow();
     });
     this.show(result);
   }
@@ -64,6 +66,7 @@ class Preview {
     this.result = result;
     this.stale = undefined;
     this.diff.show(result, result, this.params.against && { builtin: "built-in", opt: "other opt" }[this.params.against]);
+    this.onShow();
   }
 }
 
@@ -83,8 +86,16 @@ export class Previews implements vscode.Disposable {
     private readonly picker: Picker,
   ) {}
 
-  get engineName(): string | undefined {
-    return this.find()?.result.engineName;
+  /** The engine and the verdict, for when the diff's first line has scrolled away. */
+  get summary(): string | undefined {
+    const preview = this.find();
+    if (!preview) {
+      return undefined;
+    }
+    const { stale, result } = preview;
+    const { tone, text } = verdictOf(result);
+    const verdict = result.provisional ? "provisional" : tone === "unknown" ? "not checked" : text;
+    return sentence(result.engineName, stale === undefined ? verdict : "stale");
   }
 
   async open(asked: PreviewParams): Promise<void> {
@@ -94,7 +105,7 @@ export class Previews implements vscode.Disposable {
     );
     // The name keeps hold of the function while edits move it about.
     const params = { ...requested, position: undefined, function: result.function };
-    const preview: Preview = new Preview(this.server, this.views, params, result, () => {
+    const preview: Preview = new Preview(this.server, this.views, params, result, () => this.announce(), () => {
       this.previews = this.previews.filter((other) => other !== preview);
       this.announce();
     });
@@ -103,7 +114,13 @@ export class Previews implements vscode.Disposable {
     if (result.provisional || (source && source.version !== result.version)) {
       preview.follower.schedule();
     }
+    const editor = vscode.window.activeTextEditor;
     await preview.diff.open();
+    // Making room for the diff can take the focus from the source, and push its cursor out of view.
+    if (editor && editor.document === source) {
+      const again = await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+      again.revealRange(again.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    }
     await this.picker.remember(params);
   }
 

@@ -49,7 +49,7 @@ export class Status implements vscode.Disposable {
     } else {
       const { opt, optProblem } = engines;
       const available = opt ? `built-in + LLVM ${opt.version}` : "built-in";
-      item.text = `$(circuit-board) irlens: ${withoutIcons(this.previews.engineName ?? available)}`;
+      item.text = `$(circuit-board) irlens: ${withoutIcons(this.previews.summary ?? available)}`;
       item.tooltip = `${opt ? `LLVM ${opt.version}: ${opt.path}` : (optProblem ?? "No opt was found.")}\nClick to choose an opt.`;
       item.command = "irlens.chooseOpt";
       item.backgroundColor = undefined;

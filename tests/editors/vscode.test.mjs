@@ -56,6 +56,7 @@ describe("a trusted workspace", () => {
     // No click: the focus has stayed in the source.
     await page.keyboard.type(" oops");
     await code.seesBanner(code.after, /stale/);
+    await code.status.getByText("built-in · stale").waitFor();
     assert.match(await code.text(code.after), /\[ 1000, %entry \]/);
     for (let left = "0, ptr %total oops".length; left > 0; left--) {
       await page.keyboard.press("Backspace");
@@ -183,7 +184,7 @@ describe("a trusted workspace", () => {
 
   test("restarts a crashed server with the unsaved text", async () => {
     await preview("sum.ll", "store i32 1000", "mem2reg");
-    await code.clickLine(code.source, "%more = icmp");
+    await page.locator(".editor-group-container.active .editor-instance > .monaco-editor.focused").waitFor();
     await page.keyboard.type(" ; unsaved");
     const [server] = code.servers();
     process.kill(server, "SIGKILL");

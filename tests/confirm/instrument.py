@@ -24,6 +24,7 @@ declare void @rt_fill(ptr, i64, i64)
 declare void @rt_lifetime(ptr)
 declare void @rt_argument(i64, i64)
 declare ptr @rt_call(i64, i64, i64)
+declare i64 @rt_strlen(ptr)
 declare i1 @rt_throws()
 declare void @rt_require(i1 zeroext)
 declare void @rt_block()
@@ -243,6 +244,8 @@ class Version:
             self.lines.append(f"call void @rt_lifetime(ptr {arguments[-1][1]})")
         elif intrinsic in ("assume", "trap"):
             self.require(f"or i1 {arguments[0][1] if arguments else 'false'}, false")
+        elif callee == "strlen" and name:
+            self.lines.append(f"{name} = call i64 @rt_strlen(ptr {arguments[0][1]})")
         elif intrinsic.startswith(IGNORED):
             pass
         elif intrinsic:

@@ -258,7 +258,10 @@ static Shown shown(u64 instance) {
     if (!evaluate(part, &value, &is_address)) continue;
     for (u64 at = 0; at < part->size && part->offset + at < WIDTH; at++) {
       u8 byte = part->length ? value >> at % 8 * 8 : part->first[at];
-      if (is_address ? read_byte(value + at, &byte) : at < 8 || !part->length)
+      // A debugger prints memory whether or not it was ever written.
+      bool is_written = !is_address || read_byte(value + at, &byte);
+      if (!is_written) byte = 0xa5;
+      if (is_address ? is_written || is_after : at < 8 || !part->length)
         all.bytes[part->offset + at] = byte, all.known |= 1ull << (part->offset + at);
     }
   }
@@ -296,11 +299,21 @@ void *rt_call(u64 callee, u64 is_stop, u64 kind) {
   return result(is_stop ? mix(callee, ++stops) : key, kind);
 }
 
+u64 rt_strlen(u64 address) {
+  u64 length = 0;
+  while (*(u8 *)rt_access(address + length, 1, INTEGER)) rt_block(), length++;
+  return length;
+}
+
 bool rt_throws(void) { return mix(seed, stops) % 12 == 0; }
 
 // The comparison.
 
 static bool has(const Shown *value, u64 byte) { return value->known >> byte & 1; }
+
+static bool agree(const Shown *truth, const Shown *visible, u64 byte) {
+  return has(truth, byte) && truth->bytes[byte] == visible->bytes[byte];
+}
 
 static void print(const Shown *value, u64 byte) {
   printf("0x");
@@ -329,12 +342,16 @@ static bool differs(i64 instance, u64 byte) {
       if (event->instance == instance) latest = &event->shown;
     for (; second < other_stop; second++) {
       if (second->instance != instance || !has(visible = &second->shown, byte)) continue;
-      for (; has(truth, byte) && truth->bytes[byte] != visible->bytes[byte] && first < own_stop; first++)
-        if (first->instance == instance) truth = &first->shown;
-      if (!stray && has(truth, byte) && truth->bytes[byte] != visible->bytes[byte]) stray = visible;
+      const Shown *match = truth;
+      Event *next = first;
+      bool is_excused = !has(match, byte);
+      for (; !agree(match, visible, byte) && next < own_stop; next++)
+        if (next->instance == instance) match = &next->shown, is_excused |= !has(match, byte);
+      if (agree(match, visible, byte)) truth = match, first = next;
+      else if (!is_excused && !stray) stray = visible;
     }
     first = own_stop, truth = latest;
-    if (other_stop->in_scope >> instance & 1 && has(truth, byte) && has(visible, byte) && truth->bytes[byte] != visible->bytes[byte])
+    if (other_stop->in_scope >> instance & 1 && has(truth, byte) && has(visible, byte) && !agree(truth, visible, byte))
       return report("at", stop, visible, truth, byte);
     if (stray) return report("on the way to", stop, stray, truth, byte);
   }

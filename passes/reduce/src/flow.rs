@@ -15,16 +15,30 @@ fn terminators(subject: &Subject) -> impl Iterator<Item = (&Body, InstructionId)
     })
 }
 
-/// Returns where a block went on.
+/// Leaves the function where a block went on. All such blocks jump to one `ret`, since passes merge
+/// several, and a finding could slip into one about that.
 pub(crate) fn returns(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
-    let goes_on = |&(body, id): &(&Body, InstructionId)| {
-        matches!(body.function[id].opcode, Opcode::Br | Opcode::Switch | Opcode::IndirectBr)
-    };
-    let edit = |(body, id): (&Body, InstructionId)| match body.function.header.result() {
-        Type::Void => body.rewrite(id, "ret void"),
-        ty => body.rewrite(id, &format!("ret {ty} zeroinitializer")),
-    };
-    terminators(subject).filter(goes_on).filter(|_| sites.take()).map(edit).collect()
+    let mut edits = Vec::new();
+    for body in &subject.bodies {
+        let function = &body.function;
+        let is_return = |id: InstructionId| function[id].opcode == Opcode::Ret;
+        let is_exit = |block: BlockId| function.entries(block).next().is_some_and(is_return);
+        let goes_on = |&id: &InstructionId| {
+            matches!(function[id].opcode, Opcode::Br | Opcode::Switch | Opcode::IndirectBr)
+                && !function[id].targets().all(is_exit)
+        };
+        let ends = || function.blocks().filter_map(|block| function.terminator(block));
+        let mut chosen: Vec<InstructionId> =
+            ends().filter(goes_on).filter(|_| sites.take()).collect();
+        let Some(&first) = chosen.first() else { continue };
+        let result = function.header.result();
+        let value = if result == Type::Void { "" } else { " zeroinitializer" };
+        chosen.extend(ends().filter(|&id| is_return(id) && result == Type::Void));
+        edits.extend(chosen.into_iter().map(|id| body.rewrite(id, "br label %.exit")));
+        let exit = format!(".exit:\nret {result}{value}{}\n}}", body.location(first));
+        edits.push(body.replace(Span::new(function.span.end - 1, function.span.end), exit));
+    }
+    edits
 }
 
 pub(crate) fn first_targets(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {

@@ -33,6 +33,7 @@ const SHRINKING: &[Cut] = &[
     debug_info::fields,
     debug_info::flatten,
     debug_info::types,
+    code::result,
     flow::returns,
     flow::first_targets,
     flow::last_targets,
@@ -43,7 +44,6 @@ const SHRINKING: &[Cut] = &[
     code::records,
     code::forwards,
     code::calls,
-    code::result,
     code::parameters,
 ];
 

@@ -122,7 +122,6 @@ pub fn compare(
         comparison.existing.push(Finding { before_line, ..finding });
     }
     comparison.keep_only(options.variable.as_deref());
-    crate::cause::explain(&mut comparison, before, after);
     Ok(comparison)
 }
 

@@ -96,8 +96,7 @@ pub fn reduce(
     )))
 }
 
-/// The bare name reads best, but a finding may need the parameters that the pass had. A built-in
-/// pass is right unless it is `<naive>`, and an alias has no pipeline.
+/// The bare name reads best, but a finding may need the parameters that the pass had.
 fn spellings(pass: &Pass) -> impl Iterator<Item = &str> {
     let bare = std::iter::once(pass.name.as_str())
         .filter(|name| !pass.pipelines.iter().any(|it| it == name));
@@ -196,14 +195,21 @@ impl Suspect {
             let flaws = own.iter().filter(|it| it.is_problem()).count();
             let found = match engine {
                 _ if last.as_ref().is_some_and(|last| flaws > last.1) => Vec::new(),
-                Some(engine) => self.findings(subject, engine, options.cancel).unwrap_or_default(),
+                Some(engine) => findings(
+                    &subject.module,
+                    &subject.function,
+                    engine,
+                    &self.finding,
+                    options.cancel,
+                )
+                .unwrap_or_default(),
                 None => own,
             };
             let cause = last.as_ref().map_or(&self.finding, |last| &last.0).cause();
-            // At first any cause will do: it is read off names, which the test has of its own.
+            // At first any cause will do: a slice may show the finding on another path.
             let same = found
                 .into_iter()
-                .filter(|it| self.is_like(it) && (last.is_none() || it.cause() == cause));
+                .filter(|it| is_like(it, &self.finding) && (last.is_none() || it.cause() == cause));
             let same = same.min_by_key(|it| it.cause() != cause);
             let is_accepted = same.is_some();
             if let Some(finding) = same {
@@ -220,31 +226,28 @@ impl Suspect {
             is_cut_short,
         }))
     }
+}
 
-    fn is_like(&self, other: &Finding) -> bool {
-        other.code == self.finding.code && other.variable == self.finding.variable
-    }
-
-    fn findings(
-        &self,
-        subject: &Subject,
-        engine: &Engine,
-        cancel: &Cancel,
-    ) -> Result<Vec<Finding>, Error> {
-        let Subject { module, function, text, .. } = subject;
-        let variable = self.finding.variable.clone();
-        let options = CompareOptions { variable, cancel: cancel.clone(), ..Default::default() };
-        match engine.opt_runner().filter(|_| self.finding.code != Code::DbgVariance) {
-            // One child, where a preview has three.
-            Some(runner) => {
-                let job = runner.job(module, engine.pipeline(), None, cancel)?;
-                let after = Module::parse(job.run(text, engine.pipeline(), false)?.module);
-                Ok(compare(module, &after, function, &options)?.findings)
-            }
-            None => {
-                let document = Document::of_module(module.clone(), 0);
-                Ok(preview(&document, engine, function, &options)?.comparison.findings)
-            }
+/// What the engine's pipeline does to `function` of a module that has no `optnone`.
+fn findings(
+    module: &Module,
+    function: &Name,
+    engine: &Engine,
+    sought: &Finding,
+    cancel: &Cancel,
+) -> Result<Vec<Finding>, Error> {
+    let variable = sought.variable.clone();
+    let options = CompareOptions { variable, cancel: cancel.clone(), ..Default::default() };
+    match engine.opt_runner().filter(|_| sought.code != Code::DbgVariance) {
+        // One child, where a preview has three.
+        Some(runner) => {
+            let job = runner.job(module, engine.pipeline(), None, cancel)?;
+            let after = Module::parse(job.run(job.parcel.text(), engine.pipeline(), false)?.module);
+            Ok(compare(module, &after, function, &options)?.findings)
+        }
+        None => {
+            let document = Document::of_module(module.clone(), 0);
+            Ok(preview(&document, engine, function, &options)?.comparison.findings)
         }
     }
 }
@@ -254,9 +257,22 @@ impl Step {
     /// pass was given them.
     pub fn test(&self, engine: &Engine, finding: &Finding) -> Result<String, Error> {
         let function = self.comparison.before.function.name();
-        let parcel = Parcel::pack(&self.before, Extent::Callees(function));
-        let engine =
-            engine.with_pipeline(self.pass.pipelines.first().unwrap_or(&self.pass.name))?;
-        Ok(lit::test(Some(&engine), finding, &name_in_parcel(function), parcel.text()))
+        let (parcel, name) =
+            (Parcel::pack(&self.before, Extent::Callees(function)), name_in_parcel(function));
+        let engines = self.pass.pipelines.iter().map(|pipeline| engine.with_pipeline(pipeline));
+        let engines: Vec<Engine> = engines.collect::<Result<_, _>>()?;
+        // A pass that the pipeline has with several sets of parameters must be tried with each.
+        let shows_it = |engine: &&Engine| {
+            let found =
+                findings(&Module::parse(parcel.text()), &name, engine, finding, &Cancel::default());
+            found.is_ok_and(|found| found.iter().any(|it| is_like(it, finding)))
+        };
+        let (last, others) = engines.split_last().unwrap_or((engine, &[]));
+        let engine = others.iter().find(shows_it).unwrap_or(last);
+        Ok(lit::test(Some(engine), finding, &name, parcel.text()))
     }
+}
+
+fn is_like(one: &Finding, other: &Finding) -> bool {
+    one.code == other.code && one.variable == other.variable
 }

@@ -46,9 +46,9 @@ pub(super) fn page(out: &mut dyn Write, report: &Report) -> Result<()> {
     if !groups.is_empty() {
         writeln!(out, "<h2>Findings by cause</h2>")?;
     }
-    for (rank, found) in groups.iter().enumerate() {
-        group(out, found, rank == 0)?;
-    }
+    // An open group would push the ranking off the screen.
+    let is_open = groups.iter().filter(|it| it.first.severity <= Severity::Warning).count() == 1;
+    groups.iter().try_for_each(|found| group(out, found, is_open))?;
     let changes = report.functions.iter().flatten().chain(&report.steps);
     let changes: Vec<_> =
         changes.filter(|it| !it.diff.is_empty() || !it.notes.is_empty()).collect();
@@ -67,7 +67,7 @@ fn open(is_open: bool) -> &'static str {
     if is_open { " open" } else { "" }
 }
 
-fn group(out: &mut dyn Write, group: &Group<'_>, is_first: bool) -> Result<()> {
+fn group(out: &mut dyn Write, group: &Group<'_>, is_open: bool) -> Result<()> {
     let Group { count, code, severity, .. } = group;
     let (pass, cause) = (escaped(group.pass.unwrap_or_default()), prose(group.cause));
     let spread =
@@ -75,7 +75,7 @@ fn group(out: &mut dyn Write, group: &Group<'_>, is_first: bool) -> Result<()> {
     writeln!(
         out,
         r#"<details{}><summary><span class="count">{count}</span> <span class="code {severity}">{code}</span> <b>{pass}</b> <span class="cause">{cause}</span> <small>{}</small></summary>"#,
-        open(is_first && group.first.severity <= Severity::Warning),
+        open(is_open && group.first.severity <= Severity::Warning),
         spread.unwrap_or_default()
     )?;
     let exhibits = group.members.iter().map_while(|it| it.exhibit.as_ref()).take(DRAWN);

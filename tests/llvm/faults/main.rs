@@ -1,0 +1,113 @@
+//! The faults of LLVM 22 in tests/llvm-faults are still there, and `reduce` still makes such tests.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use irlens_harness::{Output, Value, irlens, root, tool};
+
+fn faults() -> Vec<(PathBuf, String)> {
+    let paths =
+        fs::read_dir(root().join("tests/llvm-faults")).unwrap().map(|it| it.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
+fn between<'a>(text: &'a str, start: &str, end: char) -> &'a str {
+    text.split_once(start).unwrap().1.split(end).next().unwrap()
+}
+
+fn pipeline(test: &str) -> &str {
+    between(test, "-passes=", ' ').trim_matches('\'')
+}
+
+fn instructions(test: &str) -> usize {
+    test.lines().filter(|line| line.starts_with("  ") && !line[2..].starts_with([' ', ']'])).count()
+}
+
+/// Does what the RUN lines of a test say, and expects the warning that it quotes.
+fn assert_fails_alone(path: &Path, test: &str) {
+    let (code, file) = (between(test, "; warning[", ']'), path.to_str().unwrap());
+    assert!(!pipeline(test).contains(','), "{file} runs more than one pass");
+    let report = if code == "dbg-variance" {
+        irlens!().run(
+            &["preview", file, "-p", pipeline(test), "--opt", "opt-22", "--format", "json"],
+            "",
+        )
+    } else {
+        let after =
+            tool("opt-22", &[&format!("-passes={}", pipeline(test)), "-S", file], "").success();
+        irlens!().run(&["audit", file, "-", "--format", "json"], after)
+    };
+    let has_code = |finding: &Value| finding["code"] == code;
+    assert!(
+        report.json()["findings"].as_array().unwrap().iter().any(has_code),
+        "{file}: {report:?}"
+    );
+    assert_eq!(irlens!().run(&["check", file], "").status, 0, "{file} has a flaw of its own");
+}
+
+fn confirm(paths: impl Iterator<Item = PathBuf>) -> Output {
+    let arguments = ["-B".into(), root().join("tests/confirm/confirm.py")].into_iter().chain(paths);
+    tool("python3", &arguments.collect::<Vec<PathBuf>>(), "")
+}
+
+#[test]
+fn each_fault_shows_with_its_pass_alone() {
+    faults().iter().for_each(|(path, test)| assert_fails_alone(path, test));
+}
+
+#[test]
+fn each_fault_is_confirmed_without_irlens() {
+    let printed = confirm(faults().into_iter().map(|fault| fault.0)).success();
+    assert_eq!(printed.matches(": confirmed: ").count(), faults().len());
+}
+
+#[test]
+fn the_independent_check_confirms_nothing_in_the_clean_cases() {
+    let folder = tempfile::tempdir().unwrap();
+    let cases = fs::read_dir(root().join("tests/cases")).unwrap().map(|it| it.unwrap());
+    let clean = cases.filter(|case| case.file_name().to_string_lossy().starts_with("clean-"));
+    let as_test = |case: fs::DirEntry| {
+        let read = |name: &str| fs::read_to_string(case.path().join(name)).unwrap();
+        let label: Value = serde_json::from_str(&read("case.json")).unwrap();
+        let [passes, variable] = ["passes", "variable"].map(|key| label[key].as_str().unwrap());
+        let header = format!(
+            "; RUN: opt -passes='{passes}' -S %s\n; warning[dbg-order]\n; in @f, `{variable}`\n"
+        );
+        let path = folder.path().join(case.file_name());
+        fs::write(&path, header + &read("before.ll")).unwrap();
+        path
+    };
+    let tests: Vec<PathBuf> = clean.map(as_test).collect();
+    let printed = confirm(tests.iter().cloned()).stdout;
+    assert!(!tests.is_empty());
+    assert_eq!(printed.matches(": not confirmed\n").count(), tests.len(), "{printed}");
+}
+
+#[test]
+fn the_manual_lists_each_fault_with_its_pipeline() {
+    let page = fs::read_to_string(root().join("docs/llvm-faults.md")).unwrap();
+    for (path, test) in faults() {
+        let link = format!("/{})", path.file_name().unwrap().to_string_lossy());
+        let row = page.lines().find(|line| line.contains(&link));
+        assert!(row.is_some_and(|row| row.contains(&format!("`{}`", pipeline(&test)))), "{link}");
+    }
+}
+
+#[test]
+fn a_whole_pipeline_reduces_to_one_pass_and_a_few_instructions() {
+    let cases = [
+        ("instcombine-sink-resurrects", "default<O2>", "instcombine"),
+        ("lsr-scev-cache", "sroa,loop(loop-reduce)", "loop-reduce"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (case, passes, guilty) in cases {
+        let input = format!("tests/cases/{case}/before.ll");
+        let test =
+            irlens!().run(&["reduce", &input, "-p", passes, "--opt", "opt-22"], "").success();
+        assert!(pipeline(&test).contains(guilty) && instructions(&test) <= 20, "{test}");
+        let path = folder.path().join(case);
+        fs::write(&path, &test).unwrap();
+        assert_fails_alone(&path, &test);
+        confirm([path].into_iter()).success();
+    }
+}

@@ -13,7 +13,9 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Iterator
 
 from instrument import program
 from printed import Module
@@ -44,12 +46,20 @@ def escapes(module: Module, function: str, variable: str) -> int:
     return opt(text, "-disable-output").stderr.count("Instruction does not dominate all uses")
 
 
+def header(test: str) -> tuple[list[str], str, str, str]:
+    """The arguments for opt, and the code, function and variable of the finding."""
+    pattern = r"^; RUN: opt (.*?) (?:-S|<) %s.*?^; \w+\[(.*?)\].*?^; in @(.*?)(?:, `(.*?)`)?$"
+    found = re.search(pattern, test, re.M | re.S)
+    if not found:
+        raise ValueError("it does not start as a test of irlens does")
+    return shlex.split(found[1]), found[2], found[3], found[4] or ""
+
+
 def confirm(test: str, runtime: Path) -> str | None:
     """The evidence, if there is any."""
-    header = re.search(r"^; RUN: opt (.*?) (?:-S|<) %s.*?^; \w+\[(.*?)\].*?^; in @(.*?)(?:, `(.*?)`)?$", test, re.M | re.S)
-    if not header:
-        raise ValueError("it does not start as a test of irlens does")
-    passes, (code, function, variable) = shlex.split(header[1]), header.groups()[1:]
+    passes, code, function, variable = header(test)
+    if len(passes) != 1 or not passes[0].startswith("-passes="):
+        raise ValueError("its RUN line gives opt more than a pipeline")
     if code == "dbg-variance":
         results = [output(output(test, *strip, *passes), "-strip-debug") for strip in ([], ["-strip-debug"])]
         return "the code differs without debug info" if results[0] != results[1] else None
@@ -69,19 +79,29 @@ def confirm(test: str, runtime: Path) -> str | None:
     return run.stdout.strip() or None
 
 
-def main() -> int:
-    status = 0
+def verdict(test: str, runtime: Path) -> str:
+    try:
+        evidence = confirm(test, runtime)
+        return f"confirmed: {evidence}" if evidence else "not confirmed"
+    except (ValueError, subprocess.TimeoutExpired) as error:
+        return f"could not be run: {error}"
+
+
+@contextmanager
+def compiled_runtime() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         runtime, source = Path(folder, "runtime.o"), Path(__file__).with_name("runtime.c")
         subprocess.run(["clang-22", "-O2", "-fPIC", "-c", source, "-o", runtime], check=True)
+        yield runtime
+
+
+def main() -> int:
+    status = 0
+    with compiled_runtime() as runtime:
         for path in sys.argv[1:]:
-            try:
-                evidence = confirm(Path(path).read_text(), runtime)
-                verdict = f"confirmed: {evidence}" if evidence else "not confirmed"
-            except (ValueError, subprocess.TimeoutExpired) as error:
-                verdict = f"could not be run: {error}"
-            status |= not verdict.startswith("confirmed")
-            print(f"{path}: {verdict}", flush=True)
+            outcome = verdict(Path(path).read_text(), runtime)
+            status |= not outcome.startswith("confirmed")
+            print(f"{path}: {outcome}", flush=True)
     return status
 
 

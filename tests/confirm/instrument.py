@@ -63,8 +63,8 @@ class Version:
         self.tables: list[str] = []
 
     def value(self, text: str) -> str:
-        self.lines.append(f"%.{len(self.lines)} = {text}")
-        return f"%.{len(self.lines) - 1}"
+        self.lines.append(f"%rt.{len(self.lines)} = {text}")
+        return f"%rt.{len(self.lines) - 1}"
 
     def require(self, condition: str) -> None:
         """Ends a run of the first version that has poison or undefined behaviour."""

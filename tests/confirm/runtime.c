@@ -48,6 +48,8 @@ static u64 mix(u64 one, u64 other) {
 // Each run has its own share of zeros, so that some get past a long row of tests for them.
 static u64 made_up(u64 key, u64 kind) {
   u64 random = mix(seed, key), choice = random % 16, rest = random >> 8;
+  // In some runs all pointers are close, so that a loop from one to another ends.
+  if (kind == POINTER && seed % 7 == 6) return (1ull << 50) + rest % 12 * 8;
   if (kind == POINTER) return choice < seed % 3 * 2 ? 0 : 1ull << 50 | (rest & 0xffffff) << 16;
   if (rest % 8 < seed / 3 % 4 * 2) return 0;
   rest >>= 3;

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use irlens_ir::{Function, Module, Name, Value};
+use irlens_ir::{Function, Module, Name, SegmentId, Value};
 use rustc_hash::FxHashSet;
 
 use crate::pair::{Pair, is_internal};
@@ -49,10 +49,14 @@ pub fn roots<'a>(pair: &Pair<'a>) -> Vec<[Rc<Program<'a>>; 2]> {
     roots
 }
 
-/// The functions that call `name`, unless something takes its address or nothing calls it.
+/// The functions that call `name`, unless something takes its address. If there are none, a pass
+/// may take the function, and the calls in it, for dead.
 fn direct_callers(module: &Module, name: &Name) -> Option<Vec<Name>> {
     let (written, mut callers) = (format!("@{name}"), Vec::new());
-    for definition in module.definitions() {
+    let finder = memchr::memmem::Finder::new(&written);
+    let mentions = |id: &SegmentId| finder.find(module.segment(*id).text.as_bytes()).is_some();
+    let segments = module.segment_ids().iter().copied().filter(mentions);
+    for definition in segments.flat_map(|id| module.definitions_in(id)) {
         let Some(global) = definition.entity.global() else { continue };
         let text = definition.text();
         let rests = text.match_indices(&written).map(|(at, _)| &text[at + written.len()..]);
@@ -68,5 +72,5 @@ fn direct_callers(module: &Module, name: &Name) -> Option<Vec<Name>> {
             }
         }
     }
-    (!callers.is_empty()).then_some(callers)
+    Some(callers)
 }

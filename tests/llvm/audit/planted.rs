@@ -1,12 +1,13 @@
 //! Faults planted at a random record of each function after `mem2reg`, audited against -O0.
 
-use irlens_ir::{Function, InstructionId, Module, Record, Severity, Value, dwarf};
+use irlens_audit::Locations;
+use irlens_ir::{Function, InstructionId, Module, Opcode, Record, Severity, Value, dwarf};
 use rayon::prelude::*;
 
-use crate::{audit_pair, read, through_builtin, through_opt};
+use crate::{audit_pair, read, through_opt};
 
 /// Plants a fault at one of the records where it can, and gives that record.
-type Fault = fn(&mut Function, &mut fastrand::Rng) -> Option<InstructionId>;
+type Fault = fn(&Module, &mut Function, &mut fastrand::Rng) -> Option<InstructionId>;
 
 fn choose(
     function: &Function,
@@ -28,7 +29,11 @@ fn is_before_code(function: &Function, id: InstructionId) -> bool {
     function.next_entry(id).is_some_and(|next| !function[next].is_record())
 }
 
-fn add_one(function: &mut Function, random: &mut fastrand::Rng) -> Option<InstructionId> {
+fn add_one(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
     let fits = |id, record: &Record| {
         integer_of(function, record).is_some() && is_before_code(function, id)
     };
@@ -38,7 +43,11 @@ fn add_one(function: &mut Function, random: &mut fastrand::Rng) -> Option<Instru
 }
 
 /// Names another integer of the same type, from higher up in the block or among the arguments.
-fn swap_operand(function: &mut Function, random: &mut fastrand::Rng) -> Option<InstructionId> {
+fn swap_operand(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
     let other = |id: InstructionId, record: &Record| {
         let own = integer_of(function, record)?;
         let above =
@@ -57,7 +66,11 @@ fn swap_operand(function: &mut Function, random: &mut fastrand::Rng) -> Option<I
 
 /// Moves a record below the next one of its variable in the block, and that one up as far as its
 /// operand lets it go.
-fn exchange(function: &mut Function, random: &mut fastrand::Rng) -> Option<InstructionId> {
+fn exchange(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
     let later = |id: InstructionId, record: &Record| {
         let mut below =
             std::iter::successors(function.next_entry(id), |&id| function.next_entry(id));
@@ -74,23 +87,37 @@ fn exchange(function: &mut Function, random: &mut fastrand::Rng) -> Option<Instr
     Some(id)
 }
 
-/// Drops a kill of a variable that has other records.
-fn delete_kill(function: &mut Function, random: &mut fastrand::Rng) -> Option<InstructionId> {
-    let is_given = |killed: &Record| {
-        function
-            .all_records()
-            .any(|(_, record)| record.variable == killed.variable && !function.is_kill(record))
+/// What is left when a pass deletes a value and then the kill that ended its variable: no record
+/// at all, so that the variable's earlier value goes on.
+fn delete_kill(
+    module: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
+    let fits = |id: InstructionId, record: &Record| {
+        let mut earlier = function.all_records().take_while(|found| found.0 != id);
+        let is_assignment =
+            record.locations.first().and_then(|operand| operand.value.instruction());
+        is_assignment.is_some_and(|value| function[value].opcode != Opcode::Phi)
+            && is_before_code(function, id)
+            && earlier.any(|(_, other)| other.variable == record.variable)
     };
-    let id = choose(function, random, |_, record| function.is_kill(record) && is_given(record))?;
+    let id = choose(function, random, fits)?;
+    let (next, variable) = (function.next_entry(id)?, module.variable_id(&function[id])?);
     function.unlink(id);
-    Some(id)
+    // Where no earlier location reaches, the variable ends without a kill.
+    let locations = Locations::new(module, function)?;
+    locations
+        .variables()
+        .any(|found| *found.id() == variable && found.is_located(next))
+        .then_some(id)
 }
 
 /// How many of the faults are reported for the right variable, and how many were planted.
 fn found(before: &Module, after: &Module, fault: Fault, step: usize) -> (usize, usize) {
     let plant = |(seed, definition)| {
         let mut function = after.lower(definition)?;
-        let id = fault(&mut function, &mut fastrand::Rng::with_seed(seed as u64))?;
+        let id = fault(after, &mut function, &mut fastrand::Rng::with_seed(seed as u64))?;
         let name = after.variable(&function[id].record()?.variable)?.name;
         let audit = audit_pair((before, &before.function(function.name())?), (after, &function));
         let mut warnings =
@@ -107,15 +134,16 @@ fn most_planted_faults_are_found() {
     for name in ["sqlite.O0", "lua.O0"] {
         let text = read(name);
         let promoted = through_opt(&text, "mem2reg");
-        let (before, cleaned) = (Module::parse(text), through_builtin(&promoted, "dce"));
-        let faults: [(&str, &Module, Fault, usize, usize); 4] = [
-            ("adding 1", &promoted, add_one, 1, 85),
-            ("a swapped operand", &promoted, swap_operand, 3, 70),
-            ("two records exchanged", &promoted, exchange, 1, 50),
-            ("a deleted kill", &cleaned, delete_kill, 1, 0),
+        let before = Module::parse(text);
+        let faults: [(&str, Fault, usize, usize); 4] = [
+            ("adding 1", add_one, 1, 85),
+            ("a swapped operand", swap_operand, 3, 70),
+            ("two records exchanged", exchange, 1, 50),
+            // Between stops a value may lag, so this shows only if it lasts until one.
+            ("a deleted kill", delete_kill, 1, 10),
         ];
-        for (kind, after, fault, step, percent) in faults {
-            let (found, planted) = found(&before, after, fault, step);
+        for (kind, fault, step, percent) in faults {
+            let (found, planted) = found(&before, &promoted, fault, step);
             println!("{name}, {kind}: {found} of {planted} found");
             assert!(100 * found >= percent * planted, "{name}, {kind}: {found} of {planted}");
         }

@@ -156,11 +156,12 @@ impl<'a> Runs<'_, 'a> {
                 && !is_float
                 && !self.before.has_stored_poison;
             let known = !(was.unknown | is.unknown) & mask(leaf.width);
-            if (is_dropped || !self.agree(was.bits, is.bits, known))
-                && !self.is_copied(old, operand)
-                && !(is_float && self.may_reorder_floats())
-                && !self.are_both_local(was.bits, is.bits)
-            {
+            let is_free = || {
+                self.is_copied(old, operand)
+                    || self.are_both_local(was.bits, is.bits)
+                    || is_float && self.may_reorder_floats()
+            };
+            if (is_dropped || !self.agree(was.bits, is.bits, known)) && !is_free() {
                 return differs(
                     if is_dropped { "new poison" } else { cause },
                     self.unless_local(was.bits),

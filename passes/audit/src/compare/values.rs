@@ -153,8 +153,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             return None;
         }
         if shown.state == State::Absent {
-            self.observe_kill(held, occurrence, point);
-            return None;
+            return self.observe_kill(held, occurrence, point);
         }
         // Memory that is filled bit by bit passes through states that the source never had.
         let is_patchy =
@@ -319,12 +318,14 @@ impl<'r, 'a> Check<'r, 'a, '_> {
     }
 
     /// A kill is a loss if the first version showed a value whenever it was at the same line.
-    fn observe_kill(&mut self, held: Held, occurrence: Occurrence, point: Point) -> Option<()> {
+    /// At a line that it did not run, the question stays open.
+    fn observe_kill(&mut self, held: Held, occurrence: Occurrence, point: Point) -> Option<bool> {
         let (slot, instance) = self.after.describe(&held);
         if !self.scrutiny.finds_losses || !self.wants(instance, Code::DbgLost) {
             return None;
         }
-        let visits = self.history.visits(&self.before, self.stop, self.after.position(point))?;
+        let visits = self.history.visits(&self.before, self.stop, self.after.position(point));
+        let Some(visits) = visits else { return Some(true) };
         let variables = self.before.variables[occurrence.0 as usize];
         let old_instance = &variables.instances[occurrence.1 as usize];
         let id = self.before.in_scope(occurrence.0, old_instance.scope, visits.point)?;

@@ -249,8 +249,16 @@ impl<'r, 'a> Search<'r, 'a> {
         let subject = &self.pair.after.subject;
         let is_inside = after.log.frames.iter().any(|frame| Rc::ptr_eq(&frame.program, subject));
         self.outcome.is_checked |= is_inside && (shared > 0 || difference.is_some());
-        if shared == 0 && !after.is_complete() {
-            self.outcome.obstacle = Some(format!("in the new version, {}", describe_halt(&after)));
+        if shared == 0 {
+            let replaced = before.stops.first().filter(|_| after.is_complete());
+            let replaced =
+                replaced.map(|stop| Words { pair: self.pair, world, run: &before }.stop(stop));
+            self.outcome.obstacle = Some(match replaced {
+                Some(stop) => {
+                    format!("`{stop}` has been replaced, and what it does is not modelled")
+                }
+                None => format!("in the new version, {}", describe_halt(&after)),
+            });
         }
         let mut found = match difference {
             Some(difference) => {

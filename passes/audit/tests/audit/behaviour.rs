@@ -180,6 +180,17 @@ fn the_known_result_of_a_callee_that_cannot_be_run_is_not_made_up() {
 }
 
 #[test]
+fn an_internal_function_that_nothing_calls_is_no_way_in() {
+    let before = edited(SPECIALISED, &[("define i32 @f", "define internal i32 @f")]);
+    let after = edited(&before, &[("call void @use(i32 %n)", "unreachable\ndead:")]);
+    let audit = audit_of(&before, &after, "g");
+    assert!(
+        matches!(audit.verdict, Verdict::Unchecked(_)) && audit.findings.is_empty(),
+        "{audit:?}"
+    );
+}
+
+#[test]
 fn recursion_may_become_a_loop_even_through_another_function() {
     let before = "define internal void @g(i32 %n) {
           call void @f(i32 %n)

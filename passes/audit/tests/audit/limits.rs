@@ -35,6 +35,21 @@ fn each_obstacle_is_named() {
 }
 
 #[test]
+fn a_library_call_that_was_replaced_is_named() {
+    let before = "declare i32 @sprintf(ptr, ptr, ...)
+        define void @f(ptr %out, ptr %format) {
+          call i32 (ptr, ptr, ...) @sprintf(ptr %out, ptr %format)
+          ret void
+        }";
+    let after = before.replace(
+        "call i32 (ptr, ptr, ...) @sprintf(ptr %out, ptr %format)",
+        "store i8 0, ptr %out",
+    );
+    let reason = "`call @sprintf(ptr object1, ptr object2)` has been replaced, and what it does is not modelled";
+    assert_eq!(audit_of(before, &after, "f").verdict, Verdict::Unchecked(reason.to_owned()));
+}
+
+#[test]
 fn a_chain_of_many_blocks_and_records_is_followed_to_its_end() {
     let block = |index: usize| format!("br label %b{index}\nb{index}:\nx = i32 {index}\n");
     let chain: String = (0..30_000).map(block).collect();

@@ -130,9 +130,12 @@ fn is_defined(subject: &Subject, name: &Name) -> bool {
 
 fn renaming(subject: &Subject, renamed: &FxHashMap<Symbol, String>) -> Vec<Edit> {
     let edit = |token: irlens_syntax::Token| {
-        let text =
-            renamed.get(&Symbol::of_token(token.kind, &subject.text[token.span.range()])?)?;
-        Some(Edit { span: token.span, text: text.clone() })
+        let text = match Symbol::of_token(token.kind, &subject.text[token.span.range()])? {
+            // A bare `comdat` finds its comdat by the global's name.
+            Symbol::Comdat(name) => renamed.get(&Symbol::Global(name))?.replacen('@', "$", 1),
+            symbol => renamed.get(&symbol)?.clone(),
+        };
+        Some(Edit { span: token.span, text })
     };
     significant(&subject.text).filter_map(edit).collect()
 }

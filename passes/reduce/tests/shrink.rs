@@ -8,9 +8,10 @@ const INPUT: &str = r#"
 source_filename = "secret.c"
 target triple = "x86_64-unknown-linux-gnu"
 %struct.Secret = type { i32, i32 }
+$secret = comdat any
 @table = internal constant [1 x ptr] [ptr blockaddress(@secret, %9)]
 
-define dso_local i32 @secret(ptr noundef %0, i32 %1) #0 personality ptr @unwinder !dbg !4 {
+define dso_local i32 @secret(ptr noundef %0, i32 %1) #0 comdat personality ptr @unwinder !dbg !4 {
   %3 = getelementptr inbounds %struct.Secret, ptr %0, i64 0, i32 1
   %4 = invoke i32 @helper(i32 %1) to label %5 unwind label %14, !dbg !8
 5: ; a comment

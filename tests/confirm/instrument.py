@@ -46,10 +46,13 @@ def kind(ty: str) -> int:
     return POINTER if "ptr" in ty else INTEGER
 
 
-def last_value(text: str) -> str:
-    """The value that ends `text`, past any attributes."""
-    expression = re.search(r"\b(getelementptr|inttoptr|ptrtoint|splat|sub|add)\b.*\(|[<\[{]", re.sub(r'"[^"]*"', lambda it: "_" * len(it[0]), text))
-    return text[expression.start() :] if expression else re.findall(r'[@%]?"[^"]*"|\S+', text)[-1]
+def last_value(argument: str) -> str:
+    """The value of an argument or a parameter, past its type and attributes."""
+    rest = typed(argument)[1]
+    while word := re.match(r"(?!getelementptr|inttoptr|ptrtoint|splat|sub|add)(align \d+|[a-z_]+)(?=[ (])", rest):
+        rest = rest[word.end() :]
+        rest = (rest[bracketed(rest) :] if rest.startswith("(") else rest).lstrip()
+    return rest
 
 
 class Version:

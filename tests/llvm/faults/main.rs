@@ -111,3 +111,13 @@ fn a_whole_pipeline_reduces_to_one_pass_and_a_few_instructions() {
         confirm([path].into_iter()).success();
     }
 }
+
+#[test]
+fn a_fault_past_a_call_of_a_defined_function_can_be_reduced() {
+    let fault = root().join("tests/llvm-faults/instcombine-offset-moved.ll");
+    let call = "entry:\n  %result = call i32 @other(ptr %p), !dbg !2\n";
+    let other = "define i32 @other(ptr %p) {\n  %value = load i32, ptr %p\n  ret i32 %value\n}\n";
+    let input = fs::read_to_string(fault).unwrap().replace("entry:\n", call) + other;
+    let arguments = ["reduce", "-", "-p", "instcombine", "--function", "f", "--opt", "opt-22"];
+    assert!(irlens!().run(&arguments, input).success().contains("; warning[dbg-wrong-value]"));
+}

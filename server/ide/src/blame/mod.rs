@@ -76,12 +76,15 @@ pub fn blame<T: Send>(
         return Err(Error::Refused(foreign.message));
     }
     let cancel = &options.compare.cancel;
-    let mut tracker = Tracker::new(document, only, options.compare, &keep);
-    let result = match engine.opt_runner() {
-        Some(runner) => {
-            let job = runner.job(document.module(), engine.pipeline(), only, cancel)?;
-            through_opt(&job, &mut tracker, options)
-        }
+    let runner = engine.opt_runner();
+    let job =
+        runner.map(|it| it.job(document.module(), engine.pipeline(), only, cancel)).transpose()?;
+    // An audit that entered a stand-in for a callee would end there, and miss all that follows.
+    let is_within_function = job.as_ref().is_some_and(|job| job.is_function_slice);
+    let compare = CompareOptions { is_within_function, ..options.compare.clone() };
+    let mut tracker = Tracker::new(document, only, &compare, &keep);
+    let result = match &job {
+        Some(job) => through_opt(job, &mut tracker, options),
         None => through_builtin(document, engine, only, &mut tracker, options),
     };
     cancel.check()?;

@@ -40,6 +40,8 @@ pub(crate) struct Job<'a> {
     pub only: Option<&'a Name>,
     pub parcel: Parcel,
     pub is_provisional: bool,
+    /// The pipeline stays within one function, so the parcel has only stand-ins for its callees.
+    pub is_function_slice: bool,
     pub cancel: &'a Cancel,
 }
 
@@ -78,8 +80,18 @@ impl OptRunner {
             _ => Extent::Module,
         };
         let is_provisional = matches!(extent, Extent::Callees(_));
+        let is_function_slice = !is_provisional && extent != Extent::Module;
         let parcel = Parcel::pack(module, extent);
-        Ok(Job { runner: self, module, pipeline, only, parcel, is_provisional, cancel })
+        Ok(Job {
+            runner: self,
+            module,
+            pipeline,
+            only,
+            parcel,
+            is_provisional,
+            is_function_slice,
+            cancel,
+        })
     }
 }
 

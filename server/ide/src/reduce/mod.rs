@@ -243,6 +243,9 @@ fn findings(
         Some(runner) => {
             let job = runner.job(module, engine.pipeline(), None, cancel)?;
             let after = Module::parse(job.run(job.parcel.text(), engine.pipeline(), false)?.module);
+            let is_within_function =
+                runner.opt.is_function_local(engine.pipeline(), cancel.flag())?;
+            let options = CompareOptions { is_within_function, ..options };
             Ok(compare(module, &after, function, &options)?.findings)
         }
         None => {

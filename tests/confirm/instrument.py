@@ -254,13 +254,15 @@ class Version:
         elif intrinsic:
             self.lines.append(re.sub(r" #\d+", "", plain(line)))
         else:
-            for argument in arguments:
-                if argument[0] == "ptr":
-                    self.lines.append(f"call void @rt_argument(i64 {self.value(f'ptrtoint ptr {argument[1]} to i64')}, i64 {POINTER})")
-                elif argument[0] in ("i1", "i8", "i16", "i32", "i64"):
-                    self.lines.append(f"call void @rt_argument(i64 {wide(argument)}, i64 {INTEGER})")
             attributes = self.before.attributes(self.before.headers.get(callee, ""))
             is_stop = not re.search(r"memory\((?![^)]*write)", attributes)
+            promises = line + attributes + self.before.headers.get(callee, "")
+            use = POINTER if re.search(r"readonly|readnone|byval|memory\(", promises) else STORE
+            for argument in arguments:
+                if argument[0] == "ptr":
+                    self.lines.append(f"call void @rt_argument(i64 {self.value(f'ptrtoint ptr {argument[1]} to i64')}, i64 {use})")
+                elif argument[0] in ("i1", "i8", "i16", "i32", "i64"):
+                    self.lines.append(f"call void @rt_argument(i64 {wide(argument)}, i64 {INTEGER})")
             key = 1 if callee.startswith("%") else zlib.crc32(callee.encode())
             result = self.value(f"call ptr @rt_call(i64 {key}, i64 {int(is_stop)}, i64 {kind(ty)})")
             if name:

@@ -287,8 +287,10 @@ void rt_observe(u64 instances) {
 void *rt_input(u64 key, u64 kind) { return result(key * 8, kind); }
 
 void rt_argument(u64 value, u64 kind) {
-  if (kind == POINTER && is_stack(value)) slot_header(value)[8] = true;
-  else arguments = mix(arguments, value);
+  if (kind == INTEGER || !is_stack(value)) return (void)(arguments = mix(arguments, value));
+  slot_header(value)[8] = true;
+  // A callee that may write to a slot changes its first byte in some runs.
+  if (kind == STORE && seed % 2 && value % SLOT == 0) *(u8 *)rt_access(value, 1, STORE) = mix(seed, stops) % 2;
 }
 
 void *rt_call(u64 callee, u64 is_stop, u64 kind) {

@@ -48,6 +48,9 @@ impl ItemTree {
 
     fn reparse_block(&self, old: &str, new: &str) -> Option<ItemTree> {
         let (removed, inserted) = Span::difference(old, new);
+        if removed.is_empty() && inserted.is_empty() {
+            return Some(self.clone());
+        }
         // A quote or a comment can change how text before the block is lexed.
         let reaches_back = |text: &str, span: Span| {
             text[span].contains('"') || memchr::memmem::find(text.as_bytes(), b"/*").is_some()

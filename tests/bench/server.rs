@@ -133,8 +133,8 @@ fn request(
 ) -> Duration {
     let once = |&(_, function): &(String, Span)| {
         let (end, offset) = (last_line(subject, function), cursor(subject, function));
-        keystroke(client, end..end, " ");
-        keystroke(client, end..end + 1, "");
+        let is_space = client.text(URI).text[..end].ends_with(' ');
+        keystroke(client, end - 1..end, if is_space { "\t" } else { " " });
         let position = client.text(URI).position(offset);
         let line = position["line"].as_u64().unwrap_or(0);
         let visible = json!({"start": {"line": line.saturating_sub(30), "character": 0}, "end": {"line": line + 30, "character": 0}});

@@ -11,12 +11,16 @@ use irlens_syntax::ItemTree;
 use crate::trees::Trees;
 use crate::{Error, Lines, MAX_FILE_BYTES};
 
+type Part = (u32, OnceLock<Lines>);
+
 #[derive(Clone, Debug)]
 pub struct Document {
     pub version: i32,
     module: Arc<Module>,
-    /// Built when first needed, which a clean `check` never does.
+    /// Built when first needed, which the command line seldom does.
     lines: Arc<OnceLock<Lines>>,
+    /// For each segment in order: its first line, and its own lines once they are needed.
+    parts: Arc<OnceLock<Vec<Part>>>,
     /// Shared by all versions, so that a tree is reparsed from its forerunner.
     trees: Arc<Trees>,
     /// The function of this version that was last asked for, by its offset.
@@ -44,8 +48,8 @@ impl Document {
     }
 
     pub fn of_module(module: Module, version: i32) -> Document {
-        let (lines, trees, lowered) = Default::default();
-        Document { version, module: Arc::new(module), lines, trees, lowered }
+        let (lines, parts, trees, lowered) = Default::default();
+        Document { version, module: Arc::new(module), lines, parts, trees, lowered }
     }
 
     pub fn module(&self) -> &Module {
@@ -60,6 +64,27 @@ impl Document {
         self.lines.get_or_init(|| Lines::new(self.module.pieces(Span::new(0, self.module.len()))))
     }
 
+    /// Lines that take in the one at `offset`. For a few places in a large file, this spares
+    /// building all of them.
+    pub fn lines_around(&self, offset: u32) -> &Lines {
+        let (module, ids) = (self.module(), self.module.segment_ids());
+        let index = ids.partition_point(|&id| module.start_of(id) <= offset).checked_sub(1);
+        let Some(index) = index.filter(|_| self.lines.get().is_none()) else { return self.lines() };
+        let parts = self.parts.get_or_init(|| {
+            let mut line = 0;
+            let part = |&id: &SegmentId| {
+                let (first, text) = (line, module.segment(id).text.as_str());
+                line += ropey::str_utils::byte_to_line_idx(text, text.len()) as u32;
+                (first, OnceLock::new())
+            };
+            ids.iter().map(part).collect()
+        });
+        let (id, (first_line, lines)) = (ids[index], &parts[index]);
+        lines.get_or_init(|| {
+            Lines::of_part(&module.segment(id).text, module.start_of(id), *first_line)
+        })
+    }
+
     /// Replaces `span`, which must lie on character boundaries.
     pub fn edit(&mut self, span: Span, text: &str) -> Result<Change, Error> {
         if (self.module.len() - span.len()) as usize + text.len() > MAX_FILE_BYTES {
@@ -68,7 +93,7 @@ impl Document {
         if let Some(lines) = Arc::make_mut(&mut self.lines).get_mut() {
             lines.edit(span, text);
         }
-        self.lowered = Arc::default();
+        (self.parts, self.lowered) = Default::default();
         Ok(Arc::make_mut(&mut self.module).edit(span, text))
     }
 

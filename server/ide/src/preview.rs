@@ -133,8 +133,8 @@ impl Run<'_> {
         }
 
         let own = document.module().lookup(&Symbol::Global(name.clone()));
-        let first_line =
-            document.lines().line_of(own.map_or(0, |it| document.module().span_of(it).start)) + 1;
+        let start = own.map_or(0, |it| document.module().span_of(it).start);
+        let first_line = document.lines_around(start).line_of(start) + 1;
         let hunks = if new.is_none() {
             report
                 .notes

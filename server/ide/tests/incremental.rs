@@ -81,6 +81,10 @@ proptest! {
             session.edit(range, &inserted);
             let fresh = Document::new(text.clone(), 0).unwrap();
             prop_assert_eq!(session.document.module().text(), text.as_str());
+            let around = fresh.lines_around(start as u32);
+            let place = around.line_and_column(start as u32);
+            prop_assert_eq!(session.document.lines().line_and_column(start as u32), place);
+            prop_assert_eq!(session.document.lines().line_span(place.0 - 1), around.line_span(place.0 - 1));
             prop_assert_eq!(session.document.lines().line_and_column(text.len() as u32), fresh.lines().line_and_column(text.len() as u32));
             prop_assert_eq!(session.document.item_at(start as u32), fresh.item_at(start as u32));
             if is_checked {

@@ -79,13 +79,14 @@ fn snippet<'a>(
     label: Option<&'a str>,
 ) -> Snippet<'a, Annotation<'a>> {
     let document = &input.source.document;
-    let number = document.lines().line_of(span.start);
-    let mut shown = document.lines().line_span(number);
+    let lines = document.lines_around(span.start);
+    let number = lines.line_of(span.start);
+    let mut shown = lines.line_span(number);
     let start = span.start.min(shown.end);
     if shown.len() > LONGEST_LINE {
-        let position = document.lines().position(start, irlens_ide::Encoding::Utf32);
+        let position = lines.position(start, irlens_ide::Encoding::Utf32);
         let further = irlens_ide::Position { column: position.column + 120, ..position };
-        shown = Span::new(start, document.lines().offset(further, irlens_ide::Encoding::Utf32));
+        shown = Span::new(start, lines.offset(further, irlens_ide::Encoding::Utf32));
     }
     let part = |span: Span| printable(&document.module().slice(span)).into_owned();
     let mut text = part(Span::new(shown.start, start));

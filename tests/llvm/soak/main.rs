@@ -34,14 +34,17 @@ fn random_request(client: &mut Client, random: &mut fastrand::Rng) -> (String, u
         _ => text.position(place(&text.text, random.usize(..=text.text.len()))),
     };
     let (start, end) = (position(), position());
-    let params = json!({
+    let mut params = json!({
         "textDocument": {"uri": URI}, "position": start, "positions": [start], "range": {"start": start, "end": end},
         "context": {"includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false},
         "options": {"tabSize": 2, "insertSpaces": true}, "newName": "renamed", "pipeline": random.choice(PIPELINES),
     });
     let methods: Vec<&str> = METHODS.split(' ').collect();
     let method = match random.u8(..5) {
-        0 => "irlens/preview".to_owned(),
+        0 => {
+            params["options"] = json!([]);
+            "irlens/preview".to_owned()
+        }
         _ => format!("textDocument/{}", random.choice(methods).unwrap()),
     };
     let id = client.begin(&method, params);

@@ -19,6 +19,8 @@ use super::server::Server;
 
 /// Room for the largest file, with its escapes.
 const MAX_MESSAGE_BYTES: u64 = 3 * irlens_ide::MAX_FILE_BYTES as u64 / 2;
+/// Reading a message takes twice its size in buffers, which past this size are worth giving back.
+const LARGE_MESSAGE_BYTES: u64 = 4 << 20;
 const MAX_HEADER_BYTES: u64 = 1024;
 /// How long requests that are under way get to finish once the client has gone.
 const GRACE: Duration = Duration::from_secs(2);
@@ -116,7 +118,7 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
     }
     let mut body = Vec::with_capacity(length as usize);
     input.take(length).read_to_end(&mut body).ok().filter(|&read| read as u64 == length)?;
-    Some(match serde_json::from_slice(&body) {
+    let message = match serde_json::from_slice(&body) {
         Ok(Envelope { method: Some(method), id, params, .. }) => {
             let request = id.into_iter().fold(Request::build(method), |request, id| request.id(id));
             Ok(Message::Request(
@@ -132,7 +134,12 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
         }
         Err(error) if !error.is_data() => Err(Error::parse_error()),
         _ => Err(Error::invalid_request()),
-    })
+    };
+    drop(body);
+    if length > LARGE_MESSAGE_BYTES {
+        crate::release_free_memory();
+    }
+    Some(message)
 }
 
 fn write(message: Message) -> io::Result<()> {

@@ -9,6 +9,8 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 use irlens_ir::{Edit, Module, Span};
 
 const CONTEXT: u32 = 3;
+/// Histogram diffs read best, but take quadratic time when every other line has changed.
+const LONGEST_HISTOGRAM: usize = 4096;
 
 /// The lines of `text`, each with its line end, which may be LF, CRLF or CR.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
@@ -31,7 +33,9 @@ pub fn hunks<T: Eq + Hash + Default>(
     let mut input = InternedInput::default();
     input.update_before(before);
     input.update_after(after);
-    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    let is_short = input.before.len().max(input.after.len()) <= LONGEST_HISTOGRAM;
+    let mut diff =
+        Diff::compute(if is_short { Algorithm::Histogram } else { Algorithm::Myers }, &input);
     diff.postprocess_no_heuristic(&input);
     diff.hunks().collect()
 }
@@ -111,4 +115,15 @@ pub fn module_edits(before: &Module, after: &Module) -> Vec<Edit> {
         text_edits(&before.slice(old), &after.slice(span(after, hunk.after)), old.start)
     });
     edits.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_text_in_which_every_other_line_changes() {
+        let after = (0..200_000i64).map(|line| if line % 2 == 0 { line } else { -line });
+        let hunks = super::hunks(0..200_000i64, after);
+        assert_eq!(hunks.len(), 100_000);
+        assert!(hunks.iter().all(|hunk| hunk.before == hunk.after && hunk.after.len() == 1));
+    }
 }

@@ -58,12 +58,9 @@ fn time(time: Duration) -> String {
 }
 
 pub fn time_row(input: &str, work: &str, ours: Duration, theirs: Duration) {
-    println!(
-        "| {input} | {work} | {} | {} | {:.1}x |",
-        time(ours),
-        time(theirs),
-        theirs.div_duration_f64(ours)
-    );
+    let ratio = theirs.div_duration_f64(ours);
+    let digits = if ratio < 1.0 { 3 } else { 1 };
+    println!("| {input} | {work} | {} | {} | {ratio:.digits$}x |", time(ours), time(theirs));
 }
 
 pub fn cost_rows(input: &str, work: &str, ours: Cost, theirs: Cost) {

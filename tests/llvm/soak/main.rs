@@ -72,7 +72,10 @@ fn assert_in_step(client: &mut Client) {
 #[test]
 fn a_long_session_stays_right_and_flat() {
     let mut random = fastrand::Rng::with_seed(9);
-    let mut client = irlens!().server();
+    // The allocator would keep freed pages for a second, which at this pace is 10,000 edits.
+    let mut command = std::process::Command::new(irlens!().0);
+    command.env("MIMALLOC_PURGE_DELAY", "0");
+    let mut client = Client::start(command, json!({"capabilities": {}}));
     let mut pending: VecDeque<(String, u64, String)> = VecDeque::new();
     let mut sizes = Vec::new();
     let mut undo = Vec::new();

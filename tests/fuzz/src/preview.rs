@@ -2,7 +2,9 @@
 #![no_main]
 
 use irlens_analysis::CheckOptions;
-use irlens_ide::{CompareOptions, Document, Engine, Settings, builtin_passes, preview_each, survey};
+use irlens_ide::{
+    CompareOptions, Document, Engine, Settings, builtin_passes, preview_each, survey,
+};
 use irlens_ir::Severity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -14,8 +16,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let was_valid = errors(document.module()).is_none();
     let pass = builtin_passes()[text.len() % builtin_passes().len()].name;
     let engine = Engine::select(&Settings::default(), &format!("mem2reg,{pass}"), None).unwrap();
-    let previews = preview_each(&document, &engine, None, &CompareOptions::default(), |preview| preview.after);
-    if let Some(after) = previews.ok().and_then(|mut previews| previews.pop()).filter(|_| was_valid) {
+    let previews =
+        preview_each(&document, &engine, None, &CompareOptions::default(), |preview| preview.after);
+    if let Some(after) = previews.ok().and_then(|mut previews| previews.pop()).filter(|_| was_valid)
+    {
         assert_eq!(errors(&after), None, "after {pass}:\n{}", after.text());
     }
 });

@@ -68,8 +68,11 @@ impl AddressSpace {
         (2 * self.unit() + key % (2 * self.unit())) << self.shift()
     }
 
+    pub fn most_locals(self) -> usize {
+        4 * self.unit() as usize
+    }
+
     pub fn local(self, index: usize) -> Option<u64> {
-        let number = 4 * self.unit() + index as u64;
-        (number < 8 * self.unit()).then(|| number << self.shift())
+        (index < self.most_locals()).then(|| (4 * self.unit() + index as u64) << self.shift())
     }
 }

@@ -55,6 +55,14 @@ pub struct Memory {
     /// The made-up objects that have been freed.
     pub freed: Vec<u64>,
     loans: Vec<Loan>,
+    /// The places in `locals` below this are not in use.
+    vacant: usize,
+}
+
+impl Memory {
+    pub fn padded(padding: usize) -> Memory {
+        Memory { locals: vec![Local::default(); padding], vacant: padding, ..Memory::default() }
+    }
 }
 
 /// What a debugger finds at an address.
@@ -126,9 +134,19 @@ impl Machine<'_, '_> {
         if size > self.pair.space.largest_object() {
             return Err(Halt::Limit("an allocation is too large"));
         }
-        let address = self.pair.space.local(self.memory.locals.len());
-        self.memory.locals.push(Local { size, name, is_zeroed, ..Local::default() });
-        address.ok_or(Halt::Limit("there are too many allocations"))
+        let Memory { locals, vacant, .. } = &mut self.memory;
+        let index = match vacant.checked_sub(2) {
+            Some(index) => {
+                *vacant = index;
+                index
+            }
+            None => {
+                locals.push(Local::default());
+                locals.len() - 1
+            }
+        };
+        locals[index] = Local { size, name, is_zeroed, ..Local::default() };
+        self.pair.space.local(index).ok_or(Halt::Limit("there are too many allocations"))
     }
 
     /// Starts or ends the life of the object around `address`. Its contents are gone either way.

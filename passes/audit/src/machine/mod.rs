@@ -119,7 +119,8 @@ pub struct Setting {
     pub debugs: bool,
     pub fuel: u64,
     pub stop_limit: usize,
-    /// So many objects are allocated first, which moves all the others.
+    /// So many places are set aside, and filled from the last with gaps. That changes the address
+    /// of each stack or heap object, and their order and distances.
     pub padding: usize,
 }
 
@@ -137,7 +138,7 @@ pub fn run<'a>(
         side: setting.side,
         is_strict: setting.side == Which::Before,
         explores: setting.explores,
-        memory: Memory::default(),
+        memory: Memory::padded(setting.padding),
         lists: Lists::default(),
         debugger: setting.debugs.then(Box::default),
         fuel: setting.fuel,
@@ -152,7 +153,6 @@ pub fn run<'a>(
         variadics: 0,
         has_stored_poison: false,
     };
-    machine.memory.locals.resize(setting.padding, Default::default());
     let arguments = machine.arguments(program, facts);
     let halt = arguments.and_then(|arguments| machine.enter(program, &arguments, None)).err();
     let has_stored_poison = machine.has_stored_poison;

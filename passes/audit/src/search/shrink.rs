@@ -12,13 +12,15 @@ use crate::world::{Input, Plan, World};
 const SHRINKING: u64 = 12_000;
 /// The counterexamples of later findings are left as they are.
 const MOST_SHRUNK: usize = 8;
+const PADDING: usize = 2048;
 
 impl Search<'_, '_> {
     pub(super) fn report(&mut self, world: &World, mut mismatch: Mismatch) {
         if mismatch.finding.code.severity() == Severity::Warning {
             let (spent, mut plan) = (self.spent, Plan::keeping(&world.inputs, world.plan.seed));
-            // What changes when the stack moves is no property of the function.
-            let moved = self.reproduce(&plan, mismatch.key, 5);
+            // What changes when the stack is laid out otherwise is no property of the function.
+            let padding = PADDING.min(self.pair.space.most_locals() / 4);
+            let moved = self.reproduce(&plan, mismatch.key, padding);
             if moved.is_none_or(|moved| moved.truth != mismatch.truth) {
                 return;
             }

@@ -234,3 +234,24 @@ fn coverage_is_the_share_of_the_scope_with_a_location() {
     let located: Vec<bool> = function.all_instructions().map(|id| x.is_located(id)).collect();
     assert_eq!(located, [false, true, true, false]);
 }
+
+#[test]
+fn the_distance_and_order_of_two_slots_are_the_compilers_choice() {
+    let before = "define void @f() {
+          %a = alloca i32
+          %unused = alloca i64
+          %b = alloca i16
+          %low = ptrtoint ptr %a to i64
+          %high = ptrtoint ptr %b to i64
+          %distance = sub i64 %high, %low
+          s = i64 %distance
+          %below = icmp ult ptr %a, %b
+          %flag = zext i1 %below to i32
+          x = i32 %flag
+          call void @use(i32 0)
+          ret void
+        }";
+    assert_eq!(warnings(before, &[("%unused = alloca i64", "")]), "");
+    let swap = [("%a = alloca i32", ""), ("%b = alloca i16", "%b = alloca i16\n%a = alloca i32")];
+    assert_eq!(warnings(before, &swap), "");
+}

@@ -35,6 +35,10 @@ pub(super) fn check(checker: &mut Checker<'_>, site: &Site<'_>, name: &str, is_d
         let misfits = known.filter_map(|form| Some((form.fit(&used, checker.module).err()?, form)));
         let nearest = misfits.reduce(|best, next| if next.0 > best.0 { next } else { best });
         let (misfit, form) = nearest.unwrap_or((Misfit::Count, newest));
+        // LLVM rebuilds a call of an earlier form from its arguments alone.
+        if misfit == Misfit::Result && form.last < release && form.signature.starts_with("void") {
+            return;
+        }
         return report(checker, site, form, misfit);
     };
     if let Some(callee) = site.callee {

@@ -39,6 +39,7 @@ define void @f(ptr %p, i32 %i, i1 %c, float %x, <4 x i32> %v, <4 x i1> %m) perso
   ;error: %r = call <2 x i32> @llvm.vector.extract.v2i32.v4i32(<4 x i32> %v, i64 1) ;; a multiple of
   ;error: %r = call <2 x i32> @llvm.vector.extract.v2i32.v4i32(<4 x i32> %v, i64 4) ;; inside the whole
   ;fine: %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr %p, i32 4, <4 x i1> %m, <4 x i32> %v)
+  ;before 22: call i32 @llvm.masked.store.v4i32.p0(<4 x i32> %v, ptr %p, i32 4, <4 x i1> %m) ;; the result does not fit
   ;error: %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr %p, i32 3, <4 x i1> %m, <4 x i32> %v) ;; a power of two
   ;error: %r = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr %p, i32 0, <4 x i1> %m, <4 x i32> %v) ;; a power of two
   ;error: %r = call <4 x i32> @llvm.vp.add.v4i32(<4 x i32> %v, <4 x i32> %v, <2 x i1> undef, i32 %i) ;; takes `<4 x i1>` here

@@ -215,6 +215,9 @@ fn renaming_keeps_the_module() {
             {
                 continue;
             }
+            if kind == S::GlobalName && current.contains("@\"\"") {
+                continue;
+            }
             let name = if kind == S::MetadataId {
                 (900_000 + round).to_string()
             } else {

@@ -84,6 +84,21 @@ fn naming_writes_out_what_was_implied() {
 }
 
 #[test]
+fn naming_leaves_a_result_that_an_upgrade_may_take_away() {
+    check(
+        "define void @f(i1) {$0\nentry:\n  call i1 @llvm.coro.end(ptr null, i1 %0)\n  ret void\n}",
+        &["Name"],
+        expect![[r#"
+            Name all unnamed values
+            -define void @f(i1) {
+            -  call i1 @llvm.coro.end(ptr null, i1 %0)
+            +define void @f(i1 %arg) {
+            +  call i1 @llvm.coro.end(ptr null, i1 %arg)
+        "#]],
+    );
+}
+
+#[test]
 fn a_missing_callee_is_declared() {
     let caller =
         |line: &str| format!("define void @f(ptr %p) {{\n  {line}$0\n  ret void\n}} ; end\n");

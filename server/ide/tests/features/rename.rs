@@ -169,6 +169,13 @@ fn metadata_takes_another_number() {
 
 #[test]
 fn what_would_change_the_module_is_refused() {
+    check(
+        "@\"\"$0 = global i8 0\n@\"\" = global ptr @0",
+        "first",
+        expect![[
+            r#"a global written as `@""` takes its number from its place; write that number first"#
+        ]],
+    );
     check(&at(SUM, "%more$0 ="), "exit", expect!["`%exit` is already defined"]);
     check(
         &at(SUM, "%more$0 ="),

@@ -1,7 +1,7 @@
 //! Renumbering, and naming, the unnamed values of a function.
 
 use irlens_ir::{Code, Module, Name, Opcode, RecordKind, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{AssistKind, Assists};
 use crate::features::locals::Body;
@@ -41,7 +41,22 @@ fn invent(module: &Module, body: &Body<'_>) -> NewNames {
         }
     }
     let mut taken = function.clone();
-    let unnamed = body.values().filter(|found| found.1.text().is_none());
+    // A later LLVM may upgrade an intrinsic to one without a result, which cannot have a name.
+    let is_ignored = |value: Value| {
+        let Some(id) = value.instruction().filter(|&id| function[id].name_span.is_empty()) else {
+            return false;
+        };
+        function.callee(id).and_then(Name::text).is_some_and(|name| name.starts_with("llvm."))
+    };
+    let mut ignored: FxHashSet<Value> =
+        body.values().map(|it| it.0).filter(|&it| is_ignored(it)).collect();
+    let in_code = function.all_instructions().flat_map(|id| function[id].values());
+    let in_records = function.all_records().flat_map(|it| it.1.operands()).map(|it| it.value);
+    for used in in_code.chain(in_records) {
+        ignored.remove(&used);
+    }
+    let unnamed =
+        body.values().filter(|found| found.1.text().is_none() && !ignored.contains(&found.0));
     let name = |(value, _): (Value, &Name)| {
         let wanted = sources.get(&value).map(String::as_str).unwrap_or(match value {
             Value::Block(block) if block == function.entry() => "entry",

@@ -150,6 +150,14 @@ fn local(
 }
 
 fn symbol(module: &Module, old: &Symbol, written: &str) -> Result<Vec<Edit>, Error> {
+    let nameless = Symbol::Global("".into());
+    let is_numbered = matches!(old, Symbol::Global(Name::Number(_))) || *old == nameless;
+    if is_numbered && module.defines(&nameless) {
+        return refused(
+            "a global written as `@\"\"` takes its number from its place; write that number first"
+                .to_owned(),
+        );
+    }
     let spelled = old.to_string();
     let bare = written.strip_prefix(&spelled[..1]).unwrap_or(written);
     let number = || {

@@ -25,6 +25,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private readonly tree = vscode.window.createTreeView("irlens.pipeline", { treeDataProvider: this });
   private readonly subscriptions: vscode.Disposable;
   private shown: { params: PreviewParams; result: BlameResult } | undefined;
+  private asked: PreviewParams | undefined;
   private running: vscode.CancellationTokenSource | undefined;
 
   constructor(
@@ -47,6 +48,12 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   async run(params: PreviewParams): Promise<void> {
     this.running?.cancel();
     const running = (this.running = new vscode.CancellationTokenSource());
+    // A run that fails must not leave another function's result standing for its own.
+    this.shown = undefined;
+    this.tree.badge = undefined;
+    this.tree.message = withoutLinks(`No result for ${params.pipeline}.`);
+    this.changed.fire(undefined);
+    this.asked = params;
     await withProgress(`Auditing every pass of ${params.pipeline}`, async (token) => {
       token.onCancellationRequested(() => running.cancel());
       const first = await this.server.request("irlens/blame", { ...params, nameVariables: true, quick: true }, running.token);
@@ -65,8 +72,9 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   }
 
   async runAgain(): Promise<void> {
-    if (this.shown) {
-      await this.run(this.shown.params);
+    const params = this.shown?.params ?? this.asked;
+    if (params) {
+      await this.run(params);
     }
   }
 

@@ -104,11 +104,18 @@ fn spellings(pass: &Pass) -> impl Iterator<Item = &str> {
 }
 
 impl Wanted {
+    /// The least is the best.
+    fn rank(&self, finding: &Finding) -> (bool, irlens_ir::Severity) {
+        (self.code != Some(finding.code), finding.severity())
+    }
+
     fn matches(&self, document: &Document, finding: &Finding) -> bool {
         let line = || document.lines().line_of(finding.span.start) + 1;
         // A reduction keeps the module valid, so it cannot keep an error.
         finding.severity() != irlens_ir::Severity::Error
-            && self.code.map_or(finding.code != Code::DbgRedundant, |code| code == finding.code)
+            && self.code.map_or(finding.code != Code::DbgRedundant, |code| {
+                is_same_fault(code, finding.code)
+            })
             && (self.variable.is_none() || self.variable == finding.variable)
             && (self.pass.is_none() || self.pass == finding.pass)
             && self.line.is_none_or(|wanted| wanted == line())
@@ -140,10 +147,10 @@ fn find_by_blame(
     let lock = || best.lock().unwrap_or_else(PoisonError::into_inner);
     let keep = |step: Step| {
         let found = step.comparison.findings.iter().filter(|it| wanted.matches(document, it));
-        let Some(finding) = found.min_by_key(|it| it.severity()).cloned() else { return };
+        let Some(finding) = found.min_by_key(|it| wanted.rank(it)).cloned() else { return };
         let function = &step.comparison.before.function;
         let (turn, best) = &mut *lock();
-        let rank = (finding.severity(), *turn, function.span.len(), finding.span);
+        let rank = (wanted.rank(&finding), *turn, function.span.len(), finding.span);
         if best.as_ref().is_none_or(|best| rank < best.0) {
             let (module, function) = (step.before, function.name().clone());
             *best = Some((rank, Suspect { module, function, pass: Some(step.pass), finding }));
@@ -152,7 +159,9 @@ fn find_by_blame(
     let progress = |_| {
         let (turn, best) = &mut *lock();
         *turn += 1;
-        let is_settled = |suspect: &Suspect| suspect.finding.is_problem() || wanted.code.is_some();
+        let is_settled = |suspect: &Suspect| {
+            wanted.code.map_or(suspect.finding.is_problem(), |code| code == suspect.finding.code)
+        };
         if cancel.check().is_err()
             || (stops_early && best.as_ref().is_some_and(|it| is_settled(&it.1)))
         {
@@ -277,5 +286,11 @@ impl Step {
 }
 
 fn is_like(one: &Finding, other: &Finding) -> bool {
-    one.code == other.code && one.variable == other.variable
+    is_same_fault(one.code, other.code) && one.variable == other.variable
+}
+
+/// Whether a wrong value is also one that the variable has at another time depends on the inputs.
+fn is_same_fault(one: Code, other: Code) -> bool {
+    let is_of_value = |code: Code| matches!(code, Code::DbgOrder | Code::DbgWrongValue);
+    one == other || (is_of_value(one) && is_of_value(other))
 }

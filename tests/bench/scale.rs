@@ -64,17 +64,17 @@ pub fn run() {
         for work in &works[..if index == 0 { 2 } else { 3 }] {
             let [large, small] = paths
                 .each_ref()
-                .map(|path| command(IRLENS, &[work, &[path.as_str()][..]].concat(), 1));
+                .map(|path| command(IRLENS, &[work, &[path.as_str()][..]].concat(), 3));
             cost_rows(name, &format!("`{}`, beside a tenth", work[0]), large, small);
         }
     }
     let [large, small] = shapes[0].1.each_ref().map(|path| {
         let subject = Subject::new(path);
         let (mut client, cost) = server::opened(&subject);
-        (cost, server::type_into(&mut client, &subject, subject.median_functions()[..5].iter()))
+        (cost, server::type_into(&mut client, &subject, subject.median_functions()[..10].iter()))
     });
     cost_rows(shapes[0].0, "Open to diagnostics, beside a tenth", large.0, small.0);
-    time_row(shapes[0].0, "Keystroke, beside a tenth", large.1, small.1);
+    time_row(shapes[0].0, "Keystroke, beside a tenth", large.1.parsed, small.1.parsed);
 }
 
 /// The example, with `count` pieces added to the body of its loop.

@@ -1,7 +1,7 @@
 //! The language server. Each time runs from sending a message to having parsed the answer.
 
 use std::ops::Range;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use irlens_harness::{Client, Value, irlens, json};
 use irlens_ir::Span;
@@ -72,13 +72,33 @@ pub fn open(subject: &Subject) {
     );
 }
 
-fn keystroke(client: &mut Client, bytes: Range<usize>, inserted: &str) -> Duration {
-    let params = client.prepare_edit(URI, bytes, inserted);
-    let (time, _) = timed(|| {
+/// The 95th percentile from a keystroke to its diagnostics.
+#[derive(Clone, Copy)]
+pub struct Latency {
+    /// Until the client has their last byte.
+    pub received: Duration,
+    pub parsed: Duration,
+}
+
+/// The client takes time in proportion to the file to prepare an edit, and flushes the processor's
+/// caches meanwhile. So all are prepared first.
+fn keystrokes<'a>(
+    client: &mut Client,
+    edits: impl Iterator<Item = (Range<usize>, &'a str)>,
+) -> Latency {
+    let prepared: Vec<Value> =
+        edits.map(|(bytes, inserted)| client.prepare_edit(URI, bytes, inserted)).collect();
+    let send = |params: Value| {
+        let version = params["textDocument"]["version"].as_i64().expect("an edit has a version");
+        // Long enough for every thread of the server to go to sleep, as between real keystrokes.
+        std::thread::sleep(Duration::from_millis(2));
+        let start = Instant::now();
         client.notify("textDocument/didChange", params);
-        client.diagnostics(URI)
-    });
-    time
+        let _kept = client.diagnostics_of(URI, version);
+        (client.arrival - start, start.elapsed())
+    };
+    let (received, parsed): (Vec<Duration>, Vec<Duration>) = prepared.into_iter().map(send).unzip();
+    Latency { received: percentile(received, 95), parsed: percentile(parsed, 95) }
 }
 
 /// Types an instruction into each function, a character at a time, and takes it out again.
@@ -86,22 +106,24 @@ pub fn type_into<'a>(
     client: &mut Client,
     subject: &Subject,
     functions: impl Iterator<Item = &'a (String, Span)>,
-) -> Duration {
-    let mut times = Vec::new();
-    for start in functions.map(|function| last_line(subject, function.1)) {
-        times.push(keystroke(client, start..start, "\n  "));
-        for index in 0..TYPED.trim_end().len() {
-            times.push(keystroke(client, start + index..start + index, &TYPED[index..=index]));
-        }
-        times.push(keystroke(client, start..start + TYPED.len(), ""));
-    }
-    percentile(times, 95)
+) -> Latency {
+    let edits = functions.map(|function| last_line(subject, function.1)).flat_map(|start| {
+        let letter = move |index: usize| (start + index..start + index, &TYPED[index..=index]);
+        let letters = (0..TYPED.trim_end().len()).map(letter);
+        [(start..start, "\n  ")]
+            .into_iter()
+            .chain(letters)
+            .chain([(start..start + TYPED.len(), "")])
+    });
+    keystrokes(client, edits)
 }
 
 pub fn typing(subject: &Subject) {
     let (mut client, _) = opened(subject);
-    let row =
-        |work: &str, time: Duration| time_row(&subject.name, work, time, subject.verify().time);
+    let row = |work: &str, latency: Latency| {
+        time_row(&subject.name, work, latency.received, subject.verify().time);
+        time_row(&subject.name, &format!("{work}, parsed"), latency.parsed, subject.verify().time);
+    };
     row("Keystroke", type_into(&mut client, subject, spread(&subject.functions, 20)));
     row(
         "Keystroke, largest function",
@@ -110,16 +132,11 @@ pub fn typing(subject: &Subject) {
     // The closing bracket is deleted and typed again, which breaks the node and mends it.
     let retype = |line: &Span| {
         let last = line.end as usize - 1;
-        [
-            keystroke(&mut client, last..last + 1, ""),
-            keystroke(&mut client, last..last, &subject.text[last..=last]),
-        ]
+        [(last..last + 1, ""), (last..last, &subject.text[last..=last])]
     };
     if !subject.metadata.is_empty() {
-        row(
-            "Keystroke, metadata line",
-            percentile(spread(&subject.metadata, 100).flat_map(retype), 95),
-        );
+        let edits = spread(&subject.metadata, 100).flat_map(retype);
+        row("Keystroke, metadata line", keystrokes(&mut client, edits));
     }
 }
 
@@ -134,7 +151,7 @@ fn request(
     let once = |&(_, function): &(String, Span)| {
         let (end, offset) = (last_line(subject, function), cursor(subject, function));
         let is_space = client.text(URI).text[..end].ends_with(' ');
-        keystroke(client, end - 1..end, if is_space { "\t" } else { " " });
+        keystrokes(client, [(end - 1..end, if is_space { "\t" } else { " " })].into_iter());
         let position = client.text(URI).position(offset);
         let line = position["line"].as_u64().unwrap_or(0);
         let visible = json!({"start": {"line": line.saturating_sub(30), "character": 0}, "end": {"line": line + 30, "character": 0}});

@@ -6,6 +6,7 @@ mod cfg;
 mod check;
 mod dominators;
 mod evolution;
+mod joins;
 mod loops;
 mod redundancy;
 
@@ -19,5 +20,6 @@ pub use evolution::{
     Comparison, ExitTest, Factor, Polynomial, Recurrence, ScalarEvolution, Signedness, Term,
     TripCount,
 };
+pub use joins::{Given, join_locations};
 pub use loops::{LoopId, Loops};
 pub use redundancy::{Redundancy, redundant_records};

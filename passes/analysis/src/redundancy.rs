@@ -71,9 +71,5 @@ pub fn redundant_records(module: &Module, function: &Function) -> Vec<(Instructi
 
 fn says_the_same(first: &Record, second: &Record) -> bool {
     (first.kind, second.kind) == (RecordKind::Value, RecordKind::Value)
-        && first.expression == second.expression
-        && first
-            .operands()
-            .map(|operand| operand.value)
-            .eq(second.operands().map(|operand| operand.value))
+        && first.has_location_of(second)
 }

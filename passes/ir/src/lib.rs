@@ -19,6 +19,7 @@ mod function;
 mod index;
 mod instruction;
 mod layout;
+mod lines;
 mod lower;
 mod metadata;
 mod module;
@@ -42,6 +43,7 @@ pub use function::{Argument, Block, BlockId, ConstantId, Function, InstructionId
 pub use instruction::{Bundle, Call, Detail, Flags, Instruction, Memory, Opcode, Operand};
 pub use irlens_syntax::{Keyword, KeywordClass, Span, did_you_mean, excerpt, nearest};
 pub use layout::{DataLayout, Layout, StructLayout};
+pub use lines::{Encoding, Lines, Position};
 pub use metadata::{Attachment, Field, Metadata, Node};
 pub use module::{Change, Definition, Module, SegmentId};
 pub use name::{Name, Symbol, escape, unescape};

@@ -1,7 +1,8 @@
 //! Between byte offsets and lines and columns.
 
-use irlens_ir::Span;
-use ropey::{Rope, RopeBuilder, RopeSlice};
+use ropey::RopeSlice;
+
+use crate::{Module, SegmentId, Span};
 
 /// What a column counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,85 +20,83 @@ pub struct Position {
     pub column: u32,
 }
 
-/// The text as a rope. Every query takes logarithmic time and clamps what is out of range.
-#[derive(Clone, Debug)]
-pub struct Lines {
-    rope: Rope,
-    /// Where the rope starts in the whole text, if it holds only some of its lines.
+/// The lines of a module. Every query takes logarithmic time and clamps what is out of range.
+#[derive(Clone, Copy, Debug)]
+pub struct Lines<'a>(pub(crate) &'a Module);
+
+/// The whole lines that one segment holds, and where they start in the module.
+struct Part<'a> {
+    text: RopeSlice<'a>,
     start: u32,
     first_line: u32,
 }
 
-impl Lines {
-    pub fn new<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Lines {
-        let mut builder = RopeBuilder::new();
-        pieces.into_iter().for_each(|piece| builder.append(piece));
-        Lines { rope: builder.finish(), start: 0, first_line: 0 }
+impl<'a> Lines<'a> {
+    fn part(self, id: Option<SegmentId>) -> Part<'a> {
+        let Some(id) = id else { return Part { text: "".into(), start: 0, first_line: 0 } };
+        let (start, first_line) = (self.0.start_of(id), self.0.first_line_of(id));
+        Part { text: self.0.segment(id).rope(), start, first_line }
     }
 
-    /// For whole lines out of a longer text. Offsets and line numbers stay those of that text.
-    pub(crate) fn of_part(text: &str, start: u32, first_line: u32) -> Lines {
-        Lines { start, first_line, ..Lines::new([text]) }
+    /// The part that holds `offset`, and the offset in it.
+    fn part_at(self, offset: u32) -> (Part<'a>, usize) {
+        let offset = offset.min(self.0.len());
+        let part = self.part(self.0.segments_in(Span::new(offset, offset)).first().copied());
+        let inside = (offset - part.start) as usize;
+        (part, inside)
     }
 
-    fn inside(&self, offset: u32) -> usize {
-        (offset.saturating_sub(self.start) as usize).min(self.rope.len_bytes())
+    pub fn count(self) -> u32 {
+        self.0.line_ends() + 1
     }
 
-    pub(crate) fn edit(&mut self, span: Span, text: &str) {
-        let start = self.rope.byte_to_char(span.start as usize);
-        self.rope.remove(start..self.rope.byte_to_char(span.end as usize));
-        self.rope.insert(start, text);
+    pub fn line_of(self, offset: u32) -> u32 {
+        let (part, offset) = self.part_at(offset);
+        part.first_line + part.text.byte_to_line(offset) as u32
     }
 
-    pub fn count(&self) -> u32 {
-        self.first_line + self.rope.len_lines() as u32
-    }
-
-    pub fn line_of(&self, offset: u32) -> u32 {
-        self.first_line + self.rope.byte_to_line(self.inside(offset)) as u32
+    /// Where a line starts, and its text without the line end.
+    fn line(self, line: u32) -> (u32, RopeSlice<'a>) {
+        let Part { text, start, first_line } = self.part(self.0.segment_on_line(line));
+        let start_of = |line: usize| text.line_to_byte(line.min(text.len_lines()));
+        let line = (line - first_line) as usize;
+        let (first, mut end) = (start_of(line), start_of(line.saturating_add(1)));
+        while end > first && matches!(text.byte(end - 1), b'\n' | b'\r') {
+            end -= 1;
+        }
+        (start + first as u32, text.byte_slice(first..end))
     }
 
     /// A line without its line end.
-    pub fn line_span(&self, line: u32) -> Span {
-        let start = |line: u32| {
-            self.rope.line_to_byte(line.min(self.count()).saturating_sub(self.first_line) as usize)
-        };
-        let (start, mut end) = (start(line), start(line.saturating_add(1)));
-        while end > start && matches!(self.rope.byte(end - 1), b'\n' | b'\r') {
-            end -= 1;
-        }
-        Span::from(start..end).shifted(self.start)
+    pub fn line_span(self, line: u32) -> Span {
+        let (start, text) = self.line(line);
+        Span::new(start, start + text.len_bytes() as u32)
     }
 
-    pub fn offset(&self, position: Position, encoding: Encoding) -> u32 {
-        let span = self.line_span(position.line);
-        let line = self.rope.byte_slice(self.inside(span.start)..self.inside(span.end));
+    pub fn offset(self, position: Position, encoding: Encoding) -> u32 {
+        let (start, line) = self.line(position.line);
         let column = (position.column as usize).min(width(line, encoding));
         let characters = match encoding {
             Encoding::Utf8 => line.byte_to_char(column),
             Encoding::Utf16 => line.utf16_cu_to_char(column),
             Encoding::Utf32 => column,
         };
-        span.start + line.char_to_byte(characters) as u32
+        start + line.char_to_byte(characters) as u32
     }
 
-    pub fn position(&self, offset: u32, encoding: Encoding) -> Position {
-        let offset = self.inside(offset);
-        let line = self.rope.byte_to_line(offset);
-        let start = self.rope.line_to_byte(line);
+    pub fn position(self, offset: u32, encoding: Encoding) -> Position {
+        let (Part { text, first_line, .. }, offset) = self.part_at(offset);
+        let line = text.byte_to_line(offset);
+        let start = text.line_to_byte(line);
         let column = match encoding {
-            _ if self.rope.len_bytes() == self.rope.len_chars() => offset - start,
-            _ => width(
-                self.rope.slice(self.rope.byte_to_char(start)..self.rope.byte_to_char(offset)),
-                encoding,
-            ),
+            _ if text.len_bytes() == text.len_chars() => offset - start,
+            _ => width(text.slice(text.byte_to_char(start)..text.byte_to_char(offset)), encoding),
         };
-        Position { line: self.first_line + line as u32, column: column as u32 }
+        Position { line: first_line + line as u32, column: column as u32 }
     }
 
     /// As people count: from 1, in characters.
-    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+    pub fn line_and_column(self, offset: u32) -> (u32, u32) {
         let position = self.position(offset, Encoding::Utf32);
         (position.line + 1, position.column + 1)
     }

@@ -4,11 +4,10 @@ use std::fmt::{self, Display};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use arcstr::ArcStr;
 use smol_str::SmolStr;
 
 use crate::print::commas;
-use crate::{Constant, FieldName, NodeKind, Span};
+use crate::{Constant, FieldName, NodeKind, SharedText, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Metadata {
@@ -20,14 +19,14 @@ pub enum Metadata {
     /// A node written in place.
     Node(Arc<Node>),
     /// The inside of `"…"` in a field, with its escapes as written.
-    Text(ArcStr),
+    Text(Box<SharedText>),
     /// The inside of `!"…"`, with its escapes as written.
-    String(ArcStr),
+    String(Box<SharedText>),
     Unsigned(u64),
     Negative(i64),
     Bool(bool),
     /// `DW_TAG_member`, `FullDebug`, flags joined by ` | `, or an integer wider than 64 bits.
-    Word(ArcStr),
+    Word(Arc<SharedText>),
     Value(Arc<Constant>),
 }
 
@@ -38,12 +37,13 @@ pub struct Node {
     pub fields: Box<[Field]>,
 }
 
+/// Fields are most of the memory that a module takes, so their span is packed.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: FieldName,
     pub value: Metadata,
-    /// The span of the value.
-    pub span: Span,
+    start: u32,
+    length: u16,
 }
 
 /// `!tbaa !12`
@@ -62,9 +62,17 @@ impl Metadata {
         kind: NodeKind,
         fields: impl IntoIterator<Item = (FieldName, Metadata)>,
     ) -> Metadata {
-        let field = |(name, value)| Field { name, value, span: Span::NONE };
+        let field = |(name, value)| Field::new(name, value, Span::NONE);
         let fields = fields.into_iter().map(field).collect();
         Metadata::Node(Arc::new(Node { kind, distinct: false, fields }))
+    }
+
+    pub fn text(text: impl Into<SharedText>) -> Metadata {
+        Metadata::Text(Box::new(text.into()))
+    }
+
+    pub fn word(word: impl Into<SharedText>) -> Metadata {
+        Metadata::Word(Arc::new(word.into()))
     }
 
     pub fn is_null(&self) -> bool {
@@ -83,7 +91,8 @@ impl Metadata {
     /// The text of a string or a word.
     pub fn as_str(&self) -> Option<&str> {
         match self {
-            Metadata::Text(text) | Metadata::String(text) | Metadata::Word(text) => Some(text),
+            Metadata::Text(text) | Metadata::String(text) => Some(text),
+            Metadata::Word(word) => Some(word),
             _ => None,
         }
     }
@@ -114,11 +123,23 @@ impl Node {
     pub fn visit_references(&self, visit: &mut impl FnMut(u32, Span)) {
         for field in &self.fields {
             match &field.value {
-                Metadata::Id(id) => visit(*id, field.span),
+                Metadata::Id(id) => visit(*id, field.span()),
                 Metadata::Node(inner) => inner.visit_references(visit),
                 _ => {}
             }
         }
+    }
+}
+
+impl Field {
+    pub fn new(name: FieldName, value: Metadata, span: Span) -> Field {
+        Field { name, value, start: span.start, length: span.len().try_into().unwrap_or(1) }
+    }
+
+    /// The span of the value, or of its first character if it is longer than 64 KB.
+    #[inline]
+    pub fn span(&self) -> Span {
+        Span::new(self.start, self.start + u32::from(self.length))
     }
 }
 

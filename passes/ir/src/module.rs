@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 use crate::index::{Index, Slot};
 use crate::lower::{self, TypeAliases};
 use crate::{
-    Attribute, DataLayout, Entity, EntityKind, Function, Global, Metadata, Name, Node, Segment,
-    SharedText, Span, StructType, Symbol, SymbolSet, Type, reads, segment,
+    Attribute, DataLayout, Entity, EntityKind, Function, Global, Lines, Metadata, Name, Node,
+    Segment, SharedText, Span, StructType, Symbol, SymbolSet, Type, reads, segment,
 };
 
 const SEGMENT_BYTES: u32 = 4096;
@@ -28,7 +28,10 @@ pub struct Module {
     order: Vec<SegmentId>,
     /// The offset of each segment in `order`.
     starts: Vec<u32>,
+    /// The line that each starts on, from 0.
+    first_lines: Vec<u32>,
     length: u32,
+    line_ends: u32,
     index: Arc<Index>,
     aliases: Arc<TypeAliases>,
     open_comments: usize,
@@ -149,8 +152,10 @@ impl Module {
 
     /// Replaces the segments at `positions`.
     fn splice(&mut self, positions: std::ops::Range<usize>, new: Vec<Arc<Segment>>) {
-        let mut offset = self.starts.get(positions.start).copied().unwrap_or(self.length);
-        let old_end = self.starts.get(positions.end).copied().unwrap_or(self.length);
+        let lengths = new.iter().map(|segment| segment.text.len() as u32);
+        splice_sums(&mut self.starts, &mut self.length, positions.clone(), lengths);
+        let line_ends = new.iter().map(|segment| segment.line_ends);
+        splice_sums(&mut self.first_lines, &mut self.line_ends, positions.clone(), line_ends);
         // The usual keystroke leaves the index as it is, and so shared with every snapshot.
         let keeps_index = match (&self.order[positions.clone()], &new[..]) {
             (&[old], [new]) => self.segment(old).is_indexed_like(new),
@@ -164,7 +169,7 @@ impl Module {
                 Arc::make_mut(&mut self.index).remove(id, &segment);
             }
         }
-        let (mut ids, mut starts) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
         for segment in new {
             let id = self.free.pop().unwrap_or_else(|| {
                 self.segments.push(None);
@@ -174,18 +179,10 @@ impl Module {
                 Arc::make_mut(&mut self.index).add(id, &segment);
             }
             self.open_comments += usize::from(segment.has_open_comment);
-            starts.push(offset);
-            offset += segment.text.len() as u32;
             self.segments[id.0 as usize] = Some((segment, (positions.start + ids.len()) as u32));
             ids.push(id);
         }
-        let shift = offset.wrapping_sub(old_end);
-        self.starts[positions.end..]
-            .iter_mut()
-            .for_each(|start| *start = start.wrapping_add(shift));
-        self.length = self.length.wrapping_add(shift);
         let is_resized = ids.len() != positions.len();
-        self.starts.splice(positions.clone(), starts);
         self.order.splice(positions.clone(), ids);
         if is_resized {
             for (position, id) in self.order.iter().enumerate().skip(positions.start) {
@@ -202,6 +199,29 @@ impl Module {
             Arc::make_mut(&mut self.index).rank(rank);
         }
     }
+}
+
+/// `sums` has the sum of the sizes before each position. Puts `sizes` in place of `positions`.
+fn splice_sums(
+    sums: &mut Vec<u32>,
+    total: &mut u32,
+    positions: std::ops::Range<usize>,
+    sizes: impl Iterator<Item = u32>,
+) {
+    let [mut next, old_end] =
+        [positions.start, positions.end].map(|at| sums.get(at).copied().unwrap_or(*total));
+    let new: Vec<u32> = sizes
+        .map(|size| {
+            next += size;
+            next - size
+        })
+        .collect();
+    let shift = next.wrapping_sub(old_end);
+    if shift != 0 {
+        sums[positions.end..].iter_mut().for_each(|sum| *sum = sum.wrapping_add(shift));
+    }
+    *total = total.wrapping_add(shift);
+    sums.splice(positions, new);
 }
 
 fn changed_symbols(old: &[&Segment], new: &[&Segment]) -> SymbolSet {
@@ -256,9 +276,33 @@ impl Module {
         &self.entry(id).0
     }
 
+    /// Whether no edit between `earlier` and this module has touched the segment.
+    pub fn shares_segment(&self, earlier: &Module, id: SegmentId) -> bool {
+        let old = earlier.segments.get(id.0 as usize).and_then(Option::as_ref);
+        old.is_some_and(|old| Arc::ptr_eq(&old.0, self.shared_segment(id)))
+    }
+
     /// The offset of a segment in the whole text.
     pub fn start_of(&self, id: SegmentId) -> u32 {
         self.starts[self.entry(id).1 as usize]
+    }
+
+    /// The line that a segment starts on, from 0.
+    pub fn first_line_of(&self, id: SegmentId) -> u32 {
+        self.first_lines[self.entry(id).1 as usize]
+    }
+
+    pub fn lines(&self) -> Lines<'_> {
+        Lines(self)
+    }
+
+    pub(crate) fn line_ends(&self) -> u32 {
+        self.line_ends
+    }
+
+    /// The segment that holds `line`, or else the last.
+    pub(crate) fn segment_on_line(&self, line: u32) -> Option<SegmentId> {
+        Some(self.order[self.first_lines.partition_point(|&first| first <= line).checked_sub(1)?])
     }
 
     /// The segments that overlap `span` of the whole text, or hold it if it is empty.

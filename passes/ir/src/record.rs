@@ -60,6 +60,15 @@ impl RecordKind {
 }
 
 impl Record {
+    /// Whether both put their variable in the same place, in the same way.
+    pub fn has_location_of(&self, other: &Record) -> bool {
+        let same = |(own, other): (&Operand, &Operand)| own.value == other.value;
+        self.assigns() == other.assigns()
+            && self.expression == other.expression
+            && self.locations.len() == other.locations.len()
+            && self.locations.iter().zip(&other.locations).all(same)
+    }
+
     pub fn describes_variable(&self) -> bool {
         self.kind != RecordKind::Label
     }

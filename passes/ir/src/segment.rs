@@ -3,7 +3,10 @@
 //! A segment is one function definition, or a few kilobytes of other items. Each item is parsed on
 //! its own, so how items are grouped never shows in a result.
 
+use std::sync::OnceLock;
+
 use irlens_syntax::ItemExtent;
+use ropey::{Rope, RopeSlice};
 
 use crate::{Diagnostic, Entity, Metadata, Name, SharedText, Span, Symbol};
 
@@ -18,6 +21,8 @@ pub struct Segment {
     /// Every `blockaddress`, those in function bodies too.
     pub block_addresses: Vec<BlockAddress>,
     pub(crate) has_open_comment: bool,
+    pub(crate) line_ends: u32,
+    pub(crate) rope: OnceLock<Rope>,
 }
 
 #[derive(Clone, Debug)]
@@ -29,6 +34,15 @@ pub struct BlockAddress {
 }
 
 impl Segment {
+    /// The text, for counting lines and characters. A rope is a copy, so only a long text gets one.
+    pub(crate) fn rope(&self) -> RopeSlice<'_> {
+        const SHORT: usize = 8 << 10;
+        match self.text.len() {
+            ..=SHORT => self.text.as_str().into(),
+            _ => self.rope.get_or_init(|| Rope::from_str(&self.text)).slice(..),
+        }
+    }
+
     /// The index of the entity whose text touches `offset`.
     pub fn entity_at(&self, offset: u32) -> Option<usize> {
         let index =

@@ -26,9 +26,7 @@ fn retain(node: &mut Node, mut keep: impl FnMut(FieldName) -> bool) {
 /// Changes a field if the node has it.
 fn set(node: &mut Node, name: FieldName, value: Metadata) {
     let field = node.fields.iter_mut().find(|field| field.name == name);
-    field
-        .into_iter()
-        .for_each(|field| *field = Field { name, value: value.clone(), span: Span::NONE });
+    field.into_iter().for_each(|field| *field = Field::new(name, value.clone(), Span::NONE));
 }
 
 /// Whether a node of `kind` is of use without the field.
@@ -109,10 +107,10 @@ fn plain_type(module: &Module, ty: &Metadata) -> Option<Metadata> {
     use FieldName::{BaseType, Encoding, Name, Size, Tag};
     let bits = module.type_size(ty)?;
     let size = (Size, Metadata::Unsigned(bits));
-    let word = |text: &str| Metadata::Word(text.into());
+    let word = |text: &str| Metadata::word(text);
     if let Some(encoding) = module.type_encoding(ty).and_then(dwarf::encoding_name) {
         let name = format!("{}{bits}", encoding.trim_start_matches("DW_ATE_"));
-        let fields = [(Name, Metadata::Text(name.into())), size, (Encoding, word(encoding))];
+        let fields = [(Name, Metadata::text(name)), size, (Encoding, word(encoding))];
         return Some(Metadata::node(NodeKind::BasicType, fields));
     }
     Some(match module.type_chain(ty).last()?.kind {
@@ -129,7 +127,7 @@ pub(crate) fn origins(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
     if !sites.take() {
         return Vec::new();
     }
-    let text = |text: &str| Metadata::Text(text.into());
+    let text = |text: &str| Metadata::text(text);
     let mut line = 1;
     rewrite_nodes(subject, |id, node| match node.kind {
         NodeKind::File => {

@@ -5,7 +5,7 @@ use irlens_ir::{Change, Definition, Diagnostic, Module, SegmentId, SymbolSet};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Cancel, Document, Error, Finding, foreign};
+use crate::{Cancel, Document, Error, Finding, foreign_format};
 
 /// Less text than this is checked on the calling thread, which is quicker than waking others.
 const PARALLEL_BYTES: usize = 64 << 10;
@@ -22,7 +22,7 @@ pub struct Survey {
 
 /// Checks the whole module, or `only` one function.
 pub fn survey(module: &Module, only: Option<Definition<'_>>, options: CheckOptions) -> Survey {
-    if let Some(finding) = foreign::finding(module) {
+    if let Some(finding) = foreign_format(module) {
         return Survey { findings: vec![finding], ..Survey::default() };
     }
     let one = only.map(|function| [function.segment_id]);
@@ -75,9 +75,19 @@ pub struct Checker {
     /// What the kept results were made with. Absent before the first update.
     options: Option<CheckOptions>,
     reads: FxHashMap<SegmentId, SymbolSet>,
-    /// Only the segments that have any.
-    diagnostics: FxHashMap<SegmentId, Vec<Diagnostic>>,
+    /// Only the segments that have any: the serial number of the first, and all by severity.
+    diagnostics: FxHashMap<SegmentId, (u64, Vec<Diagnostic>)>,
+    next_serial: u64,
     stale: FxHashSet<SegmentId>,
+}
+
+/// A diagnostic that a [`Checker`] holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Kept<'a> {
+    /// The same for as long as the diagnostic and the text of its segment are.
+    pub serial: u64,
+    pub segment: SegmentId,
+    pub diagnostic: &'a Diagnostic,
 }
 
 impl Checker {
@@ -122,36 +132,48 @@ impl Checker {
                 .map(|()| SymbolSet::read_by(|| check_segment_with(module, id, options, &keep)))
         });
         for (&id, result) in ids.iter().zip(results) {
-            let Some((diagnostics, reads)) = result else {
+            let Some((mut diagnostics, reads)) = result else {
                 self.stale.insert(id);
                 continue;
             };
             self.reads.insert(id, reads);
+            diagnostics.sort_by_key(|diagnostic| diagnostic.code.severity());
+            let serial = self.next_serial;
+            self.next_serial += diagnostics.len() as u64;
             match diagnostics.is_empty() {
                 true => self.diagnostics.remove(&id),
-                false => self.diagnostics.insert(id, diagnostics),
+                false => self.diagnostics.insert(id, (serial, diagnostics)),
             };
         }
         if self.stale.is_empty() { Ok(ids.len()) } else { Err(Error::Cancelled) }
     }
 
-    /// At most `limit` findings as of the last update: the most severe first, then in text order.
-    pub fn findings(&self, module: &Module, limit: usize) -> Vec<Finding> {
-        use irlens_ir::Severity::{Error, Hint, Info, Warning};
-        if let Some(finding) = foreign::finding(module) {
-            return vec![finding];
+    /// As of the last update: the most severe first, then in text order. In a file of another
+    /// format, [`foreign_format`] takes the place of them all.
+    pub fn ranked<'a>(&'a self, module: &Module) -> impl Iterator<Item = Kept<'a>> + use<'a> {
+        let mut runs = Vec::new();
+        for (&segment, (first_serial, all)) in &self.diagnostics {
+            let (mut serial, mut rest) = (*first_serial, &all[..]);
+            while let Some(severity) = rest.first().map(|first| first.code.severity()) {
+                let run;
+                (run, rest) =
+                    rest.split_at(rest.partition_point(|it| it.code.severity() == severity));
+                runs.push(((severity, module.start_of(segment)), segment, serial, run));
+                serial += run.len() as u64;
+            }
         }
-        let mut segments: Vec<(&SegmentId, &Vec<Diagnostic>)> = self.diagnostics.iter().collect();
-        segments.sort_by_cached_key(|&(&id, _)| module.start_of(id));
-        let all = segments
-            .iter()
-            .flat_map(|&(&id, found)| found.iter().map(move |diagnostic| (id, diagnostic)));
-        let ranked = [Error, Warning, Info, Hint].into_iter().flat_map(|severity| {
-            all.clone().filter(move |(_, diagnostic)| diagnostic.code.severity() == severity)
-        });
-        ranked
-            .take(limit)
-            .map(|(id, diagnostic)| Finding::of_diagnostic(module, id, diagnostic))
-            .collect()
+        runs.sort_unstable_by_key(|run| run.0);
+        runs.into_iter().flat_map(|(_, segment, first, run)| {
+            (first..).zip(run).map(move |(serial, diagnostic)| Kept { serial, segment, diagnostic })
+        })
+    }
+
+    /// What [`survey`] finds, in the order of [`Self::ranked`].
+    pub fn findings(&self, module: &Module) -> Vec<Finding> {
+        let placed = |kept: Kept<'_>| Finding::of_diagnostic(module, kept.segment, kept.diagnostic);
+        match foreign_format(module) {
+            Some(finding) => vec![finding],
+            None => self.ranked(module).map(placed).collect(),
+        }
     }
 }

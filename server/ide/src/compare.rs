@@ -8,10 +8,10 @@ use irlens_analysis::{CheckOptions, check_function};
 pub use irlens_audit::Verdict;
 use irlens_exchange::Renumbered;
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::diff::{self, Hunk};
+use crate::novelty::{drop_inherited, introduced};
 use crate::{Cancel, Error, Finding, FunctionText, TextOptions};
 
 /// With more instructions than this, an audit takes long enough to be worth deferring.
@@ -102,12 +102,12 @@ pub fn compare(
         options.cancel.check()?;
     }
     let mut added = introduced(&had, has);
-    if !added.is_empty() && !options.is_within_function {
-        let inherited =
-            of_inlined_callees(before, &comparison.before.function, &comparison.after.function);
-        added.retain(|found| {
-            !inherited.iter().any(|it| (it.code, &it.variable) == (found.code, &found.variable))
-        });
+    if !options.is_within_function {
+        drop_inherited(
+            &mut added,
+            (before, &comparison.before.function),
+            (after, &comparison.after.function),
+        );
     }
     for diagnostic in added {
         let finding = Finding {
@@ -148,38 +148,6 @@ impl Side {
     pub fn text(&self, module: &Module, options: TextOptions) -> FunctionText {
         FunctionText::renumbered(module, &self.function, self.renumbered.as_deref(), options)
     }
-}
-
-/// What is left of `has` once each of `had` has excused one: its twin, or else one of its kind.
-fn introduced(had: &[Diagnostic], mut has: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let mut unmatched: Vec<&Diagnostic> = had.iter().collect();
-    for is_exact in [true, false] {
-        let key = |found: &Diagnostic| {
-            (found.code, found.variable.clone(), is_exact.then(|| found.message.clone()))
-        };
-        let mut excuses: FxHashMap<_, Vec<&Diagnostic>> = FxHashMap::default();
-        unmatched.into_iter().for_each(|found| excuses.entry(key(found)).or_default().push(found));
-        has.retain(|found| excuses.get_mut(&key(found)).and_then(Vec::pop).is_none());
-        unmatched = excuses.into_values().flatten().collect();
-    }
-    has
-}
-
-/// What is wrong with the variables of the functions that `new` calls less often than `old` does.
-/// Inlining only copies that.
-fn of_inlined_callees(module: &Module, old: &Function, new: &Function) -> Vec<Diagnostic> {
-    let mut surplus: FxHashMap<&Name, i64> = FxHashMap::default();
-    for (function, weight) in [(old, 1), (new, -1)] {
-        for callee in function.all_instructions().filter_map(|id| function.callee(id)) {
-            *surplus.entry(callee).or_default() += weight;
-        }
-    }
-    let callees = surplus
-        .into_iter()
-        .filter(|&(_, count)| count > 0)
-        .filter_map(|(name, _)| module.function(name));
-    let found = callees.flat_map(|callee| check_function(module, &callee, CheckOptions::default()));
-    found.filter(|found| found.variable.is_some() && !found.is_error()).collect()
 }
 
 impl Comparison {

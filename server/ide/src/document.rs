@@ -1,26 +1,19 @@
 //! One version of one file.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use irlens_ir::{
-    Change, Definition, Function, Module, Name, SegmentId, SharedText, Span, Symbol, did_you_mean,
-    excerpt,
+    Change, Definition, Function, Module, Name, SegmentId, Span, Symbol, did_you_mean, excerpt,
 };
 use irlens_syntax::ItemTree;
 
 use crate::trees::Trees;
 use crate::{Error, Lines, MAX_FILE_BYTES};
 
-type Part = (u32, OnceLock<Lines>);
-
 #[derive(Clone, Debug)]
 pub struct Document {
     pub version: i32,
     module: Arc<Module>,
-    /// Built when first needed, which the command line seldom does.
-    lines: Arc<OnceLock<Lines>>,
-    /// For each segment in order: its first line, and its own lines once they are needed.
-    parts: Arc<OnceLock<Vec<Part>>>,
     /// Shared by all versions, so that a tree is reparsed from its forerunner.
     trees: Arc<Trees>,
     /// The function of this version that was last asked for, by its offset.
@@ -31,25 +24,15 @@ type Lowered = (u32, Arc<Function>);
 
 impl Document {
     pub fn new(text: String, version: i32) -> Result<Document, Error> {
-        Ok(Document::of_module(Module::parse(within_limit(text)?), version))
-    }
-
-    /// For a document that is going to be edited, and so needs its lines at once.
-    pub fn with_lines(text: String, version: i32) -> Result<Document, Error> {
-        /// Below this, it is quicker not to wait for another thread.
-        const PARALLEL_BYTES: usize = 1 << 20;
-        if text.len() < PARALLEL_BYTES {
-            return Document::new(text, version);
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Error::TooLarge);
         }
-        let text = SharedText::from(within_limit(text)?);
-        let (module, lines) =
-            rayon::join(|| Module::parse(text.clone()), || Lines::new([text.as_str()]));
-        Ok(Document { lines: Arc::new(lines.into()), ..Document::of_module(module, version) })
+        Ok(Document::of_module(Module::parse(text), version))
     }
 
     pub fn of_module(module: Module, version: i32) -> Document {
-        let (lines, parts, trees, lowered) = Default::default();
-        Document { version, module: Arc::new(module), lines, parts, trees, lowered }
+        let (trees, lowered) = Default::default();
+        Document { version, module: Arc::new(module), trees, lowered }
     }
 
     pub fn module(&self) -> &Module {
@@ -60,29 +43,8 @@ impl Document {
         self.module.clone()
     }
 
-    pub fn lines(&self) -> &Lines {
-        self.lines.get_or_init(|| Lines::new(self.module.pieces(Span::new(0, self.module.len()))))
-    }
-
-    /// Lines that take in the one at `offset`. For a few places in a large file, this spares
-    /// building all of them.
-    pub fn lines_around(&self, offset: u32) -> &Lines {
-        let (module, ids) = (self.module(), self.module.segment_ids());
-        let index = ids.partition_point(|&id| module.start_of(id) <= offset).checked_sub(1);
-        let Some(index) = index.filter(|_| self.lines.get().is_none()) else { return self.lines() };
-        let parts = self.parts.get_or_init(|| {
-            let mut line = 0;
-            let part = |&id: &SegmentId| {
-                let (first, text) = (line, module.segment(id).text.as_str());
-                line += ropey::str_utils::byte_to_line_idx(text, text.len()) as u32;
-                (first, OnceLock::new())
-            };
-            ids.iter().map(part).collect()
-        });
-        let (id, (first_line, lines)) = (ids[index], &parts[index]);
-        lines.get_or_init(|| {
-            Lines::of_part(&module.segment(id).text, module.start_of(id), *first_line)
-        })
+    pub fn lines(&self) -> Lines<'_> {
+        self.module.lines()
     }
 
     /// Replaces `span`, which must lie on character boundaries.
@@ -90,10 +52,7 @@ impl Document {
         if (self.module.len() - span.len()) as usize + text.len() > MAX_FILE_BYTES {
             return Err(Error::TooLarge);
         }
-        if let Some(lines) = Arc::make_mut(&mut self.lines).get_mut() {
-            lines.edit(span, text);
-        }
-        (self.parts, self.lowered) = Default::default();
+        self.lowered = Arc::default();
         Ok(Arc::make_mut(&mut self.module).edit(span, text))
     }
 
@@ -153,8 +112,4 @@ impl Document {
             });
         }
     }
-}
-
-fn within_limit(text: String) -> Result<String, Error> {
-    if text.len() > MAX_FILE_BYTES { Err(Error::TooLarge) } else { Ok(text) }
 }

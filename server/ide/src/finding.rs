@@ -96,8 +96,7 @@ impl Finding {
     }
 
     pub fn locate(&self, document: &Document, file: &str) -> LocatedFinding {
-        let (line, column) =
-            document.lines_around(self.span.start).line_and_column(self.span.start);
+        let (line, column) = document.lines().line_and_column(self.span.start);
         LocatedFinding {
             code: self.code.text(),
             severity: self.severity().text(),

@@ -8,7 +8,7 @@ use crate::Finding;
 const LOOKED_AT: usize = 16 << 10;
 
 /// The one finding for a file in another format. A file without a syntax error never is one.
-pub(crate) fn finding(module: &Module) -> Option<Finding> {
+pub fn foreign_format(module: &Module) -> Option<Finding> {
     let head = module.segments_in(Span::new(0, module.len().min(LOOKED_AT as u32)));
     let has_errors =
         |&id| module.segment(id).diagnostics.iter().any(|found| found.code == Code::Syntax);

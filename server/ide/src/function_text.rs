@@ -18,6 +18,8 @@ pub struct FunctionText {
     pub text: String,
     /// For each line of `text`, where it starts in the function's segment.
     starts: Vec<u32>,
+    /// And where it starts in `text`.
+    own_starts: Vec<u32>,
 }
 
 impl FunctionText {
@@ -46,6 +48,7 @@ impl FunctionText {
             if !(options.hide_records && record.is_some_and(|(id, _)| is_alone(function[id].span)))
             {
                 shown.starts.push(start);
+                shown.own_starts.push(shown.text.len() as u32);
                 shown.text.push_str(substitute.unwrap_or(content));
                 let record = record.map(|found| found.1).filter(|_| options.name_variables);
                 if let Some((record, variable)) =
@@ -69,6 +72,12 @@ impl FunctionText {
     /// The line, from 1, that shows an offset of the segment. For a hidden line, the one before it.
     pub fn line_of(&self, offset: u32) -> u32 {
         self.starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    /// A line, counted from 1.
+    pub fn line(&self, line: u32) -> Option<&str> {
+        let start = *self.own_starts.get(line.checked_sub(1)? as usize)?;
+        diff::lines(&self.text[start as usize..]).next()
     }
 
     /// Where a line, counted from 1, starts in the segment.

@@ -134,7 +134,7 @@ impl Run<'_> {
 
         let own = document.module().lookup(&Symbol::Global(name.clone()));
         let start = own.map_or(0, |it| document.module().span_of(it).start);
-        let first_line = document.lines_around(start).line_of(start) + 1;
+        let first_line = document.lines().line_of(start) + 1;
         let hunks = if new.is_none() {
             report
                 .notes

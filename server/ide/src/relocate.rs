@@ -1,8 +1,9 @@
 //! Placing in the user's document the findings about a later version of one of its functions.
 
 use irlens_ir::{Function, InstructionId, Module, Name, Span, Symbol};
+use rustc_hash::FxHashMap;
 
-use crate::{Comparison, Document};
+use crate::{Comparison, Document, Finding};
 
 /// Moves the findings of `comparison` from `module`, which holds its before side, to the function
 /// called `name` in `document`. Each goes to the record of the same variable or the instruction of
@@ -22,26 +23,42 @@ pub(crate) fn relocate(
     let home =
         definition.and_then(|found| Some((own.start_of(found.segment_id), document.lower(found)?)));
     let start = module.start_of(before.segment);
-    for finding in findings.iter_mut().chain(existing) {
+    let all = findings.iter().chain(&*existing).map(|finding: &Finding| {
         let entry =
             finding.span.start.checked_sub(start).and_then(|at| before.function.entry_at(at));
-        let wanted = Clues {
-            variable: finding.variable.as_deref(),
-            ..entry.map(|id| Clues::of(module, &before.function, id)).unwrap_or_default()
-        };
-        finding.span = home.as_ref().map_or(Span::new(0, 0), |(start, function)| {
-            let scored =
-                function.all_entries().map(|id| (wanted.score(&Clues::of(own, function, id)), id));
-            // The first of the best, as `max_by_key` would give the last.
-            let best = scored.filter(|(score, _)| *score > 0).min_by_key(|(score, _)| -score);
-            best.map_or(function.name_span, |(_, id)| function[id].span).shifted(*start)
-        });
-        finding.function = Some(name.plain());
-        finding.related = None;
+        let clues = entry.map(|id| Clues::of(module, &before.function, id)).unwrap_or_default();
+        Clues { variable: finding.variable.as_deref(), ..clues }
+    });
+    let all: Vec<Clues<'_>> = all.collect();
+    let spans: Vec<Span> = match &home {
+        Some((start, function)) => {
+            matches(own, function, &all).map(|span| span.shifted(*start)).collect()
+        }
+        None => vec![Span::NONE; all.len()],
+    };
+    for (finding, span) in findings.iter_mut().chain(existing).zip(spans) {
+        (finding.span, finding.function, finding.related) = (span, Some(name.plain()), None);
     }
 }
 
-#[derive(Default)]
+/// For each of `wanted`, the first of the entries that agree with it best.
+fn matches<'a>(
+    module: &'a Module,
+    function: &'a Function,
+    wanted: &'a [Clues<'a>],
+) -> impl Iterator<Item = Span> {
+    let mut firsts: FxHashMap<Clues<'_>, Option<Span>> =
+        wanted.iter().flat_map(|clues| clues.subsets()).map(|clues| (clues, None)).collect();
+    for id in function.all_entries() {
+        for clues in Clues::of(module, function, id).subsets() {
+            firsts.entry(clues).and_modify(|first| *first = first.or(Some(function[id].span)));
+        }
+    }
+    let best = move |clues: &Clues<'a>| clues.subsets().find_map(|clues| firsts[&clues]);
+    wanted.iter().map(best).map(|span| span.unwrap_or(function.name_span))
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Clues<'a> {
     variable: Option<&'a str>,
     /// The line and column in the function's own source: for inlined code, those of the call.
@@ -56,16 +73,26 @@ impl<'a> Clues<'a> {
         let described = entry.record().and_then(|it| function.name_of(it.locations.first()?.value));
         Clues {
             variable: entry.record().and_then(|it| Some(module.variable(&it.variable)?.name)),
-            place: module.inline_chain(&entry.debug_location).last().map(|at| (at.line, at.column)),
+            place: module
+                .inline_chain(&entry.debug_location)
+                .last()
+                .filter(|at| at.line > 0)
+                .map(|at| (at.line, at.column)),
             name: entry.name.as_ref().or(described),
         }
     }
 
-    fn score(&self, other: &Clues<'_>) -> i32 {
-        let is_same_place =
-            self.place.is_some_and(|place| place.0 > 0) && self.place == other.place;
-        4 * i32::from(self.variable.is_some() && self.variable == other.variable)
-            + 2 * i32::from(is_same_place)
-            + i32::from(self.name.is_some() && self.name == other.name)
+    /// The weightiest first: the variable outweighs the place, and that the name.
+    fn subsets(self) -> impl Iterator<Item = Clues<'a>> {
+        fn keep<T>(clue: Option<T>, is_kept: bool) -> Option<Option<T>> {
+            if is_kept { clue.map(Some) } else { Some(None) }
+        }
+        (1..8).rev().filter_map(move |bits: u8| {
+            Some(Clues {
+                variable: keep(self.variable, bits & 4 != 0)?,
+                place: keep(self.place, bits & 2 != 0)?,
+                name: keep(self.name, bits & 1 != 0)?,
+            })
+        })
     }
 }

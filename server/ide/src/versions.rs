@@ -6,7 +6,6 @@ use irlens_audit::Options;
 use irlens_exchange::{Contents, FreeNumbers, Steady};
 use irlens_ir::{Code, Definition, Function, Module, Name, Symbol};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use crate::{Cancel, CompareOptions, Comparison, Document, Error, Finding, compare};
 
@@ -67,10 +66,7 @@ pub fn audit_edits(
     current: &Module,
     cancel: &Cancel,
 ) -> Result<Vec<Finding>, Error> {
-    let address = |module: &Module, id| Arc::as_ptr(module.shared_segment(id));
-    let unedited: FxHashSet<_> = saved.segment_ids().iter().map(|&id| address(saved, id)).collect();
-    let edited =
-        current.segment_ids().iter().filter(|&&id| !unedited.contains(&address(current, id)));
+    let edited = current.segment_ids().iter().filter(|&&id| !current.shares_segment(saved, id));
     let mut findings = Vec::new();
     for new in edited.flat_map(|&id| current.definitions_in(id)) {
         let old =

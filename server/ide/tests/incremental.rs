@@ -24,7 +24,6 @@ impl Session {
             document: Document::new(text.to_owned(), 0).unwrap(),
             checker: Checker::default(),
         };
-        session.document.lines();
         session.update();
         session
     }
@@ -45,7 +44,7 @@ impl Session {
 
     fn messages(&self) -> Vec<String> {
         self.checker
-            .findings(self.document.module(), usize::MAX)
+            .findings(self.document.module())
             .into_iter()
             .map(|found| found.message)
             .collect()
@@ -81,17 +80,21 @@ proptest! {
             session.edit(range, &inserted);
             let fresh = Document::new(text.clone(), 0).unwrap();
             prop_assert_eq!(session.document.module().text(), text.as_str());
-            let around = fresh.lines_around(start as u32);
-            let place = around.line_and_column(start as u32);
-            prop_assert_eq!(session.document.lines().line_and_column(start as u32), place);
-            prop_assert_eq!(session.document.lines().line_span(place.0 - 1), around.line_span(place.0 - 1));
-            prop_assert_eq!(session.document.lines().line_and_column(text.len() as u32), fresh.lines().line_and_column(text.len() as u32));
+            let (lines, rope) = (session.document.lines(), ropey::Rope::from_str(&text));
+            prop_assert_eq!(lines.count() as usize, rope.len_lines());
+            for offset in [start, text.floor_char_boundary(text.len() / 2), text.len()] {
+                let line = rope.byte_to_line(offset);
+                let column = rope.byte_to_char(offset) - rope.line_to_char(line);
+                prop_assert_eq!(lines.line_and_column(offset as u32), (line as u32 + 1, column as u32 + 1));
+                let whole = rope.line(line).to_string();
+                prop_assert_eq!(&text[lines.line_span(line as u32).range()], whole.trim_end_matches(['\r', '\n']));
+            }
             prop_assert_eq!(session.document.item_at(start as u32), fresh.item_at(start as u32));
             if is_checked {
                 session.update();
                 let mut expected = survey(fresh.module(), None, CheckOptions::default()).findings;
                 expected.sort_by_key(|finding| finding.severity());
-                prop_assert_eq!(session.checker.findings(session.document.module(), usize::MAX), expected);
+                prop_assert_eq!(session.checker.findings(session.document.module()), expected);
             }
         }
     }

@@ -19,5 +19,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     checker.update(&edited, options, &Cancel::default()).unwrap();
     checker.note(&edited.edit(Span::from(start..start), &text[start..end]).unwrap());
     checker.update(&edited, options, &Cancel::default()).unwrap();
-    assert_eq!(checker.findings(edited.module(), usize::MAX), expected);
+    assert_eq!(checker.findings(edited.module()), expected);
 });

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::ops::Range;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -22,13 +22,15 @@ pub type Reply = Result<Value, Value>;
 pub struct Client {
     child: Child,
     stdin: Option<ChildStdin>,
-    incoming: Receiver<Value>,
+    incoming: Receiver<(Instant, Value)>,
     next_id: u64,
     unanswered: HashSet<u64>,
     replies: HashMap<u64, Reply>,
     encoding: Encoding,
     /// Notifications and requests from the server that nothing has waited for yet.
     pub inbox: Vec<Value>,
+    /// When the last byte came of the message that was last taken in, which was before its parse.
+    pub arrival: Instant,
     /// The result of `initialize`.
     pub server: Value,
     /// The answer to `workspace/configuration`.
@@ -36,7 +38,7 @@ pub struct Client {
     pub documents: HashMap<String, Text>,
 }
 
-fn read_message(reader: &mut impl BufRead) -> Option<Value> {
+fn read_message(reader: &mut impl BufRead) -> Option<(Instant, Value)> {
     let (mut length, mut line) = (0, String::new());
     while reader.read_line(&mut line).ok()? > 2 {
         length = line
@@ -46,7 +48,7 @@ fn read_message(reader: &mut impl BufRead) -> Option<Value> {
     }
     let mut body = vec![0; length];
     reader.read_exact(&mut body).ok()?;
-    serde_json::from_slice(&body).ok()
+    Some((Instant::now(), serde_json::from_slice(&body).ok()?))
 }
 
 impl Client {
@@ -75,6 +77,7 @@ impl Client {
             replies,
             encoding,
             inbox,
+            arrival: Instant::now(),
             server,
             settings,
             documents,
@@ -156,7 +159,8 @@ impl Client {
     }
 
     fn receive(&mut self) {
-        let mut message = self
+        let mut message;
+        (self.arrival, message) = self
             .incoming
             .recv_timeout(PATIENCE)
             .unwrap_or_else(|error| panic!("no message from the server: {error}"));
@@ -295,8 +299,11 @@ impl Client {
 
     /// Waits for the diagnostics of the document's current version, and forgets earlier ones.
     pub fn diagnostics(&mut self, uri: &str) -> Vec<Value> {
+        self.diagnostics_of(uri, self.text(uri).version)
+    }
+
+    pub fn diagnostics_of(&mut self, uri: &str, version: i64) -> Vec<Value> {
         const METHOD: &str = "textDocument/publishDiagnostics";
-        let version = self.text(uri).version;
         let mut params =
             self.wait_for(METHOD, |params| params["uri"] == uri && params["version"] == version);
         let is_older =

@@ -123,3 +123,21 @@ fn a_whole_large_module_is_run_pass_by_pass() {
     assert_eq!(result.steps, ["cgscc(inline)", "function(sroa)", "function(loop(loop-rotate))"]);
     assert_has(result.notes.concat(), "each pass ran on all functions before the next");
 }
+
+#[test]
+fn inlining_is_not_blamed_for_what_a_callee_of_a_callee_had() {
+    let early = "  call void @llvm.dbg.value(metadata i32 %d, metadata !11, metadata !DIExpression()), !dbg !12\n";
+    let text = case("clean-inline-twice")
+        .replace(early, "")
+        .replace("  %d = shl", &format!("{early}  %d = shl"))
+        .replace("call i32 @twice", "call i32 @middle")
+        + "define internal i32 @middle(i32 %v) !dbg !30 {
+             %r = call i32 @twice(i32 %v), !dbg !DILocation(line: 31, scope: !30)
+             ret i32 %r
+           }
+           !30 = distinct !DISubprogram(name: \"middle\", file: !1, line: 30, type: !4, spFlags: DISPFlagDefinition, unit: !0)\n";
+    let result =
+        server(json!({"opt": "opt-22"}), &text).request("irlens/preview", on_f("cgscc(inline)"));
+    assert!(!result["after"].as_str().unwrap().contains("call i32"), "{result}");
+    assert!(!each(&result["findings"], "severity").contains(&"warning"), "{result}");
+}

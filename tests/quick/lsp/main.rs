@@ -72,6 +72,33 @@ fn at_most_a_thousand_diagnostics_come_and_the_most_severe_first() {
 }
 
 #[test]
+fn a_kept_diagnostic_moves_with_its_function_and_with_what_it_points_at() {
+    let text = format!(
+        "@g = global i8 0\ndefine void @gap() {{\n  ret void\n}}\n{DOMINANCE}@g = global i8 1\n"
+    );
+    let mut client = irlens!().server();
+    client.open(URI, &text);
+    assert_eq!(client.diagnostics(URI).len(), 2);
+    for (old, new) in [("  ret void", "\n\n  ret void"), ("@g =", "\n@g ="), ("\n\n  ret", "ret")] {
+        client.replace(URI, old, new);
+        let mut fresh = irlens!().server();
+        fresh.open(URI, &client.text(URI).text);
+        assert_eq!(client.diagnostics(URI), fresh.diagnostics(URI));
+    }
+}
+
+#[test]
+fn a_large_file_arrives_whole() {
+    let filler = "; \"é\" \\ 😀\t a comment of some length\r\n".repeat(50_000);
+    let mut client = irlens!().server();
+    client.open(URI, &(filler + DOMINANCE));
+    assert_eq!(
+        client.diagnostics(URI)[0]["range"]["start"],
+        json!({"line": 50_003, "character": 4})
+    );
+}
+
+#[test]
 fn closing_clears_the_diagnostics() {
     let mut client = irlens!().server();
     client.open(URI, DOMINANCE);

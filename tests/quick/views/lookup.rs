@@ -22,7 +22,7 @@ fn locals_are_found_in_the_preview_and_metadata_in_the_document() {
     let (home, defined, hover) = look_up("%total.0, !7").unwrap();
     assert_eq!((home, defined.as_str()), (AFTER, "%total.0"));
     assert!(hover.contains("%total.0 = phi"), "{hover}");
-    assert_eq!(look_up("%done").unwrap().1, "done:");
+    assert_eq!(look_up("%done").unwrap().1, "done");
     let (home, defined, hover) = look_up("!7").unwrap();
     assert_eq!((home, defined.as_str()), (URI, "!7"));
     assert!(hover.contains("total"), "{hover}");

@@ -28,7 +28,7 @@ pub(super) fn check(checker: &mut Checker<'_>, node: &Node, itself: &Metadata, s
 
 #[inline]
 fn reference(checker: &mut Checker<'_>, owner: NodeKind, field: &Field, kind: FieldKind) {
-    let (name, value, span) = (field.name.text(), &field.value, field.span);
+    let (name, value, span) = (field.name.text(), &field.value, field.span());
     let class = match kind {
         FieldKind::Node(NodeClass::Any) => return,
         FieldKind::Node(class) | FieldKind::NonNull(class) => class,
@@ -64,7 +64,7 @@ fn reference(checker: &mut Checker<'_>, owner: NodeKind, field: &Field, kind: Fi
 }
 
 fn list(checker: &mut Checker<'_>, field: &Field, class: NodeClass) {
-    let (name, span, first) = (field.name.text(), field.span, checker.found.len());
+    let (name, span, first) = (field.name.text(), field.span(), checker.found.len());
     let is_list = checker.may_be_kind(&field.value, NodeKind::Tuple);
     well_formed!(checker, is_list, span, "`{name}` must be a list, `!{{…}}`");
     let Some(list) = checker.node(&field.value).filter(|_| is_list) else { return };
@@ -131,7 +131,7 @@ impl Rules<'_, '_> {
     fn rule(&mut self, name: F, holds: bool, rule: &str) {
         if !holds {
             self.checker
-                .malformed(self.node.field(name).map_or(self.span, |field| field.span), rule);
+                .malformed(self.node.field(name).map_or(self.span, |field| field.span()), rule);
         }
     }
 

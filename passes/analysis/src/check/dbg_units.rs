@@ -13,7 +13,7 @@ pub(super) fn check_list(checker: &mut Checker<'_>, name: &str, list: &Node, spa
     }
     for unit in &list.fields {
         let is_unit = checker.may_be_kind(&unit.value, NodeKind::CompileUnit);
-        well_formed!(checker, is_unit, unit.span, "`!llvm.dbg.cu` lists only compile units");
+        well_formed!(checker, is_unit, unit.span(), "`!llvm.dbg.cu` lists only compile units");
     }
     if !list.fields.is_empty() {
         version_flag(checker, span);

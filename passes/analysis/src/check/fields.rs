@@ -26,7 +26,7 @@ pub(super) fn check(checker: &mut Checker<'_>, node: &Node, itself: &Metadata, s
         return;
     }
     for field in &node.fields {
-        check_use(checker, &field.value, field.span);
+        check_use(checker, &field.value, field.span());
     }
     if node.kind == NodeKind::ArgList {
         let is_inline = matches!(itself, Metadata::Node(_));
@@ -49,7 +49,7 @@ fn is_readable(checker: &mut Checker<'_>, node: &Node, span: Span) -> bool {
     ensure!(checker, before(schema.since), schema.since == OLDEST, span, "there is no `!{kind}`");
     let mut seen: u64 = 0;
     for field in node.fields.iter().filter(|field| field.name != F::Positional) {
-        let (name, span) = (field.name.text(), field.span);
+        let (name, span) = (field.name.text(), field.span());
         let Some((place, known)) = schema.field(field.name) else {
             let hint = did_you_mean(name, schema.fields.iter().map(|known| known.name.text()));
             checker.error(span, format_args!("`!{kind}` has no field `{name}`{hint}"));
@@ -78,7 +78,7 @@ fn is_readable(checker: &mut Checker<'_>, node: &Node, span: Span) -> bool {
 fn value(checker: &mut Checker<'_>, field: &Field, kind: FieldKind) {
     use Metadata::*;
     let is_node = matches!(field.value, Id(_) | Node(_) | String(_) | Value(_));
-    let (name, span) = (field.name.text(), field.span);
+    let (name, span) = (field.name.text(), field.span());
     let (fits, wanted) = match (kind, &field.value) {
         (FieldKind::Unsigned(bits), value) => {
             let most = u64::MAX >> (64 - bits);
@@ -131,7 +131,7 @@ fn is_signed(value: &Metadata, bits: u32) -> bool {
 }
 
 fn word(checker: &mut Checker<'_>, field: &Field, words: &Vocabulary, is_set: bool) {
-    let (name, span, what) = (field.name.text(), field.span, words.description);
+    let (name, span, what) = (field.name.text(), field.span(), words.description);
     let written = match &field.value {
         Metadata::Word(written) if is_set || !written.contains('|') => written,
         value => {

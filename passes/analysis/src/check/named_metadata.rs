@@ -10,14 +10,15 @@ use super::{dbg_units, fields};
 
 pub(super) fn check(checker: &mut Checker<'_>, name: &str, list: &Node, span: Span) {
     let mut flags: FxHashSet<&str> = FxHashSet::default();
-    for Field { value, span, .. } in &list.fields {
-        fields::check_use(checker, value, *span);
+    for field in &list.fields {
+        let (value, span) = (&field.value, field.span());
+        fields::check_use(checker, value, span);
         let (Some(node), first) = (checker.node(value), checker.found.len()) else { continue };
         match name {
-            "llvm.module.flags" => flag(checker, node, *span, &mut flags),
+            "llvm.module.flags" => flag(checker, node, span, &mut flags),
             "llvm.ident" | "llvm.commandline" => {
                 let fits = matches!(&*node.fields, [only] if is_string(&only.value));
-                ensure!(checker, fits, *span, "each node of `!{name}` holds one string");
+                ensure!(checker, fits, span, "each node of `!{name}` holds one string");
             }
             _ => {}
         }
@@ -53,7 +54,7 @@ fn surviving_debug_info(checker: &mut Checker<'_>, list: &Node) {
             if let Some(fault) = fault {
                 let message = fault.message;
                 checker.error(
-                    operand.span,
+                    operand.span(),
                     format_args!("this keeps malformed debug info: {message}"),
                 );
                 checker.relate(first, metadata);

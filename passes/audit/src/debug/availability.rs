@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
-use irlens_ir::{BlockId, Fragment, Function, InstructionId, Record, RecordKind, Value};
+use irlens_analysis::{Given, join_locations};
+use irlens_ir::{BlockId, Fragment, Function, InstructionId, Record, RecordKind};
 
-use super::variables::{Instance, Variables, is_same_location};
+use super::variables::{Instance, Variables};
 
 /// After so many visits to blocks and records, locations end with their block.
 const MOST_VISITS: usize = 40_000_000;
@@ -29,8 +30,7 @@ enum Location {
     /// Behind a back edge that has not been followed yet.
     Unvisited,
     None,
-    /// What this record gives, with its operand replaced by this phi if there is one.
-    Given(InstructionId, Option<InstructionId>),
+    Given(Given),
 }
 
 fn extend(ranges: &mut Vec<Range<u32>>, new: Range<u32>) {
@@ -209,11 +209,11 @@ impl Flow<'_> {
             (_, Some(described)) if record.fragment().covers(piece) => {
                 match described.is_kill && !described.is_linked {
                     true => Location::None,
-                    false => Location::Given(id, None),
+                    false => Location::Given(Given { record: id, phi: None }),
                 }
             }
             // A fragment ends all of any value that it overlaps.
-            (Location::Given(earlier, _), _)
+            (Location::Given(Given { record: earlier, .. }), _)
                 if [record, self.record(earlier)]
                     .iter()
                     .all(|record| record.kind == RecordKind::Value)
@@ -233,62 +233,20 @@ impl Flow<'_> {
             place if is_first_round && place >= self.places[block.index()] => Location::Unvisited,
             place => self.exits[place],
         };
-        let (mut joined, mut agree, mut is_guess) = (Location::Unvisited, true, false);
+        let mut is_guess = false;
         for &from in predecessors {
             match exit(from) {
                 Location::None => return Location::None,
                 Location::Unvisited => is_guess |= self.places[from.index()] != usize::MAX,
-                location if joined == Location::Unvisited => joined = location,
-                location => agree &= self.is_same(joined, location),
+                Location::Given(_) => {}
             }
         }
         *is_settled &= !is_guess;
-        let Location::Given(template, _) = joined else { return Location::None };
-        if agree {
-            return joined;
-        }
-        let merges = |&phi: &InstructionId| {
-            self.function[phi].incoming().all(|(value, from)| match exit(from) {
-                location @ Location::Given(id, _) => {
-                    self.operand(location) == Some(value)
-                        && self.record(id).expression == self.record(template).expression
-                }
-                _ => true,
-            })
-        };
-        let mut tried = 0;
-        let phi = self.function.phis(block).inspect(|_| tried += 1).find(merges);
-        self.visits += tried;
-        phi.map_or(Location::None, |phi| Location::Given(template, Some(phi)))
-    }
-
-    fn operand(&self, location: Location) -> Option<Value> {
-        match location {
-            Location::Given(_, Some(phi)) => Some(phi.into()),
-            Location::Given(id, None) => match self.record(id).locations[..] {
-                [only] => Some(only.value),
-                _ => None,
-            },
-            _ => None,
-        }
-    }
-
-    fn is_same(&self, first: Location, second: Location) -> bool {
-        let (Location::Given(one, one_phi), Location::Given(other, other_phi)) = (first, second)
-        else {
-            return false;
-        };
+        let leaving = |from| if let Location::Given(it) = exit(from) { Some(it) } else { None };
         let is_in_memory = |id| self.variables.described(id).is_some_and(|found| found.is_linked);
-        match (one_phi, other_phi) {
-            _ if first == second => true,
-            (None, None) => {
-                is_in_memory(one) && is_in_memory(other)
-                    || is_same_location(self.record(one), self.record(other))
-            }
-            _ => {
-                self.operand(first) == self.operand(second)
-                    && self.record(one).expression == self.record(other).expression
-            }
-        }
+        let (joined, tried) =
+            join_locations(self.function, &self.variables.cfg, block, leaving, is_in_memory);
+        self.visits += tried;
+        joined.map_or(Location::None, Location::Given)
     }
 }

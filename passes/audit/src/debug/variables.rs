@@ -222,7 +222,7 @@ impl Variables {
             records().filter(|(_, record)| record.assigns() || !function.is_kill(record))
         {
             match homes.iter().find(|home| home.fragment().overlaps(record.fragment())) {
-                Some(home) => has_rivals |= !is_same_location(home, record),
+                Some(home) => has_rivals |= !home.has_location_of(record),
                 None if homes.len() < MOST_EDGES => homes.push(record),
                 None => has_rivals = true,
             }
@@ -297,15 +297,6 @@ impl Variables {
         };
         self.scopes.subprograms(module).map(absent).sum()
     }
-}
-
-pub fn is_same_location(first: &Record, second: &Record) -> bool {
-    let values = |record: &'_ Record| {
-        record.locations.iter().map(|operand| operand.value).collect::<SmallVec<[_; 2]>>()
-    };
-    first.assigns() == second.assigns()
-        && first.expression == second.expression
-        && values(first) == values(second)
 }
 
 /// The alloca of the entry block that a declare names.

@@ -1,6 +1,6 @@
 //! Lowering a segment: every top-level entity, but no function body.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use irlens_syntax::{Bodies, Element, ItemExtent, Lexer, SyntaxKind as S};
 use memchr::memmem::Finder;
@@ -35,7 +35,16 @@ pub(crate) fn segment(whole: &SharedText, items: &[ItemExtent], aliases: &TypeAl
     });
     let Lowerer { diagnostics, references, .. } = lowerer;
     let has_open_comment = items.iter().any(|item| item.has_open_comment);
-    Segment { text, entities, diagnostics, references, block_addresses, has_open_comment }
+    Segment {
+        line_ends: ropey::str_utils::byte_to_line_idx(&text, text.len()) as u32,
+        rope: OnceLock::new(),
+        text,
+        entities,
+        diagnostics,
+        references,
+        block_addresses,
+        has_open_comment,
+    }
 }
 
 fn find_block_addresses(text: &str, span: Span, found: &mut Vec<BlockAddress>) {

@@ -214,7 +214,7 @@ impl BodyLowerer<'_> {
         }
         let metadata = match locals.is_empty() {
             true => self.lowerer.metadata(element),
-            false => Metadata::Word(self.lowerer.text_of(element).into()),
+            false => Metadata::word(self.lowerer.text_of(element)),
         };
         Constant::new(Type::Metadata, ConstantKind::Metadata(metadata))
     }

@@ -1,13 +1,15 @@
 //! Lowering metadata.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use irlens_syntax::{Element, SyntaxKind as S};
+use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use crate::{
-    Attachment, Expression, Field, FieldName, Keyword as K, Metadata, Node, NodeKind, Symbol, Type,
-    dwarf,
+    Attachment, Expression, Field, FieldName, Keyword as K, Metadata, Node, NodeKind, Span, Symbol,
+    Type, dwarf,
 };
 
 impl Lowerer<'_> {
@@ -41,12 +43,14 @@ impl Lowerer<'_> {
                 .parse()
                 .map(Metadata::Unsigned)
                 .or_else(|_| text.parse().map(Metadata::Negative))
-                .unwrap_or_else(|_| Metadata::Word(text.into())),
-            (S::String, _) => Metadata::Text(self.unquoted(element).into()),
-            (S::MetadataString, _) => Metadata::String(self.unquoted(element).into()),
+                .unwrap_or_else(|_| Metadata::word(text)),
+            (S::String, _) => Metadata::Text(self.source.part(self.inside_quotes(element)).into()),
+            (S::MetadataString, _) => {
+                Metadata::String(self.source.part(self.inside_quotes(element)).into())
+            }
             (S::Word, K::Null) => Metadata::Null,
             (S::Word, K::True | K::False) => Metadata::Bool(element.keyword() == K::True),
-            (S::Word, _) => Metadata::Word(text.into()),
+            (S::Word, _) => shared_word(text, || Metadata::word(text)),
             (S::Operand, _) => {
                 Metadata::Value(Arc::new(self.constant_operand(element, Type::Unknown)))
             }
@@ -80,11 +84,11 @@ impl Lowerer<'_> {
                 if kind == NodeKind::Expression {
                     self.expression_element(child);
                 }
-                fields.push(Field {
-                    name: FieldName::Positional,
-                    value: self.field_value(child),
-                    span: child.span(),
-                });
+                fields.push(Field::new(
+                    FieldName::Positional,
+                    self.field_value(child),
+                    child.span(),
+                ));
             }
         }
         if self.diagnostics.len() > errors {
@@ -121,11 +125,12 @@ impl Lowerer<'_> {
             return None;
         };
         if children.next().is_none() {
-            return Some(Field { name, value: self.field_value(first), span: first.span() });
+            return Some(Field::new(name, self.field_value(first), first.span()));
         }
-        let flags: Vec<&str> = node.children().skip(1).map(|flag| self.text_of(flag)).collect();
-        let span = crate::Span::new(first.span().start, node.span().end);
-        Some(Field { name, value: Metadata::Word(flags.join(" | ").into()), span })
+        let flags = node.children().skip(1).map(|flag| self.text_of(flag));
+        let span = Span::new(first.span().start, node.span().end);
+        let joined = || Metadata::word(flags.collect::<Vec<&str>>().join(" | "));
+        Some(Field::new(name, shared_word(&self.text[span], joined), span))
     }
 
     fn expression_element(&mut self, element: Element<'_>) -> u64 {
@@ -156,4 +161,22 @@ impl Lowerer<'_> {
         let metadata = self.metadata(element);
         Expression::of_node(self.module?.node(&metadata)?)
     }
+}
+
+/// A few hundred tags and sets of flags fill a fifth of all fields, so each is made once.
+fn shared_word(written: &str, make: impl FnOnce() -> Metadata) -> Metadata {
+    const MOST: usize = 1024;
+    const LONGEST: usize = 256;
+    thread_local! {
+        static WORDS: RefCell<FxHashMap<Box<str>, Metadata>> = RefCell::default();
+    }
+    WORDS.with_borrow_mut(|words| {
+        words.get(written).cloned().unwrap_or_else(|| {
+            let word = make();
+            if words.len() < MOST && written.len() <= LONGEST {
+                words.insert(written.into(), word.clone());
+            }
+            word
+        })
+    })
 }

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::body::function;
 pub(crate) use self::entities::segment;
-use crate::{Code, Diagnostic, Module, Name, Span, Symbol, Type, excerpt};
+use crate::{Code, Diagnostic, Module, Name, SharedText, Span, Symbol, Type, excerpt};
 
 pub(crate) type TypeAliases = FxHashMap<Name, Type>;
 
@@ -28,6 +28,7 @@ thread_local! {
 
 /// What lowering a type, a constant or metadata needs, inside a function body or outside.
 struct Lowerer<'a> {
+    source: &'a SharedText,
     text: &'a str,
     aliases: &'a TypeAliases,
     /// Present in a function body, where references are checked at once instead of kept.
@@ -39,9 +40,13 @@ struct Lowerer<'a> {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(text: &'a str, aliases: &'a TypeAliases, module: Option<&'a Module>) -> Lowerer<'a> {
+    fn new(
+        source: &'a SharedText,
+        aliases: &'a TypeAliases,
+        module: Option<&'a Module>,
+    ) -> Lowerer<'a> {
         let (diagnostics, references, types) = Default::default();
-        Lowerer { text, aliases, module, diagnostics, references, types }
+        Lowerer { source, text: source, aliases, module, diagnostics, references, types }
     }
 
     #[inline]
@@ -56,8 +61,13 @@ impl<'a> Lowerer<'a> {
 
     /// The inside of a token that ends in a quoted string.
     fn unquoted(&self, token: Element<'_>) -> &'a str {
-        let text = self.text_of(token);
-        text.split_once('"').map_or(text, |(_, rest)| &rest[..rest.len() - 1])
+        &self.text[self.inside_quotes(token)]
+    }
+
+    fn inside_quotes(&self, token: Element<'_>) -> Span {
+        let span = token.span();
+        let quote = self.text_of(token).bytes().position(|byte| byte == b'"');
+        quote.map_or(span, |quote| Span::new(span.start + quote as u32 + 1, span.end - 1))
     }
 
     /// The number of `!12`, `#3` or `^4`.

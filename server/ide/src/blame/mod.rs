@@ -72,7 +72,7 @@ pub fn blame<T: Send>(
     options: BlameOptions<'_>,
     keep: impl Fn(Step) -> T + Sync,
 ) -> Result<Blame<T>, Error> {
-    if let Some(foreign) = crate::foreign::finding(document.module()) {
+    if let Some(foreign) = crate::foreign_format(document.module()) {
         return Err(Error::Refused(foreign.message));
     }
     let cancel = &options.compare.cancel;

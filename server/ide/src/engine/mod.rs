@@ -180,7 +180,7 @@ impl Engine {
         purpose: Purpose,
         cancel: &Cancel,
     ) -> Result<Transformed, Error> {
-        if let Some(foreign) = crate::foreign::finding(module) {
+        if let Some(foreign) = crate::foreign_format(module) {
             return Err(Error::Refused(foreign.message));
         }
         let transformed = match &self.runner {

@@ -38,6 +38,16 @@ pub fn definition(document: &Document, offset: u32) -> Option<Destination> {
     }
 }
 
+/// The definition in `module` of a name that `text`, a piece taken out of it, does not define.
+pub(crate) fn definition_in(module: &Module, text: &Document, offset: u32) -> Option<Destination> {
+    let Mention { target, span, .. } = Mention::at(text, offset)?;
+    let symbol = match target {
+        Target::Symbol(symbol) => symbol,
+        Target::Local { name, .. } => Symbol::Type(name),
+    };
+    of_symbol(module, &symbol, span)
+}
+
 /// From a value or a global to its named struct, and from a debug node to its source type.
 pub fn type_definition(document: &Document, offset: u32) -> Option<Destination> {
     let (module, mention) = (document.module(), Mention::at(document, offset)?);

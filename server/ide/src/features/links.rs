@@ -42,7 +42,7 @@ fn links_in(module: &Module, id: SegmentId, detail: Option<Span>) -> Vec<Link> {
         } else {
             detail.map(|_| FieldName::Line)?
         };
-        link(node.field(field)?.span, node)
+        link(node.field(field)?.span(), node)
     });
     let mut links: Vec<Link> = in_nodes.collect();
     let Some(detail) = detail else { return links };

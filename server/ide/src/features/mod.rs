@@ -34,6 +34,7 @@ mod symbols;
 pub use assists::{Assist, AssistKind, assists};
 pub use call_hierarchy::{Calls, callable_at, incoming_calls, outgoing_calls};
 pub use completion::{Completion, CompletionKind, Completions, completions};
+pub(crate) use definition::definition_in;
 pub use definition::{Destination, definition, type_definition};
 pub use demangle::demangle;
 pub use extract::{Extraction, extract};

@@ -1,8 +1,7 @@
-//! What a debugger shows for one piece of one variable at the top of each block: the location that
-//! all paths agree on, or the phi that merges theirs.
+//! What a debugger shows for one piece of one variable at the top of each block, and if nothing, why.
 
-use irlens_analysis::Cfg;
-use irlens_ir::{BlockId, Function, InstructionId, Record, Value};
+use irlens_analysis::{Cfg, Given, join_locations};
+use irlens_ir::{BlockId, Function, InstructionId};
 use rustc_hash::FxHashMap;
 
 /// Loops settle in a few rounds. A phi can undo an earlier round's verdict, so there is a limit.
@@ -14,8 +13,7 @@ pub enum Shown {
     Unset,
     /// Ended by this record, or else by paths that disagree.
     Lost(Option<InstructionId>),
-    /// What the record says, with `phi` for its operand where one has merged the paths since.
-    Value { record: InstructionId, phi: Option<InstructionId> },
+    Value(Given),
 }
 
 /// `last` is what each block that has a record of the piece leaves it showing.
@@ -57,34 +55,9 @@ fn join(
     if arriving().any(|other| other == Shown::Unset) {
         return Shown::Unset;
     }
-    let Shown::Value { record, .. } = first else { return Shown::Lost(None) };
-    let ours = location(function, first);
-    if arriving().all(|other| location(function, other) == ours) {
-        return first;
+    if arriving().any(|other| matches!(other, Shown::Lost(_))) {
+        return Shown::Lost(None);
     }
-    let merges = |&phi: &InstructionId| {
-        function[phi].incoming().all(|(value, from)| {
-            let merged = ours.as_ref().map(|ours| (Operands::One(value), ours.1));
-            leaving(from).is_none_or(|other| location(function, other) == merged)
-        })
-    };
-    let phi = function.phis(block).find(merges);
-    phi.map_or(Shown::Lost(None), |phi| Shown::Value { record, phi: Some(phi) })
-}
-
-#[derive(PartialEq)]
-enum Operands {
-    One(Value),
-    Many(Vec<Value>),
-}
-
-fn location(function: &Function, shown: Shown) -> Option<(Operands, &[u64])> {
-    let Shown::Value { record, phi } = shown else { return None };
-    let Record { locations, expression, .. } = function[record].record()?;
-    let operands = match (phi, &locations[..]) {
-        (Some(phi), _) => Operands::One(phi.into()),
-        (None, [only]) => Operands::One(only.value),
-        (None, many) => Operands::Many(many.iter().map(|operand| operand.value).collect()),
-    };
-    Some((operands, &expression.0))
+    let given = |from| if let Shown::Value(given) = leaving(from)? { Some(given) } else { None };
+    join_locations(function, cfg, block, given, |_| false).0.map_or(Shown::Lost(None), Shown::Value)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use irlens_analysis::{Cfg, CheckOptions, check_function};
+use irlens_analysis::{Cfg, CheckOptions, Given, check_function};
 use irlens_ir::{
     BlockId, Code, FieldName, Fragment, Function, InstructionId, Module, Record, excerpt,
 };
@@ -237,7 +237,7 @@ impl<'a> Side<'a> {
     fn changes(&self, records: &[&Placed<'_>]) -> Vec<(usize, Shown)> {
         let function = self.subject.function;
         let effect = |placed: &Placed<'_>| match operands(function, placed.record) {
-            Some(_) => Shown::Value { record: placed.id, phi: None },
+            Some(_) => Shown::Value(Given { record: placed.id, phi: None }),
             None => Shown::Lost(Some(placed.id)),
         };
         // A declare holds for the whole function, wherever it stands.
@@ -268,7 +268,7 @@ impl<'a> Side<'a> {
             Shown::Unset => return None,
             Shown::Lost(Some(id)) => (State::Lost, "a record ends it".to_owned(), Some(line(id))),
             Shown::Lost(None) => (State::Lost, "the paths to here disagree".to_owned(), None),
-            Shown::Value { record: id, phi } => {
+            Shown::Value(Given { record: id, phi }) => {
                 let record = function[id].record()?;
                 let mut text = match phi {
                     Some(phi) => function.display(phi.into()).to_string(),

@@ -8,12 +8,12 @@ use tower_lsp::ls_types::*;
 
 use super::server::Snapshot;
 
-pub fn offset(lines: &Lines, position: Position, encoding: Encoding) -> u32 {
+pub fn offset(lines: Lines<'_>, position: Position, encoding: Encoding) -> u32 {
     lines.offset(irlens_ide::Position { line: position.line, column: position.character }, encoding)
 }
 
 /// What is out of range is clamped, and a reversed range is turned round.
-pub fn span(lines: &Lines, range: Range, encoding: Encoding) -> Span {
+pub fn span(lines: Lines<'_>, range: Range, encoding: Encoding) -> Span {
     let (start, end) = (offset(lines, range.start, encoding), offset(lines, range.end, encoding));
     Span::new(start.min(end), start.max(end))
 }

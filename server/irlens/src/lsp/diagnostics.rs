@@ -3,16 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use irlens_ide::{Cancel, Checker, Error, Finding};
+use irlens_ide::{Cancel, Error, Finding};
+use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
 use super::documents::{Event, OpenDocument};
 use super::server::{Server, lock};
+use super::shown::Shown;
 use super::work;
-
-/// Editors slow down on more, and nobody reads them.
-const MOST: usize = 1000;
 
 /// Publishes the diagnostics of one document for as long as it is open. Edits that arrive during a
 /// check are checked together next.
@@ -21,26 +20,39 @@ pub async fn push(server: Server, uri: Uri, open: Arc<OpenDocument>) {
     let mut has_published = false;
     while *events.borrow_and_update() != Event::Closed {
         if !server.pulls_diagnostics.load(Ordering::Relaxed) {
-            match current(&server, &uri, &open).await {
-                Ok(_) if events.has_changed().unwrap_or(true) => {}
-                Ok((version, found)) => {
-                    has_published = true;
-                    server.client.publish_diagnostics(uri.clone(), found, Some(version)).await;
-                }
+            let (to, name, edits) = (server.clone(), uri.clone(), events.clone());
+            let send = move |version: i32, found: &[&Diagnostic]| {
+                let is_newest = !edits.has_changed().unwrap_or(true);
+                is_newest.then(|| publish(&to, &name, found, Some(version))).is_some()
+            };
+            match with_current(&server, &uri, &open, send).await {
+                Ok(is_sent) => has_published |= is_sent,
                 Err(error) => server.tell(
                     MessageType::ERROR,
                     format!("cannot check {}: {}", uri.as_str(), error.message),
                 ),
             }
         } else if std::mem::take(&mut has_published) {
-            server.client.publish_diagnostics(uri.clone(), Vec::new(), None).await;
+            publish(&server, &uri, &[], None);
         }
         events.changed().await.ok();
     }
     // If it was opened again, the new task may already have published.
     if has_published && server.open_document(&uri).is_err() {
-        server.client.publish_diagnostics(uri, Vec::new(), None).await;
+        publish(&server, &uri, &[], None);
     }
+}
+
+/// tower-lsp would first copy the diagnostics into a tree of JSON values, at five times the cost.
+fn publish(server: &Server, uri: &Uri, diagnostics: &[&Diagnostic], version: Option<i32>) {
+    #[derive(Serialize)]
+    struct Params<'a> {
+        uri: &'a Uri,
+        diagnostics: &'a [&'a Diagnostic],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        version: Option<i32>,
+    }
+    server.outbox.notify("textDocument/publishDiagnostics", Params { uri, diagnostics, version });
 }
 
 pub async fn pull(server: &Server, uri: Uri) -> Result<DocumentDiagnosticReportResult> {
@@ -51,7 +63,10 @@ pub async fn pull(server: &Server, uri: Uri) -> Result<DocumentDiagnosticReportR
         wake_all(server);
     }
     let items = match server.open_document(&uri) {
-        Ok(open) => current(server, &uri, &open).await?.1,
+        Ok(open) => {
+            let copy = |_, found: &[&Diagnostic]| found.iter().copied().cloned().collect();
+            with_current(server, &uri, &open, copy).await?
+        }
         Err(_) => Vec::new(),
     };
     let full_document_diagnostic_report = FullDocumentDiagnosticReport { result_id: None, items };
@@ -93,35 +108,32 @@ fn wake_all(server: &Server) {
     lock(&server.documents).values().for_each(|open| open.events.send_modify(|_| {}));
 }
 
-/// The diagnostics of the newest version, and that version.
-async fn current(
+/// Hands the newest version, and its diagnostics, to `take`.
+async fn with_current<T: Send + 'static>(
     server: &Server,
     uri: &Uri,
     open: &Arc<OpenDocument>,
-) -> Result<(i32, Vec<Diagnostic>)> {
+    take: impl FnOnce(i32, &[&Diagnostic]) -> T + Send + 'static,
+) -> Result<T> {
     let (server, uri, open) = (server.clone(), uri.clone(), open.clone());
-    work::run(move |cancel: &Cancel| -> std::result::Result<_, Error> {
-        // A check that panicked may have left the checker half updated.
-        let mut checker = open.checker.lock().unwrap_or_else(|poisoned| {
-            open.checker.clear_poison();
-            let mut checker = poisoned.into_inner();
-            *checker = Checker::default();
-            checker
+    work::run(move |cancel: &Cancel| -> std::result::Result<T, Error> {
+        // A check that panicked may have left it half updated.
+        let mut shown = open.shown.lock().unwrap_or_else(|poisoned| {
+            open.shown.clear_poison();
+            let mut shown = poisoned.into_inner();
+            *shown = Shown::default();
+            shown
         });
         let mut text = lock(&open.text);
         let (snapshot, changes) =
             (server.snapshot_of(&uri, text.document.clone()), std::mem::take(&mut text.changes));
         let extra: Vec<Finding> = text.extra.values().flatten().cloned().collect();
         drop(text);
-        let module = snapshot.document.module();
-        changes.iter().for_each(|change| checker.note(change));
-        checker.update(&snapshot.document, snapshot.settings.check_options(), cancel)?;
-        let mut findings = checker.findings(module, MOST);
-        findings.extend(extra);
-        findings.sort_by_key(Finding::severity);
-        let diagnostics =
-            findings.into_iter().take(MOST).map(|finding| snapshot.diagnostic(finding));
-        Ok((snapshot.document.version, diagnostics.collect()))
+        let (version, found) =
+            (snapshot.document.version, shown.update(&snapshot, &changes, extra, cancel)?);
+        // The next edit would have to copy a module that a snapshot still holds.
+        drop(snapshot);
+        Ok(take(version, &found))
     })
     .await
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use irlens_ide::{Checker, Document, Error, Finding};
+use irlens_ide::{Document, Error, Finding};
 use irlens_ir::{Change, Module, Span};
 use tokio::sync::watch;
 use tower_lsp::ls_types::{
@@ -11,12 +11,13 @@ use tower_lsp::ls_types::{
 };
 
 use super::server::{Server, lock};
+use super::shown::Shown;
 use super::{convert, diagnostics, live};
 
 pub struct OpenDocument {
     pub text: Mutex<Text>,
     /// Locked for as long as a check runs, so never on the protocol thread.
-    pub checker: Mutex<Checker>,
+    pub shown: Mutex<Shown>,
     /// Ticks whenever the diagnostics may have changed, as they do with every edit. The last tick
     /// is `Closed`.
     pub events: watch::Sender<Event>,
@@ -53,7 +54,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
         return;
     }
     close(server, &uri);
-    let document = match Document::with_lines(text, version) {
+    let document = match Document::new(text, version) {
         Ok(document) => document,
         Err(error) => return refuse(server, &uri, &error),
     };
@@ -64,7 +65,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
             changes: Vec::new(),
             extra: BTreeMap::new(),
         }),
-        checker: Mutex::default(),
+        shown: Mutex::default(),
         tokens: Mutex::default(),
         events: watch::Sender::new(Event::Version(version)),
     });

@@ -35,7 +35,7 @@ impl Server {
         self.read(&text_document.uri, move |snapshot, _| {
             let text = Snapshot { document: Document::new(text, 0)?, ..snapshot.clone() };
             let (document, offset) = (snapshot.document.module(), text.offset(position));
-            Ok(look_up(document, text.document.module(), offset).map(|found| {
+            Ok(look_up(document, &text.document, offset).map(|found| {
                 let (in_text, home, span) = match found.target {
                     LookupTarget::InText(span) => (true, &text, span),
                     LookupTarget::InDocument(span) => (false, snapshot, span),

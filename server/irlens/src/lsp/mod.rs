@@ -13,6 +13,7 @@ mod diagnostics;
 mod documents;
 mod editing;
 mod hand_edits;
+mod large_text;
 mod lit;
 mod live;
 mod llvm;
@@ -23,6 +24,7 @@ mod pictures;
 mod preview;
 mod reduce;
 mod server;
+mod shown;
 mod transport;
 mod work;
 
@@ -43,7 +45,8 @@ pub fn serve() -> Result<Status> {
         .enable_time()
         .thread_stack_size(crate::STACK_BYTES)
         .build()?;
-    let (service, socket) = LspService::build(Server::new)
+    let outbox = transport::Outbox::default();
+    let (service, socket) = LspService::build(|client| Server::new(client, outbox.clone()))
         .custom_method("irlens/preview", Server::preview)
         .custom_method("irlens/blame", Server::blame)
         .custom_method("irlens/passes", Server::passes)
@@ -58,7 +61,7 @@ pub fn serve() -> Result<Status> {
     #[cfg(unix)]
     live::close_all_on_signal(server.clone())?;
     runtime.spawn(llvm::watch(server.clone()));
-    runtime.block_on(transport::run(service, socket));
+    runtime.block_on(transport::run(service, socket, outbox));
     server.live.close_all();
     runtime.shutdown_timeout(CLEAN_UP);
     Ok(if server.is_shut_down.load(Ordering::Relaxed) { Status::Clean } else { Status::Problems })

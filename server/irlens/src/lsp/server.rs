@@ -13,6 +13,7 @@ use tower_lsp::ls_types::{ClientCapabilities, InitializeParams, Uri};
 use super::configuration::Configuration;
 use super::documents::OpenDocument;
 use super::live::LivePreviews;
+use super::transport::Outbox;
 use super::{capabilities, work};
 
 /// A handle on the state, cheap to clone into a task.
@@ -21,6 +22,7 @@ pub struct Server(Arc<State>);
 
 pub struct State {
     pub client: Client,
+    pub outbox: Outbox,
     /// What the client said in `initialize`.
     pub peer: OnceLock<InitializeParams>,
     pub configuration: Mutex<Configuration>,
@@ -57,9 +59,10 @@ impl Deref for Server {
 }
 
 impl Server {
-    pub fn new(client: Client) -> Server {
+    pub fn new(client: Client, outbox: Outbox) -> Server {
         Server(Arc::new(State {
             client,
+            outbox,
             peer: OnceLock::new(),
             configuration: Mutex::default(),
             documents: Mutex::default(),

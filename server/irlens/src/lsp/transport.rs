@@ -10,17 +10,19 @@ use std::time::Duration;
 use futures::{SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LspService};
 use tower_service::Service;
 
+use super::large_text;
 use super::server::Server;
 
 /// Room for the largest file, with its escapes.
 const MAX_MESSAGE_BYTES: u64 = 3 * irlens_ide::MAX_FILE_BYTES as u64 / 2;
-/// Reading a message takes twice its size in buffers, which past this size are worth giving back.
-const LARGE_MESSAGE_BYTES: u64 = 4 << 20;
+/// Past this size, the text of a file is worth reading in place.
+const LARGE_MESSAGE_BYTES: u64 = 1 << 20;
 const MAX_HEADER_BYTES: u64 = 1024;
 /// How long requests that are under way get to finish once the client has gone.
 const GRACE: Duration = Duration::from_secs(2);
@@ -42,40 +44,83 @@ enum Message {
     Response(Response),
 }
 
+/// Where messages wait for the thread that writes them. Any thread may post one.
+#[derive(Clone)]
+pub struct Outbox(mpsc::Sender<Outgoing>);
+
+enum Outgoing {
+    Message(Message),
+    Json(Vec<u8>),
+    /// Answered once all before it is written.
+    Mark(oneshot::Sender<()>),
+}
+
+impl Default for Outbox {
+    fn default() -> Outbox {
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || {
+            receiver.iter().try_for_each(|next| match next {
+                Outgoing::Message(message) => write(&serde_json::to_vec(&message)?),
+                Outgoing::Json(body) => write(&body),
+                Outgoing::Mark(reached) => reached.send(()).or(Ok(())),
+            })
+        });
+        Outbox(sender)
+    }
+}
+
+impl Outbox {
+    fn post(&self, message: Message) {
+        self.0.send(Outgoing::Message(message)).ok();
+    }
+
+    pub fn notify(&self, method: &str, params: impl Serialize) {
+        #[derive(Serialize)]
+        struct Notification<'a, P> {
+            jsonrpc: &'a str,
+            method: &'a str,
+            params: P,
+        }
+        let body = serde_json::to_vec(&Notification { jsonrpc: "2.0", method, params });
+        self.0.send(Outgoing::Json(body.expect("the keys of LSP's objects are strings"))).ok();
+    }
+
+    async fn drained(&self) {
+        let (mark, reached) = oneshot::channel();
+        self.0.send(Outgoing::Mark(mark)).ok();
+        reached.await.ok();
+    }
+}
+
 /// Serves until `exit`, or until the client is gone.
-pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
+pub async fn run(mut service: LspService<Server>, socket: ClientSocket, outbox: Outbox) {
     let (received, mut incoming) = tokio::sync::mpsc::channel(64);
-    // `None` stops the writer.
-    let (outgoing, to_write) = mpsc::channel::<Option<Message>>();
     std::thread::spawn(move || {
         let mut input = BufReader::with_capacity(1 << 16, io::stdin());
         std::iter::from_fn(|| read(&mut input))
             .try_for_each(|message| received.blocking_send(message))
     });
-    let writer =
-        std::thread::spawn(move || to_write.iter().map_while(|next| next).try_for_each(write));
-    let send = {
-        let outgoing = outgoing.clone();
-        move |message: Option<Message>| drop(message.map(|message| outgoing.send(Some(message))))
-    };
     let (requests, mut responses) = socket.split();
-    let forward = send.clone();
-    tokio::spawn(requests.map(move |request| forward(Some(Message::Request(request)))).count());
+    let forward = outbox.clone();
+    tokio::spawn(requests.map(move |request| forward.post(Message::Request(request))).count());
 
     let mut running = JoinSet::new();
     while let Some(message) = incoming.recv().await {
         while running.try_join_next().is_some() {}
         match message {
-            Err(error) => send(Some(Message::Response(Response::from_error(Id::Null, error)))),
+            Err(error) => outbox.post(Message::Response(Response::from_error(Id::Null, error))),
             Ok(Message::Response(response)) => drop(responses.send(response).await),
             Ok(Message::Request(request)) => {
                 let is_exit = request.method() == "exit";
                 if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
                     break;
                 }
-                let (call, send) = (service.call(request), send.clone());
-                let mut handler =
-                    Box::pin(async move { send(call.await.ok().flatten().map(Message::Response)) });
+                let (call, outbox) = (service.call(request), outbox.clone());
+                let mut handler = Box::pin(async move {
+                    if let Ok(Some(response)) = call.await {
+                        outbox.post(Message::Response(response));
+                    }
+                });
                 // The first poll is made here, so that handlers start in the order of their messages.
                 if futures::poll!(&mut handler).is_pending() {
                     running.spawn(handler);
@@ -87,8 +132,7 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
         }
     }
     tokio::time::timeout(GRACE, running.join_all()).await.ok();
-    outgoing.send(None).ok();
-    tokio::time::timeout(GRACE, tokio::task::spawn_blocking(move || writer.join())).await.ok();
+    tokio::time::timeout(GRACE, outbox.drained()).await.ok();
 }
 
 /// The next message, or why it is none. Nothing at all if the session cannot go on.
@@ -118,7 +162,18 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
     }
     let mut body = Vec::with_capacity(length as usize);
     input.take(length).read_to_end(&mut body).ok().filter(|&read| read as u64 == length)?;
-    let message = match serde_json::from_slice(&body) {
+    let text = (length > LARGE_MESSAGE_BYTES).then(|| large_text::take(&mut body)).flatten();
+    let envelope = text.transpose().and_then(|text| {
+        let mut envelope: Envelope = serde_json::from_slice(&body)?;
+        if let Some(text) = text
+            && let Some(place) =
+                envelope.params.as_mut().and_then(|it| it.pointer_mut("/textDocument/text"))
+        {
+            *place = Value::String(text);
+        }
+        Ok(envelope)
+    });
+    Some(match envelope {
         Ok(Envelope { method: Some(method), id, params, .. }) => {
             let request = id.into_iter().fold(Request::build(method), |request, id| request.id(id));
             Ok(Message::Request(
@@ -134,17 +189,11 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
         }
         Err(error) if !error.is_data() => Err(Error::parse_error()),
         _ => Err(Error::invalid_request()),
-    };
-    drop(body);
-    if length > LARGE_MESSAGE_BYTES {
-        crate::release_free_memory();
-    }
-    Some(message)
+    })
 }
 
-fn write(message: Message) -> io::Result<()> {
-    let body = serde_json::to_vec(&message)?;
+fn write(body: &[u8]) -> io::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())?;
+    out.write_all(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat())?;
     out.flush()
 }

@@ -157,7 +157,7 @@ impl Report {
             cause: finding.cause(),
             test: origin.test,
             severity: finding.severity(),
-            end: document.lines_around(end).line_and_column(end),
+            end: document.lines().line_and_column(end),
             exhibit: None,
         };
         let is_text = self.format == Format::Text;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use irlens_ide::{Comparison, Finding, LocatedFinding, diff};
+use irlens_ide::{Comparison, Finding, LocatedFinding};
 use irlens_ir::{Severity, Span};
 
 use super::groups::{self, Group as FindingGroup};
@@ -59,9 +59,7 @@ pub(super) fn finding(
         group = group.element(snippet(input, *span, AnnotationKind::Context, Some(label)));
     }
     let after = comparison.zip(finding.after_line);
-    if let Some(text) = after.and_then(|(comparison, line)| {
-        diff::lines(&comparison.after.shown.text).nth(line as usize - 1)
-    }) {
+    if let Some(text) = after.and_then(|(comparison, line)| comparison.after.shown.line(line)) {
         group = group.element(Level::NOTE.with_name("after").message(printable(text.trim())));
     }
     for &(name, text) in notes {
@@ -79,7 +77,7 @@ fn snippet<'a>(
     label: Option<&'a str>,
 ) -> Snippet<'a, Annotation<'a>> {
     let document = &input.source.document;
-    let lines = document.lines_around(span.start);
+    let lines = document.lines();
     let number = lines.line_of(span.start);
     let mut shown = lines.line_span(number);
     let start = span.start.min(shown.end);

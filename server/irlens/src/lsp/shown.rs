@@ -1,0 +1,80 @@
+//! The diagnostics of a document in LSP's form, kept from one version to the next.
+//!
+//! LSP has no way to send only what changed, and optimised code has hints by the hundred. So a
+//! diagnostic is converted once, and after that only moved up or down.
+
+use irlens_ide::{Cancel, Checker, Error, Finding, Kept, foreign_format};
+use irlens_ir::{Change, Place};
+use rustc_hash::FxHashMap;
+use tower_lsp::ls_types::Diagnostic;
+
+use super::server::Snapshot;
+
+/// Editors slow down on more, and nobody reads them.
+const MOST: usize = 1000;
+
+#[derive(Default)]
+pub struct Shown {
+    checker: Checker,
+    entries: Vec<Box<Entry>>,
+}
+
+struct Entry {
+    /// Absent if it cannot be used again.
+    serial: Option<u64>,
+    /// Where its segment started when it was last used.
+    first_line: u32,
+    diagnostic: Diagnostic,
+}
+
+impl Shown {
+    /// Catches up with `changes`, which led to `snapshot`. `extra` is shown besides.
+    pub fn update(
+        &mut self,
+        snapshot: &Snapshot,
+        changes: &[Change],
+        extra: Vec<Finding>,
+        cancel: &Cancel,
+    ) -> Result<Vec<&Diagnostic>, Error> {
+        let module = snapshot.document.module();
+        changes.iter().for_each(|change| self.checker.note(change));
+        self.checker.update(&snapshot.document, snapshot.settings.check_options(), cancel)?;
+
+        let new = |finding: Finding, serial: Option<u64>, first_line: u32| {
+            Box::new(Entry { serial, first_line, diagnostic: snapshot.diagnostic(finding) })
+        };
+        let mut old: FxHashMap<Option<u64>, Box<Entry>> =
+            self.entries.drain(..).map(|entry| (entry.serial, entry)).collect();
+        let entry = |Kept { serial, segment, diagnostic }: Kept<'_>| {
+            let first_line = module.first_line_of(segment);
+            if let Some(mut entry) = old.remove(&Some(serial)) {
+                entry.move_to(first_line);
+                return entry;
+            }
+            let place = diagnostic.related.as_ref().map(|related| &related.place);
+            let moves_as_one = !matches!(place, Some(Place::DefinitionOf(_)));
+            let finding = Finding::of_diagnostic(module, segment, diagnostic);
+            new(finding, moves_as_one.then_some(serial), first_line)
+        };
+        match foreign_format(module) {
+            Some(finding) => self.entries.push(new(finding, None, 0)),
+            None => self.entries.extend(self.checker.ranked(module).take(MOST).map(entry)),
+        }
+        self.entries.extend(extra.into_iter().map(|finding| new(finding, None, 0)));
+        self.entries.sort_by_key(|entry| entry.diagnostic.severity);
+        self.entries.truncate(MOST);
+        Ok(self.entries.iter().map(|entry| &entry.diagnostic).collect())
+    }
+}
+
+impl Entry {
+    fn move_to(&mut self, first_line: u32) {
+        let from = std::mem::replace(&mut self.first_line, first_line);
+        let Diagnostic { range, related_information, .. } = &mut self.diagnostic;
+        let related = related_information.iter_mut().flatten();
+        for range in related.map(|related| &mut related.location.range).chain([range]) {
+            range.start.line = range.start.line - from + first_line;
+            range.end.line = range.end.line - from + first_line;
+        }
+    }
+}

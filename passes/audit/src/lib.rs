@@ -107,7 +107,15 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     if proof::are_alike(&pair) {
         return Audit { exercised: records, ..audit };
     }
-    let Outcome { findings, exercised, is_checked, obstacle } = investigate(&pair, options);
+    let Outcome { mut findings, exercised, mut is_checked, mut obstacle } =
+        investigate(&pair, options);
+    if let Some(at) = findings.iter().position(|found| found.1.code == Code::BehaviourDiffers)
+        && let Some(name) = new_runtime_symbol(before, after)
+    {
+        findings.remove(at);
+        let name = irlens_ir::excerpt(name);
+        (is_checked, obstacle) = (false, Some(format!("it has been instrumented, with `@{name}`")));
+    }
     if options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
         audit.verdict = Verdict::Unchecked("the audit was cancelled".to_owned());
     } else if !is_checked {
@@ -134,6 +142,15 @@ fn refusal(before: Side<'_>, after: Side<'_>) -> Option<String> {
             format!("the interpreter does not support {old}-bit pointers")
         }
         _ => return None,
+    })
+}
+
+/// Sanitisers, profilers and stack protectors are meant to change what a function does. They show
+/// by bringing in a name that C reserves for the implementation.
+fn new_runtime_symbol<'a>(before: Side<'_>, after: Side<'a>) -> Option<&'a str> {
+    after.function.constants().find_map(|(_, constant)| {
+        let irlens_ir::ConstantKind::Global(name) = &constant.kind else { return None };
+        name.text().filter(|text| text.starts_with("__") && before.module.global(name).is_none())
     })
 }
 

@@ -59,3 +59,16 @@ fn a_chain_of_many_blocks_and_records_is_followed_to_its_end() {
     "#]]
     .assert_eq(&warnings(&before, &[("x = i32 29999", "x = i32 -1")]));
 }
+
+#[test]
+fn instrumentation_is_no_miscompile() {
+    let before = "define void @f() {\ncall void @use(i32 1)\nret void\n}";
+    let with = |name: &str| {
+        let after = before.replace("ret void", &format!("call void @{name}()\nret void"));
+        audit_of(before, &format!("{after}\ndeclare void @{name}()"), "f")
+    };
+    let reason = "it has been instrumented, with `@__tsan_func_exit`".to_owned();
+    let audit = with("__tsan_func_exit");
+    assert_eq!((audit.verdict, audit.findings.len()), (Verdict::Unchecked(reason), 0));
+    assert_eq!(with("launch").findings[0].code, irlens_ir::Code::BehaviourDiffers);
+}

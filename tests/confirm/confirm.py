@@ -69,7 +69,8 @@ def confirm(test: str, runtime: Path) -> str | None:
     after = Module(output(output(before.text, *passes), "-passes=instnamer"))
     if code == "dbg-dominance":
         had, has = (escapes(module, function, variable) for module in (before, after))
-        return f"LLVM's verifier rejects {has} operands, and {had} before" if has > had else None
+        # More of them might be mere copies of those that were there.
+        return f"LLVM's verifier rejects {has} operands, and none before" if has and not had else None
 
     command = ["lli-22", "-O0", f"--extra-object={runtime}", "-"]
     text = program(before, after, function, variable)

@@ -11,7 +11,7 @@ use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
 use serde::Serialize;
 
 use crate::diff::{self, Hunk};
-use crate::novelty::{drop_inherited, introduced};
+use crate::novelty::{drop_copies, drop_inherited, introduced};
 use crate::{Cancel, Error, Finding, FunctionText, TextOptions};
 
 /// With more instructions than this, an audit takes long enough to be worth deferring.
@@ -102,12 +102,10 @@ pub fn compare(
         options.cancel.check()?;
     }
     let mut added = introduced(&had, has);
+    let (old, new) = ((before, &comparison.before.function), (after, &comparison.after.function));
+    drop_copies(&mut added, &had, old, new);
     if !options.is_within_function {
-        drop_inherited(
-            &mut added,
-            (before, &comparison.before.function),
-            (after, &comparison.after.function),
-        );
+        drop_inherited(&mut added, old, new);
     }
     for diagnostic in added {
         let finding = Finding {

@@ -1,7 +1,7 @@
 //! Which static findings of the second version are the change's own doing.
 
 use irlens_analysis::{CheckOptions, check_function};
-use irlens_ir::{Diagnostic, FieldName, Function, Metadata, Module, Name};
+use irlens_ir::{Code, Diagnostic, FieldName, Function, Metadata, Module, Name, Opcode, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is left of `has` once each of `had` has excused one: its twin, or else one of its kind.
@@ -17,6 +17,41 @@ pub(crate) fn introduced(had: &[Diagnostic], mut has: Vec<Diagnostic>) -> Vec<Di
         unmatched = excuses.into_values().flatten().collect();
     }
     has
+}
+
+/// Drops the records that miss a copy of a value which a record of their variable already missed.
+/// Unrolling and threading only copy that.
+pub(crate) fn drop_copies(
+    added: &mut Vec<Diagnostic>,
+    had: &[Diagnostic],
+    before: (&Module, &Function),
+    after: (&Module, &Function),
+) {
+    let mut originals: FxHashMap<_, Vec<&str>> = FxHashMap::default();
+    for (key, name) in had.iter().filter_map(|found| missed_value(before, found)) {
+        originals.entry(key).or_default().push(name);
+    }
+    // A copy has the name of its original, with a suffix.
+    let is_copy = |(key, name): (Miss<'_>, &str)| {
+        originals.get(&key).is_some_and(|stems| stems.iter().any(|stem| name.starts_with(stem)))
+    };
+    added.retain(|found| !missed_value(after, found).is_some_and(is_copy));
+}
+
+/// A variable, and the opcode, line and column of a value that does not dominate a record of it.
+type Miss<'a> = (&'a str, Opcode, Option<(u64, u64)>);
+
+/// With the value's name, which is empty for a number.
+fn missed_value<'a>(
+    (module, function): (&Module, &'a Function),
+    found: &'a Diagnostic,
+) -> Option<(Miss<'a>, &'a str)> {
+    let related = found.related.as_ref().filter(|_| found.code == Code::DbgDominance)?;
+    let Place::Here(span) = related.place else { return None };
+    let value = &function[function.entry_at(span.end)?];
+    let place = module.location(&value.debug_location).map(|at| (at.line, at.column));
+    let name = value.name.as_ref().and_then(Name::text).unwrap_or_default();
+    Some(((found.variable.as_deref()?, value.opcode, place), name))
 }
 
 /// Drops what was already wrong with a variable of a function that has been inlined, directly or

@@ -148,3 +148,21 @@ fn a_naive_pass_shows_the_fault_that_its_care_avoids() {
         assert!(count(&format!("{pass}<naive>")) > count(pass), "{pass}");
     }
 }
+
+#[test]
+fn a_copy_of_a_misplaced_record_is_not_new_but_a_record_of_another_value_is() {
+    let path = "tests/examples/dominance.ll";
+    let text = include_str!("../../examples/dominance.ll");
+    let line = |needle| text.split_inclusive('\n').find(|line| line.contains(needle)).unwrap();
+    let (record, value) = (line("#dbg_value"), line("%product ="));
+    for (name, expected) in [("%product.peel", 0), ("%other", 1)] {
+        let after =
+            text.replace(value, &((record.to_owned() + value).replace("%product", name) + value));
+        let report = irlens!().run(&["audit", path, "-", "--format", "json"], after).json();
+        assert_eq!(
+            found(&report, "warning"),
+            vec![("dbg-dominance", "size"); expected],
+            "{report}"
+        );
+    }
+}

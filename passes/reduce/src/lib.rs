@@ -99,6 +99,13 @@ impl Search<'_, '_> {
     fn run(&mut self) -> ControlFlow<()> {
         while self.round(SHRINKING)? {}
         self.round(POLISHING)?;
+        // In a large function, the search for the finding may have been lost with its name.
+        if let Some(renamed) = entities::with_plain_function_name(&self.best)
+            && renamed.text != self.best.text
+            && (self.judge)(&renamed)?
+        {
+            self.best = renamed;
+        }
         ControlFlow::Continue(())
     }
 

@@ -54,6 +54,24 @@ pub fn items(text: &str) -> impl Iterator<Item = ItemExtent> {
     })
 }
 
+/// The `N` of an item that is one line starting with `!N =`, if no other sound definition can follow
+/// on it. That would take a `=` or a `@` outside strings, and a comment could hide where those are.
+pub fn lone_node(item: &str) -> Option<u32> {
+    let (number, rest) = item.trim_ascii().strip_prefix('!')?.split_once('=')?;
+    let mut rest = rest.as_bytes();
+    let is_sign = |byte: &u8| matches!(byte, b'=' | b'@' | b';' | b'/' | b'\n' | b'\r');
+    loop {
+        let (outside, string) = rest.split_at(memchr::memchr(b'"', rest).unwrap_or(rest.len()));
+        // Without an early exit, this is vectorised.
+        if outside.iter().fold(false, |any, byte| any | is_sign(byte)) {
+            return None;
+        }
+        let Some(inside) = string.get(1..) else { break };
+        rest = &inside[memchr::memchr(b'"', inside)? + 1..];
+    }
+    number.trim_end_matches([' ', '\t']).parse().ok().filter(|_| !number.starts_with('+'))
+}
+
 /// The start of the first item line after the line that holds `from`.
 fn next_item_start(text: &str, from: usize) -> usize {
     let bytes = text.as_bytes();

@@ -17,7 +17,7 @@ mod span;
 mod tree;
 mod words;
 
-pub use extent::{ItemExtent, items};
+pub use extent::{ItemExtent, items, lone_node};
 pub use flat::{Children, Element, FlatTree, SyntaxError};
 pub use keyword::{Keyword, KeywordClass};
 pub use kind::SyntaxKind;

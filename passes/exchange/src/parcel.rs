@@ -10,7 +10,7 @@ mod slice;
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Segment, Span, Symbol};
+use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Span, Symbol};
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
 use rustc_hash::FxHashSet;
 
@@ -109,6 +109,7 @@ impl Parcel {
     /// Keeps what lies between the entities, so that LLVM's line numbers are the document's and it
     /// rejects whatever it would reject there.
     fn add_module(&mut self, document: &Module, has_numbered_types: bool) {
+        document.lower_metadata();
         for &id in document.segment_ids() {
             let text = document.segment(id).text.as_str();
             let mut copied = 0;
@@ -146,12 +147,6 @@ impl Parcel {
         }
         self.text.push_str(&text);
     }
-}
-
-/// Judging by its two ends, which is right for what compilers print.
-pub(crate) fn is_all_metadata(segment: &Segment) -> bool {
-    let mut ends = [segment.entities.first(), segment.entities.last()].into_iter().flatten();
-    ends.all(|entity| matches!(entity.kind, EntityKind::Metadata(..)))
 }
 
 /// What a global of the document is called in a parcel, and so in LLVM's output.

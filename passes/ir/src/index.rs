@@ -69,14 +69,14 @@ impl Index {
     }
 
     pub fn add(&mut self, id: SegmentId, segment: &Segment) {
-        for (symbol, entity) in segment.symbols() {
+        segment.visit_symbols(|symbol, entity| {
             let slot = Slot { segment: id, entity: entity as u32 };
             let mut rival = None;
             if let Symbol::Metadata(number) = symbol {
                 let paged = self.paged_mut(number);
                 if *paged == VACANT {
                     *paged = slot;
-                    continue;
+                    return;
                 }
                 rival = Some(*paged);
             }
@@ -86,11 +86,12 @@ impl Index {
             if list.len() > 1 {
                 self.unranked.insert(symbol);
             }
-        }
+        });
     }
 
     pub fn remove(&mut self, id: SegmentId, segment: &Segment) {
-        let symbols: FxHashSet<Symbol> = segment.symbols().map(|defined| defined.0).collect();
+        let mut symbols: FxHashSet<Symbol> = FxHashSet::default();
+        segment.visit_symbols(|symbol, _| symbols.extend([symbol]));
         for symbol in symbols {
             let mut list = self.lists.remove(&symbol).unwrap_or_default();
             list.retain(|slot| slot.segment != id);

@@ -50,7 +50,7 @@ pub use name::{Name, Symbol, escape, unescape};
 pub use print::{Numbering, missing_declarations, print_function, print_record};
 pub use reads::SymbolSet;
 pub use record::{Assignment, Record, RecordKind, Spelling};
-pub use segment::{BlockAddress, Segment};
+pub use segment::{BlockAddress, Contents, Lowering, Segment};
 pub use shared_text::SharedText;
 pub use types::{ArrayType, FloatKind, FunctionType, StructType, TargetType, Type, VectorType};
 pub use vocabulary::{FieldName, NodeKind};

@@ -9,11 +9,13 @@ use smallvec::SmallVec;
 use crate::index::{Index, Slot};
 use crate::lower::{self, TypeAliases};
 use crate::{
-    Attribute, DataLayout, Entity, EntityKind, Function, Global, Lines, Metadata, Name, Node,
-    Segment, SharedText, Span, StructType, Symbol, SymbolSet, Type, reads, segment,
+    Attribute, DataLayout, Entity, EntityKind, Function, Global, Lines, Lowering, Metadata, Name,
+    Node, Segment, SharedText, Span, StructType, Symbol, SymbolSet, Type, reads, segment,
 };
 
 const SEGMENT_BYTES: u32 = 4096;
+/// Fewer are lowered on the calling thread, which is quicker than waking others.
+const PARALLEL_SEGMENTS: usize = 16;
 const ALIAS_ROUNDS: usize = 8;
 
 /// Names a segment for as long as edits leave it alone. A freed id is used again.
@@ -68,29 +70,37 @@ impl<'a> Definition<'a> {
 impl Module {
     /// Offsets have 32 bits, so callers refuse a text of gigabytes.
     pub fn parse(text: impl Into<SharedText>) -> Module {
+        Module::parse_with(text, Lowering::OnDemand)
+    }
+
+    pub fn parse_with(text: impl Into<SharedText>, lowering: Lowering) -> Module {
         let text: SharedText = text.into();
         let mut module = Module::default();
         // `%word = type i32` changes what other segments mean, so the rare file that has such
         // aliases is read again with them, once for each that builds on another.
         for _ in 0..ALIAS_ROUNDS {
-            let segments = module.build(&text);
+            let segments = module.build(&text, lowering);
             module.splice(0..0, segments);
-            let found = module.definitions().filter_map(|found| found.entity.type_alias());
+            let found =
+                module.definitions_among_code().filter_map(|found| found.entity.type_alias());
             let aliases: TypeAliases = found.map(|(name, ty)| (name.clone(), ty)).collect();
             if aliases == *module.aliases {
                 return module;
             }
             module = Module { aliases: Arc::new(aliases), ..Module::default() };
         }
-        let segments = module.build(&text);
+        let segments = module.build(&text, lowering);
         module.splice(0..0, segments);
         module
     }
 
-    fn build(&self, text: &SharedText) -> Vec<Arc<Segment>> {
-        let lower = |items: Vec<ItemExtent>| Arc::new(lower::segment(text, &items, &self.aliases));
-        let groups = segment::group(text, SEGMENT_BYTES);
-        if text.len() < 16 * SEGMENT_BYTES as usize {
+    fn build(&self, text: &SharedText, lowering: Lowering) -> Vec<Arc<Segment>> {
+        let lower =
+            |items: Vec<ItemExtent>| Arc::new(Segment::new(text, &items, &self.aliases, lowering));
+        // Small segments serve edits, and jobs that read little.
+        let size = if lowering == Lowering::AtOnce { 8 * SEGMENT_BYTES } else { SEGMENT_BYTES };
+        let groups = segment::group(text, size);
+        if text.len() < PARALLEL_SEGMENTS * SEGMENT_BYTES as usize {
             return groups.map(lower).collect();
         }
         // Cutting is serial, so the first segments are lowered while the last are being found.
@@ -127,7 +137,9 @@ impl Module {
                 first += 1;
             }
         }
-        let lower = |items: &Vec<ItemExtent>| Arc::new(lower::segment(&text, items, &self.aliases));
+        let lower = |items: &Vec<ItemExtent>| {
+            Arc::new(Segment::new(&text, items, &self.aliases, Lowering::AtOnce))
+        };
         let new: Vec<Arc<Segment>> = match groups.len() {
             0..4 => groups.iter().map(lower).collect(),
             _ => groups.par_iter().map(lower).collect(),
@@ -335,14 +347,30 @@ impl Module {
         segment.entities.iter().map(move |entity| Definition { segment_id, segment, entity })
     }
 
+    /// Lowers on all cores what a walk over every segment would lower one by one.
+    pub fn lower_metadata(&self) {
+        let segments = self.order.iter().map(|&id| self.segment(id));
+        let waiting: Vec<&Segment> = segments.filter(|it| !it.is_lowered()).collect();
+        if waiting.len() > PARALLEL_SEGMENTS {
+            waiting.into_par_iter().for_each(|segment| _ = &**segment);
+        }
+    }
+
     /// All entities, in text order.
     pub fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.lower_metadata();
         self.order.iter().flat_map(|&id| self.definitions_in(id))
+    }
+
+    /// All entities in text order, but that numbered metadata may be left out.
+    pub fn definitions_among_code(&self) -> impl Iterator<Item = Definition<'_>> {
+        let ids = self.order.iter().filter(|&&id| !self.segment(id).has_only_nodes());
+        ids.flat_map(|&id| self.definitions_in(id))
     }
 
     /// The functions that have a body, in text order.
     pub fn functions(&self) -> impl Iterator<Item = Definition<'_>> {
-        self.definitions().filter(|found| found.entity.body().is_some())
+        self.definitions_among_code().filter(|found| found.entity.body().is_some())
     }
 
     /// The entity whose text touches `offset` of the whole text.

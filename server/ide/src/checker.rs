@@ -1,5 +1,7 @@
 //! The diagnostics of a whole module: once, or kept current through edits.
 
+use std::cmp::Reverse;
+
 use irlens_analysis::{CheckOptions, check_segment, check_segment_with};
 use irlens_ir::{Change, Definition, Diagnostic, Module, SegmentId, SymbolSet};
 use rayon::prelude::*;
@@ -65,8 +67,14 @@ fn each_segment<T: Send>(
     if ids.len() < 2 || bytes < PARALLEL_BYTES {
         return ids.iter().map(|&id| work(id)).collect();
     }
-    // Functions differ a thousandfold in size, so even shares of the list would not be even work.
-    ids.par_iter().with_max_len(4).map(|&id| work(id)).collect()
+    // Functions differ a thousandfold in size, so the large ones go first, and each thread takes one
+    // segment at a time.
+    let mut queue: Vec<(usize, SegmentId)> = ids.iter().copied().enumerate().collect();
+    queue.sort_by_cached_key(|&(_, id)| Reverse(module.segment(id).text.len() / PARALLEL_BYTES));
+    let mut results: Vec<(usize, T)> =
+        queue.into_iter().par_bridge().map(|(at, id)| (at, work(id))).collect();
+    results.sort_unstable_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
 }
 
 /// Keeps each segment's diagnostics until that segment, or a symbol that its check read, changes.
@@ -116,6 +124,8 @@ impl Checker {
         let module = document.module();
         if self.options.replace(options) != Some(options) {
             self.stale = module.segment_ids().iter().copied().collect();
+            // Or else the threads would wait for each other to lower what both name.
+            module.lower_metadata();
         }
         let mut ids: Vec<SegmentId> = std::mem::take(&mut self.stale).into_iter().collect();
         ids.sort_unstable();

@@ -3,7 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use irlens_ir::{
-    Change, Definition, Function, Module, Name, SegmentId, Span, Symbol, did_you_mean, excerpt,
+    Change, Definition, Function, Lowering, Module, Name, SegmentId, Span, Symbol, did_you_mean,
+    excerpt,
 };
 use irlens_syntax::ItemTree;
 
@@ -24,10 +25,18 @@ type Lowered = (u32, Arc<Function>);
 
 impl Document {
     pub fn new(text: String, version: i32) -> Result<Document, Error> {
+        Document::with_lowering(text, version, Lowering::OnDemand)
+    }
+
+    pub fn with_lowering(
+        text: String,
+        version: i32,
+        lowering: Lowering,
+    ) -> Result<Document, Error> {
         if text.len() > MAX_FILE_BYTES {
             return Err(Error::TooLarge);
         }
-        Ok(Document::of_module(Module::parse(text), version))
+        Ok(Document::of_module(Module::parse_with(text, lowering), version))
     }
 
     pub fn of_module(module: Module, version: i32) -> Document {

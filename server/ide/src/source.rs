@@ -6,6 +6,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
+use irlens_ir::Lowering;
 
 use crate::{Document, Error};
 
@@ -21,7 +22,7 @@ pub struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Source, Error> {
-        Source::decode(Source::bytes_of(path)?)
+        Source::decode(Source::bytes_of(path)?, Lowering::OnDemand)
     }
 
     pub fn bytes_of(path: &Path) -> Result<Vec<u8>, Error> {
@@ -40,7 +41,7 @@ impl Source {
         if bytes.len() > MAX_FILE_BYTES { Err(Error::TooLarge) } else { Ok(bytes) }
     }
 
-    pub fn decode(bytes: Vec<u8>) -> Result<Source, Error> {
+    pub fn decode(bytes: Vec<u8>, lowering: Lowering) -> Result<Source, Error> {
         let marked = Encoding::for_bom(&bytes).map(|found| found.0);
         let (text, is_lossy) = match UTF_8.decode(&bytes) {
             // Plain UTF-8 keeps its buffer.
@@ -49,7 +50,7 @@ impl Source {
             }
             (text, _, is_lossy) => (text.into_owned(), is_lossy),
         };
-        Ok(Source { document: Document::new(text, 0)?, marked, is_lossy })
+        Ok(Source { document: Document::with_lowering(text, 0, lowering)?, marked, is_lossy })
     }
 
     /// Fails if writing the text back would alter bytes that no edit touched.

@@ -78,7 +78,7 @@ proptest! {
             let range = start..text.floor_char_boundary(start + length);
             text.replace_range(range.clone(), &inserted);
             session.edit(range, &inserted);
-            let fresh = Document::new(text.clone(), 0).unwrap();
+            let fresh = Document::with_lowering(text.clone(), 0, irlens_ir::Lowering::AtOnce).unwrap();
             prop_assert_eq!(session.document.module().text(), text.as_str());
             let (lines, rope) = (session.document.lines(), ropey::Rope::from_str(&text));
             prop_assert_eq!(lines.count() as usize, rope.len_lines());
@@ -117,4 +117,20 @@ fn an_edit_checks_again_only_what_depends_on_it() {
 #[test]
 fn the_tour_has_no_finding() {
     assert_eq!(Session::new(TEXTS[0]).messages(), [""; 0]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn metadata_means_the_same_whenever_it_is_lowered(
+        text in r#"(![0-3] ?= ?(distinct )?(!\{(![0-4])?\}|!DIFile\(filename: "[=@;a]"\))?( ![0-4]| ![0-4] = !\{\}| %t| @g| \$c| !n|"| ;"| /\*| module asm ""| attributes #0| define| declare void @f\(\)| \^0|\n){0,2}\n){1,4}"#,
+    ) {
+        let [now, later] = [irlens_ir::Lowering::AtOnce, irlens_ir::Lowering::OnDemand].map(|lowering| {
+            let module = irlens_ir::Module::parse_with(&text, lowering);
+            let defined: Vec<_> = (0..5).map(|id| module.metadata(id).cloned()).collect();
+            (defined, survey(&module, None, CheckOptions::default()).findings)
+        });
+        prop_assert_eq!(now, later);
+    }
 }

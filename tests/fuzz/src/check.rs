@@ -3,11 +3,11 @@
 
 use irlens_analysis::CheckOptions;
 use irlens_ide::{Cancel, Checker, Document, survey};
-use irlens_ir::Span;
+use irlens_ir::{Lowering, Span};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let options = CheckOptions::default();
-    let fresh = Document::new(text.to_owned(), 0).unwrap();
+    let fresh = Document::with_lowering(text.to_owned(), 0, Lowering::AtOnce).unwrap();
     let mut expected = survey(fresh.module(), None, options).findings;
     expected.sort_by_key(|finding| finding.severity());
     assert!(expected.iter().all(|finding| text.get(finding.span.range()).is_some()));

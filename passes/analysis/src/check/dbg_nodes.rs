@@ -144,7 +144,7 @@ impl Rules<'_, '_> {
 
     fn check(&mut self, itself: &Metadata) {
         let node = self.node;
-        let is_named = node.get(F::Name).as_str().is_some_and(|name| !name.is_empty());
+        let is_named = || node.get(F::Name).as_str().is_some_and(|name| !name.is_empty());
         match node.kind {
             NodeKind::Expression => {
                 let expression = Expression::of_node(node).unwrap_or_default();
@@ -165,11 +165,11 @@ impl Rules<'_, '_> {
                 self.is_set(F::Line) || !self.is_set(F::Column),
                 "a column needs a line",
             ),
-            NodeKind::Module => self.rule(F::Name, is_named, "a module needs a name"),
+            NodeKind::Module => self.rule(F::Name, is_named(), "a module needs a name"),
             NodeKind::Macro => {
                 let is_macro = matches!(MACRO_KINDS.value(node.get(F::Type)), Some(1 | 2));
                 self.rule(F::Type, is_macro, "a macro is defined or undefined");
-                self.rule(F::Name, is_named, "a macro needs a name");
+                self.rule(F::Name, is_named(), "a macro needs a name");
             }
             NodeKind::MacroFile => {
                 let is_start = matches!(MACRO_KINDS.value(node.get(F::Type)), Some(3) | None);
@@ -300,12 +300,12 @@ impl Rules<'_, '_> {
     }
 
     fn reference_flags(&mut self) {
-        let flags = self.node.get(F::Flags);
+        let Some(flags) = DI_FLAGS.value(self.node.get(F::Flags)) else { return };
         for pair in [
             ["DIFlagLValueReference", "DIFlagRValueReference"],
             ["DIFlagTypePassByValue", "DIFlagTypePassByReference"],
         ] {
-            if pair.iter().all(|flag| has_flag(&DI_FLAGS, flags, flag)) {
+            if pair.iter().all(|flag| DI_FLAGS.number(flag).is_some_and(|flag| flags & flag != 0)) {
                 self.rule(F::Flags, false, &format!("`{}` excludes `{}`", pair[0], pair[1]));
             }
         }

@@ -13,7 +13,7 @@ use irlens_ir::{
 use irlens_syntax::is_name_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Extent, OUTSIDE_USES, is_all_metadata, metadata};
+use super::{Extent, OUTSIDE_USES, metadata};
 use crate::tokens::{replace_spans, significant, symbols};
 
 /// Up to this size, a slice has every function's header: a pass may call a library function that
@@ -376,7 +376,7 @@ fn is_mentioned_outside(
     let own = module.lookup(&Symbol::Global(name.clone()));
     module.segment_ids().iter().any(|&id| {
         let segment = module.segment(id);
-        if is_all_metadata(segment) || inside.iter().any(|(body, _)| body.segment_id == id) {
+        if segment.has_only_nodes() || inside.iter().any(|(body, _)| body.segment_id == id) {
             return false;
         }
         let bytes = segment.text.as_bytes();

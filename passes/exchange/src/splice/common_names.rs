@@ -228,7 +228,7 @@ fn renamed(document: &Module, baseline: &Module, result: &Module) -> FxHashMap<N
     let is_free = |name: &Name| document.global(name).is_none() && result.global(name).is_none();
     let mut numbers = (0..).map(Name::Number).filter(|name| document.global(name).is_none());
     let mut renamed = FxHashMap::default();
-    for global in result.definitions().filter_map(|found| found.entity.global()) {
+    for global in result.definitions_among_code().filter_map(|found| found.entity.global()) {
         let is_local = matches!(global.linkage(), Keyword::Private | Keyword::Internal);
         let is_upgraded = |text: &str| {
             let own = document.global(&global.name).filter(|_| text.starts_with("llvm."));

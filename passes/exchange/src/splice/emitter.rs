@@ -2,12 +2,11 @@
 
 use std::collections::VecDeque;
 
-use irlens_ir::{Edit, EntityKind, GlobalKind, Keyword, Module, Name, Span, Symbol};
+use irlens_ir::{Edit, EntityKind, GlobalKind, Keyword, Module, Name, SegmentId, Span, Symbol};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::common_names::{CommonNames, FIRST_PROVISIONAL, Side};
-use crate::parcel::is_all_metadata;
 use crate::spelling::intrinsic_declaration;
 use crate::steady::FreeNumbers;
 use crate::tokens::{number, rewrite};
@@ -177,11 +176,12 @@ impl Places {
         let mut last = [None; Section::End as usize + 1];
         let mut head = None;
         // Most of a large module is long runs of metadata, of which only the end matters.
-        let notable = document.segment_ids().iter().flat_map(|&id| {
-            let entities = &document.segment(id).entities;
-            let is_run = entities.len() > 16 && is_all_metadata(document.segment(id));
-            document.definitions_in(id).skip(if is_run { entities.len() - 1 } else { 0 })
-        });
+        let ids = document.segment_ids();
+        let is_in_run =
+            |id: Option<&SegmentId>| id.is_some_and(|&id| document.segment(id).has_only_nodes());
+        let notable =
+            (0..ids.len()).filter(|&at| !is_in_run(ids.get(at)) || !is_in_run(ids.get(at + 1)));
+        let notable = notable.flat_map(|at| document.definitions_in(ids[at]));
         for definition in notable {
             let section = Section::of(&definition.entity.kind);
             last[section as usize] = Some(definition);
@@ -197,7 +197,8 @@ impl Places {
             document.span_of(definition).end + if is_rest_idle { line.len() as u32 } else { 0 }
         };
         places.ends = last.map(|definition| definition.map(line_end));
-        let first = document.definitions().next().map_or(0, |first| document.span_of(first).start);
+        let first = ids.iter().find_map(|&id| document.definitions_in(id).next());
+        let first = first.map_or(0, |first| document.span_of(first).start);
         places.head_end = head.map_or(first, line_end);
         places
     }

@@ -1,19 +1,25 @@
 //! Lowering a function body: its blocks, and the definition and use of local names.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use irlens_syntax::{Bodies, Element, SyntaxKind as S};
+use irlens_syntax::{Bodies, Element, FlatTree, SyntaxKind as S};
 use rustc_hash::FxHashMap;
 
 use super::constants::parts;
-use super::{Lowerer, TREE, TypeAliases};
+use super::{Lowerer, TypeAliases};
 use crate::function::Link;
 use crate::{
     Argument, BlockId, Constant, ConstantKind, Definition, Detail, Diagnostic, Function,
     InstructionId, Module, Name, Opcode, Operand, Place, Span, Symbol, Type, Value, did_you_mean,
     excerpt,
 };
+
+thread_local! {
+    /// The parser's buffer. One body is never lowered inside another, so it is free when needed.
+    static TREE: RefCell<FlatTree> = RefCell::default();
+}
 
 pub(super) struct BodyLowerer<'a> {
     pub lowerer: Lowerer<'a>,

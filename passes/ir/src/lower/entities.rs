@@ -1,50 +1,52 @@
 //! Lowering a segment: every top-level entity, but no function body.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
 
-use irlens_syntax::{Bodies, Element, ItemExtent, Lexer, SyntaxKind as S};
+use irlens_syntax::{Bodies, Element, FlatTree, Lexer, SyntaxKind as S, lone_node};
 use memchr::memmem::Finder;
 
 use super::types::function_type_problem;
-use super::{Lowerer, TREE, TypeAliases};
+use super::{Lowerer, TypeAliases};
 use crate::{
-    AttributeSlot, AttributeValue, Attributes, BlockAddress, DataLayout, Entity, EntityKind,
-    Global, GlobalKind, Keyword as K, Name, Node, NodeKind, Parameter, Segment, SharedText, Span,
-    Symbol, Type,
+    AttributeSlot, AttributeValue, Attributes, BlockAddress, Contents, DataLayout, Entity,
+    EntityKind, Global, GlobalKind, Keyword as K, Name, Node, NodeKind, Parameter, SharedText,
+    Span, Symbol, Type,
 };
 
-/// Lowers a run of consecutive `items` of `whole`.
-pub(crate) fn segment(whole: &SharedText, items: &[ItemExtent], aliases: &TypeAliases) -> Segment {
-    let (start, end) = (items[0].span.start, items[items.len() - 1].span.end);
-    let text = whole.part(Span::new(start, end));
-    let mut lowerer = Lowerer::new(&text, aliases, None);
-    let mut entities = Vec::with_capacity(items.len());
+thread_local! {
+    /// The parser's buffer. Bodies have another, since lowering one can call for a segment.
+    static TREE: RefCell<FlatTree> = RefCell::default();
+}
+
+/// Lowers the `items` that make up `text`.
+pub(crate) fn contents(
+    text: &SharedText,
+    items: impl Iterator<Item = Span>,
+    aliases: &TypeAliases,
+) -> Contents {
+    let mut lowerer = Lowerer::new(text, aliases, None);
+    let mut entities = Vec::with_capacity(items.size_hint().0);
     let mut block_addresses = Vec::new();
     static BLOCK_ADDRESS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("blockaddress"));
     let takes_addresses = BLOCK_ADDRESS.find(text.as_bytes()).is_some();
     TREE.with_borrow_mut(|tree| {
-        for item in items {
-            let span = Span::new(item.span.start - start, item.span.end - start);
-            tree.parse(&text, span, Bodies::Skip);
+        for span in items {
+            tree.parse(text, span, Bodies::Skip);
             tree.errors().iter().for_each(|error| lowerer.syntax_error(error));
+            let first = entities.len();
             entities.extend(tree.root().children().filter_map(|node| lowerer.entity(node)));
+            // Whatever follows such a node defines nothing, or is too broken to count.
+            if entities.len() > first + 1 && lone_node(&text.as_str()[span]).is_some() {
+                entities.truncate(first + 1);
+            }
             if takes_addresses {
-                find_block_addresses(&text, span, &mut block_addresses);
+                find_block_addresses(text, span, &mut block_addresses);
             }
         }
     });
     let Lowerer { diagnostics, references, .. } = lowerer;
-    let has_open_comment = items.iter().any(|item| item.has_open_comment);
-    Segment {
-        line_ends: ropey::str_utils::byte_to_line_idx(&text, text.len()) as u32,
-        rope: OnceLock::new(),
-        text,
-        entities,
-        diagnostics,
-        references,
-        block_addresses,
-        has_open_comment,
-    }
+    Contents { entities, diagnostics, references, block_addresses }
 }
 
 fn find_block_addresses(text: &str, span: Span, found: &mut Vec<BlockAddress>) {

@@ -10,21 +10,14 @@ mod metadata;
 mod records;
 mod types;
 
-use std::cell::RefCell;
-
-use irlens_syntax::{Element, FlatTree, SyntaxError};
+use irlens_syntax::{Element, SyntaxError};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::body::function;
-pub(crate) use self::entities::segment;
+pub(crate) use self::entities::contents;
 use crate::{Code, Diagnostic, Module, Name, SharedText, Span, Symbol, Type, excerpt};
 
 pub(crate) type TypeAliases = FxHashMap<Name, Type>;
-
-thread_local! {
-    /// The parser's buffer. Lowering never runs inside lowering, so it is free when needed.
-    static TREE: RefCell<FlatTree> = RefCell::default();
-}
 
 /// What lowering a type, a constant or metadata needs, inside a function body or outside.
 struct Lowerer<'a> {

@@ -91,7 +91,7 @@ fn nameless_global<'a>(module: &'a Module, symbol: &Symbol) -> Option<Definition
     let Symbol::Global(Name::Number(wanted)) = *symbol else { return None };
     let mut next = 0;
     module.defines(symbol).then_some(())?;
-    module.definitions().find(|found| {
+    module.definitions_among_code().find(|found| {
         let own = match found.entity.global().map(|global| &global.name) {
             Some(Name::Number(number)) => *number,
             Some(Name::Text(text)) if text.is_empty() => next,

@@ -26,7 +26,7 @@ pub struct Apply {
 impl Apply {
     pub fn run(&self) -> Result<Status> {
         let engine = self.pipeline.engine()?;
-        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?;
+        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
         let engine = engine.for_file(&input.name);
         let document = &input.source.document;
         let only =

@@ -62,6 +62,9 @@ impl Check {
         }) {
             report.add_finding(&input, finding, Origin::default());
         }
+        if self.paths == [path] {
+            input.keep_until_exit();
+        }
         Ok(report)
     }
 }

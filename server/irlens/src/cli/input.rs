@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use irlens_ide::{Error, Settings, Source, is_bitcode};
-use irlens_ir::did_you_mean;
+use irlens_ir::{Lowering, did_you_mean};
 use walkdir::WalkDir;
 
 pub struct Input {
@@ -17,13 +17,24 @@ pub struct Input {
     pub is_bitcode: bool,
 }
 
-/// Reads bitcode with the `opt` on `PATH`.
+impl Input {
+    /// For the only input of a run. Freeing a large module node by node would add a tenth to its time.
+    pub fn keep_until_exit(self) -> &'static Input {
+        Box::leak(Box::new(self))
+    }
+}
+
+/// For a job that looks at all of the file. Reads bitcode with the `opt` on `PATH`.
 pub fn read(path: &Path) -> Result<Input> {
-    read_for(path, &Settings::default())
+    read_with(path, &Settings::default(), Lowering::AtOnce)
 }
 
 /// Reads bitcode with the `opt` that `settings` choose.
 pub fn read_for(path: &Path, settings: &Settings) -> Result<Input> {
+    read_with(path, settings, Lowering::OnDemand)
+}
+
+fn read_with(path: &Path, settings: &Settings, lowering: Lowering) -> Result<Input> {
     let is_standard_input = path == Path::new("-");
     let name = if is_standard_input { "<stdin>".to_owned() } else { path.display().to_string() };
     let bytes = if is_standard_input {
@@ -39,7 +50,7 @@ pub fn read_for(path: &Path, settings: &Settings) -> Result<Input> {
         }
         false => Ok(bytes),
     };
-    match bytes.and_then(as_text).and_then(Source::decode) {
+    match bytes.and_then(as_text).and_then(|bytes| Source::decode(bytes, lowering)) {
         Ok(source) => Ok(Input { name, source, is_bitcode }),
         Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => {
             Err(anyhow!("cannot read {name}: no such file{}", nearest_file(path)))

@@ -31,7 +31,7 @@ pub struct Preview {
 impl Preview {
     pub fn run(&self) -> Result<Status> {
         let engine = self.pipeline.engine()?;
-        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?;
+        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
         let engine = engine.for_file(&input.name);
         let document = &input.source.document;
         let only = self.selection.function_in(document)?;
@@ -39,7 +39,7 @@ impl Preview {
         options.text.hide_records = self.hide_records;
         let keep = |preview: irlens_ide::Preview| {
             let mut report = Report::new(self.format.format);
-            report.add_comparison(&input, &preview.comparison, preview.diff, preview.notes);
+            report.add_comparison(input, &preview.comparison, preview.diff, preview.notes);
             report
         };
         let functions = match &self.against {

@@ -38,7 +38,12 @@ impl Lowerer<'_> {
 
     pub(super) fn constant(&mut self, value: Element<'_>, ty: Type) -> Constant {
         let kind = self.constant_kind(value, ty).unwrap_or_else(|| {
-            if ty != Type::Unknown {
+            if value.kind() == S::Integer && self.text_of(value).len() > LONGEST_INTEGER {
+                let message = format!(
+                    "this integer has more than {LONGEST_INTEGER} digits, which is the limit"
+                );
+                self.invalid(value.span(), message);
+            } else if ty != Type::Unknown {
                 let text = excerpt(self.text_of(value));
                 self.invalid(value.span(), format!("`{text}` is not a constant of type `{ty}`"));
             }

@@ -262,6 +262,9 @@ impl<'a> Parser<'a> {
             SyntaxKind::Invalid if found.contains('"') => {
                 (self.token.span, "this quote is never closed".to_owned())
             }
+            SyntaxKind::Invalid if !found.starts_with(|first: char| first.is_ascii_graphic()) => {
+                (self.token.span, format!("expected {what}, found {}", stray_character(found)))
+            }
             _ => {
                 let known = classes.iter().flat_map(|class| class.keywords()).map(Keyword::text);
                 let hint =
@@ -272,4 +275,18 @@ impl<'a> Parser<'a> {
         self.report(span, message);
         Err(Failed)
     }
+}
+
+/// Names what pasting from a page or a terminal leaves behind, and what a quotation would not show.
+fn stray_character(text: &str) -> String {
+    let character = text.chars().next().unwrap_or_default();
+    let kind = match character {
+        '\u{1b}' => "a terminal's colour or escape code",
+        '\u{2018}'..='\u{201f}' => "a typographic quote",
+        '\u{fffd}' => return "bytes that are not UTF-8".to_owned(),
+        _ if character.is_whitespace() => "a blank that is no plain space",
+        _ if character.is_control() => "a control character",
+        _ => "a character that can stand only in a string or a comment",
+    };
+    format!("{kind} (U+{:04X})", u32::from(character))
 }

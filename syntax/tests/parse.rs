@@ -72,6 +72,18 @@ fn an_open_quote_or_brace_stays_in_its_item() {
 }
 
 #[test]
+fn what_pasting_leaves_behind_is_named() {
+    check_errors(
+        "@a = global\u{a0}i8 0\n@b = \u{1b}[32mglobal i8 0\n!0 = !DIFile(filename: “a”)\n",
+        expect![[r#"
+            1: expected a type, found a blank that is no plain space (U+00A0)
+            2: expected `global`, `constant`, `alias` or `ifunc`, found a terminal's colour or escape code (U+001B)
+            3: expected a metadata node, found a typographic quote (U+201C)
+        "#]],
+    );
+}
+
+#[test]
 fn an_unknown_word_gets_the_nearest_known_one() {
     check_errors(
         "declare void @g(i32 nondef) nounwnd\ndefine void @f() {\n  %a = ad i32 1, 2\n  #dbg_vlaue()\n  ret void\n}\ndefnie void @h()\n",

@@ -121,3 +121,17 @@ fn a_fault_past_a_call_of_a_defined_function_can_be_reduced() {
     let arguments = ["reduce", "-", "-p", "instcombine", "--function", "f", "--opt", "opt-22"];
     assert!(irlens!().run(&arguments, input).success().contains("; warning[dbg-wrong-value]"));
 }
+
+#[test]
+fn a_fault_that_inlining_makes_in_a_callee_first_can_be_reduced_from_its_caller() {
+    let fault = root().join("tests/llvm-faults/inline-record-among-allocas.ll");
+    let caller = "define void @top(i32 %a) !dbg !20 {
+          call void @f(i32 %a), !dbg !DILocation(line: 9, scope: !20)
+          ret void
+        }
+        !20 = distinct !DISubprogram(name: \"top\", file: !8, line: 8, type: !9, spFlags: DISPFlagDefinition, unit: !7)\n";
+    let arguments =
+        ["reduce", "-", "-p", "inline", "--function=top", "--variable=x", "--opt=opt-22"];
+    let test = irlens!().run(&arguments, fs::read_to_string(fault).unwrap() + caller).success();
+    assert!(test.contains("; warning[dbg-dominance]"), "{test}");
+}

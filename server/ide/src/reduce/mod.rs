@@ -62,7 +62,11 @@ pub fn reduce(
     options: &ReduceOptions<'_>,
 ) -> Result<Reduction, Error> {
     let suspect = match engine {
-        Some(engine) => find_by_blame(document, engine, wanted, options.cancel)?,
+        Some(engine) => match find_by_blame(document, engine, wanted, options.cancel) {
+            Ok(Some(suspect)) => Some(suspect),
+            none => find_in_whole_pass(document, engine, wanted, options.cancel)
+                .map_or(none, |it| Ok(Some(it)))?,
+        },
         None => find_in_document(document, wanted),
     };
     let suspect = suspect.ok_or_else(|| {
@@ -131,6 +135,23 @@ fn find_in_document(document: &Document, wanted: &Wanted) -> Option<Suspect> {
     let finding = found.min_by_key(Finding::severity)?;
     let function = document.function_at(finding.span.start).ok()?.entity.global()?.name.clone();
     Some(Suspect { module, function, pass: None, finding })
+}
+
+/// Blame of one function does not see what the same pass did to a callee before inlining it.
+fn find_in_whole_pass(
+    document: &Document,
+    engine: &Engine,
+    wanted: &Wanted,
+    cancel: &Cancel,
+) -> Option<Suspect> {
+    let (function, name) = (wanted.function.clone()?, engine.sole_pass()?.to_owned());
+    let options = CompareOptions { cancel: cancel.clone(), ..Default::default() };
+    let found = preview(document, engine, &function, &options).ok()?.comparison.findings;
+    let found = found.into_iter().map(|it| Finding { pass: Some(name.clone()), ..it });
+    let finding =
+        found.filter(|it| wanted.matches(document, it)).min_by_key(|it| wanted.rank(it))?;
+    let pass = Some(Pass { name, pipelines: vec![engine.pipeline().to_owned()] });
+    Some(Suspect { module: document.shared_module(), function, pass, finding })
 }
 
 fn find_by_blame(
@@ -266,22 +287,27 @@ fn findings(
 
 impl Step {
     /// A test of `finding` that is not shrunk: the function and its nearest callees, as this step's
-    /// pass was given them.
+    /// pass was given them. An interprocedural pass gets the whole module if it needs that.
     pub fn test(&self, engine: &Engine, finding: &Finding) -> Result<String, Error> {
         let function = self.comparison.before.function.name();
-        let (parcel, name) =
-            (Parcel::pack(&self.before, Extent::Callees(function)), name_in_parcel(function));
+        let (name, cancel) = (name_in_parcel(function), Cancel::default());
+        let mut parcel = Parcel::pack(&self.before, Extent::Callees(function));
         let engines = self.pass.pipelines.iter().map(|pipeline| engine.with_pipeline(pipeline));
         let engines: Vec<Engine> = engines.collect::<Result<_, _>>()?;
         // A pass that the pipeline has with several sets of parameters must be tried with each.
         let shows_it = |engine: &&Engine| {
-            let found =
-                findings(&Module::parse(parcel.text()), &name, engine, finding, &Cancel::default());
+            let found = findings(&Module::parse(parcel.text()), &name, engine, finding, &cancel);
             found.is_ok_and(|found| found.iter().any(|it| is_like(it, finding)))
         };
         let (last, others) = engines.split_last().unwrap_or((engine, &[]));
-        let engine = others.iter().find(shows_it).unwrap_or(last);
-        Ok(lit::test(Some(engine), finding, &name, parcel.text()))
+        let shown = others.iter().find(shows_it);
+        if let Some(runner) = last.opt_runner().filter(|_| shown.is_none())
+            && !runner.opt.is_function_local(last.pipeline(), cancel.flag())?
+            && !shows_it(&last)
+        {
+            parcel = Parcel::pack(&self.before, Extent::Module);
+        }
+        Ok(lit::test(Some(shown.unwrap_or(last)), finding, &name, parcel.text()))
     }
 }
 

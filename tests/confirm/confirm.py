@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Iterator
 
 from instrument import program
-from printed import Module
+from printed import NAME, Module
 
 
 def opt(text: str, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -72,6 +72,9 @@ def confirm(test: str, runtime: Path) -> str | None:
         # More of them might be mere copies of those that were there.
         return f"LLVM's verifier rejects {has} operands, and none before" if has and not had else None
 
+    parameters = [re.findall(rf"%{NAME}(?=[,)])", module.headers[function]) for module in (before, after)]
+    if not set(parameters[1]) <= set(parameters[0]):
+        raise ValueError("the pass gave the function other parameters")
     command = ["lli-22", "-O0", f"--extra-object={runtime}", "-"]
     text = program(before, after, function, variable)
     run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)

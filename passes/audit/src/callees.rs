@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 use irlens_ir::{Function, GlobalKind, Name, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
+use crate::callers::has_promoted_parameter;
 use crate::facts::Facts;
 use crate::machine::Routine;
 use crate::pair::{Depth, Pair, SharedGlobal};
@@ -37,8 +38,9 @@ impl Pair<'_> {
     pub fn callee<'g>(&self, global: &'g SharedGlobal<'_>) -> &'g Callee {
         global.callee.get_or_init(|| {
             let [before, after] = global.versions;
-            let keeps_signature =
-                before.zip(after).is_none_or(|(old, new)| old.ty.agrees_with(new.ty));
+            let keeps_signature = before.zip(after).is_none_or(|(old, new)| {
+                old.ty.agrees_with(new.ty) && !has_promoted_parameter(old, new)
+            });
             let mut facts = Facts::default();
             if let Some(before) = before {
                 facts.add(self.before.module, &self.before.layout, &before.attributes);

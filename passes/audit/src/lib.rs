@@ -163,7 +163,9 @@ fn investigate(pair: &Pair<'_>, options: &Options<'_>) -> Outcome {
     let [old, new] = [before, after]
         .map(|program| program.function.arguments.iter().map(|argument| argument.ty.opaque()));
     let mut obstacle = "its parameters have changed";
-    if old.eq(new) {
+    if old.eq(new)
+        && !callers::has_promoted_parameter(&before.function.header, &after.function.header)
+    {
         let mut outcome = Search::run(pair, subject(), options);
         let is_warning = |code: Code| code.severity() == Severity::Warning;
         if options.interprocedural && outcome.has(is_warning) && pair.has_made_up_known_results() {

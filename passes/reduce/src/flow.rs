@@ -30,8 +30,10 @@ pub(crate) fn returns(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
         let ends = || function.blocks().filter_map(|block| function.terminator(block));
         let mut chosen: Vec<InstructionId> =
             ends().filter(goes_on).filter(|_| sites.take()).collect();
-        let located = chosen.iter().find(|&&id| !function[id].debug_location.is_null());
-        let Some(&first) = located.or(chosen.first()) else { continue };
+        let Some(&first) = chosen.first() else { continue };
+        // Without a location, it would be unclear which variables are in scope at the `ret`.
+        let mut candidates = chosen.iter().copied().chain(ends());
+        let first = candidates.find(|&id| !function[id].debug_location.is_null()).unwrap_or(first);
         let result = function.header.result();
         let value = if result == Type::Void { "" } else { " zeroinitializer" };
         chosen.extend(ends().filter(|&id| is_return(id) && result == Type::Void));

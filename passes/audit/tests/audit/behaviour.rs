@@ -157,6 +157,33 @@ fn an_internal_function_is_entered_through_its_callers() {
 }
 
 #[test]
+fn a_promoted_parameter_may_keep_its_type() {
+    let before = "define internal void @g(ptr readonly %cell) {
+          %held = load ptr, ptr %cell
+          p = ptr %held
+          call void @use(i32 0)
+          ret void
+        }
+        define void @f(ptr %cell) {
+          call void @g(ptr %cell)
+          ret void
+        }";
+    for name in ["%cell.0.val", "%0"] {
+        let (header, record) = (format!("@g(ptr {name}) {{\nentry:"), format!("p = ptr {name}"));
+        let promoted = [
+            ("@g(ptr readonly %cell) {", header.as_str()),
+            ("%held = load ptr, ptr %cell", ""),
+            ("p = ptr %held", &record),
+            ("call void @g(ptr %cell)", "%held = load ptr, ptr %cell\ncall void @g(ptr %held)"),
+        ];
+        for function in ["f", "g"] {
+            let audit = audit_of(before, &edited(before, &promoted), function);
+            assert_eq!((audit.verdict, audit.findings), (Verdict::Checked, vec![]), "{function}");
+        }
+    }
+}
+
+#[test]
 fn constants_may_be_propagated_into_records_alone() {
     let before = edited(SPECIALISED, &[("use(i32 %n)", "use(i32 0)"), ("ret i32 %r", "ret i32 0")]);
     let after = edited(&before, &[("x = i32 %n", "x = i32 5"), ("x = i32 %r", "x = i32 8")]);

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Iterator
 
 from instrument import program
-from printed import NAME, Module
+from printed import NAME, Module, bracketed, split, typed
 
 
 def opt(text: str, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -46,6 +46,16 @@ def escapes(module: Module, function: str, variable: str) -> int:
     return opt(text, "-disable-output").stderr.count("Instruction does not dominate all uses")
 
 
+def result(text: str, function: str, arguments: list[str]) -> str:
+    """What LLVM's folding makes of a call with these integer arguments."""
+    head, _, rest = Module(text).headers[function].partition(f"@{function}")
+    ty, parameters = typed(head.removeprefix("define"))[0], split(rest[1 : bracketed(rest) - 1])
+    passed = ", ".join(f"{typed(it)[0]} {value}" for it, value in zip(parameters, arguments, strict=True))
+    caller = f"define {ty} @.caller() {{\n%r = call {ty} @{function}({passed}) alwaysinline\nret {ty} %r\n}}\n"
+    folded = output(text + caller, "-passes=always-inline,function(sccp,simplifycfg,instsimplify)")
+    return Module(folded).functions[".caller"].splitlines()[-2].split(",")[0].strip()
+
+
 def header(test: str) -> tuple[list[str], str, str, str]:
     """The arguments for opt, and the code, function and variable of the finding."""
     pattern = r"^; RUN: opt (.*?) (?:-S|<) %s.*?^; \w+\[(.*?)\].*?^; in @(.*?)(?:, `(.*?)`)?$"
@@ -63,6 +73,16 @@ def confirm(test: str, runtime: Path) -> str | None:
     if code == "dbg-variance":
         results = [output(output(test, *strip, *passes), "-strip-debug") for strip in ([], ["-strip-debug"])]
         return "the code differs without debug info" if results[0] != results[1] else None
+
+    if code == "behaviour-differs":
+        quoted = re.search(r"^; warning.*?: with [^(]*\(([-\w, ]*)\), ", test, re.M)
+        if not quoted:
+            raise ValueError("its counterexample has more than arguments")
+        # Poison may be anything, and folding would choose what hides the fault.
+        versions = output(test), output(test, *passes).replace("[ poison,", "[ zeroinitializer,")
+        was, now = (result(it, function, split(quoted[1])) for it in versions)
+        is_folded = "%" not in was + now and was.startswith("ret ") and "poison" not in was
+        return f"`{was}` becomes `{now}`" if is_folded and was != now else None
 
     before = Module(output(test, "-passes=instnamer"))
     before = Module(output(before.text + before.anchors(function, variable)))

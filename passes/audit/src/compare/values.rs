@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use irlens_ir::{Code, InstructionId};
+use irlens_ir::{Code, InstructionId, RecordKind};
 use rustc_hash::FxHashSet;
 
 use super::history::{Entry, History, Occurrence, place_at};
@@ -190,6 +190,17 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         if let Some(matched) = matched {
             self.progress[place].cursor = start + matched;
             return None;
+        }
+        // A value may show early, and any value may stand for poison.
+        let old_function = &self.before.frame(occurrence.0).program.function;
+        let is_poison = |entry: &Entry| {
+            let record = entry.record.and_then(|id| old_function[id].record());
+            is_open(entry)
+                && record
+                    .is_some_and(|it| it.kind == RecordKind::Value && !old_function.is_kill(it))
+        };
+        if track[last.min(end) + 1..=end].iter().any(is_poison) {
+            return Some(true);
         }
         let candidates = (first.max(start)..=end).chain(start..=end);
         let truth = candidates.clone().find(|&at| !is_open(&track[at]))?;

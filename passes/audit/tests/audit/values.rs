@@ -255,3 +255,15 @@ fn the_distance_and_order_of_two_slots_are_the_compilers_choice() {
     let swap = [("%a = alloca i32", ""), ("%b = alloca i16", "%b = alloca i16\n%a = alloca i32")];
     assert_eq!(warnings(before, &swap), "");
 }
+
+#[test]
+fn a_value_that_shows_early_may_be_one_that_overflows() {
+    let before = "define void @f(i32 %a) {
+          x = i32 0
+          %product = mul nsw i32 %a, %a
+          x = i32 %product
+          ret void
+        }";
+    let early = "x = i32 %a; DW_OP_dup, DW_OP_mul, DW_OP_stack_value\n%product =";
+    assert_eq!(warnings(before, &[("%product =", early)]), "");
+}

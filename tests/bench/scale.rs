@@ -5,18 +5,19 @@ use std::fmt::Write;
 
 use irlens_syntax::{Lexer, SyntaxKind};
 
-use crate::measure::{IRLENS, command, cost_rows, time_row};
+use crate::measure::{IRLENS, command, cost_rows, median, time_row};
 use crate::server;
 use crate::subject::Subject;
 
 const EXAMPLE: &str = include_str!("../examples/count.ll");
+const SMALL_FUNCTION: &str = "define void @small() {\n  ret void\n}\n";
 
 pub fn run() {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let pair = |name: &str, make: &dyn Fn(usize) -> String| {
         [10, 1].map(|factor| {
             let path = folder.path().join(format!("{name}-x{factor}.ll"));
-            std::fs::write(&path, make(factor)).expect("the input can be written");
+            std::fs::write(&path, make(factor) + SMALL_FUNCTION).expect("the input can be written");
             path.display().to_string()
         })
     };
@@ -67,14 +68,16 @@ pub fn run() {
                 .map(|path| command(IRLENS, &[work, &[path.as_str()][..]].concat(), 3));
             cost_rows(name, &format!("`{}`, beside a tenth", work[0]), large, small);
         }
+        let [large, small] = paths.each_ref().map(|path| {
+            let subject = Subject::new(path);
+            let cost = median((0..3).map(|_| server::opened(&subject).1).collect());
+            let mut client = server::opened(&subject).0;
+            let smallest = subject.functions[..1].iter().cycle().take(10);
+            (cost, server::type_into(&mut client, &subject, smallest))
+        });
+        cost_rows(name, "Open to diagnostics, beside a tenth", large.0, small.0);
+        time_row(name, "Keystroke, beside a tenth", large.1.parsed, small.1.parsed);
     }
-    let [large, small] = shapes[0].1.each_ref().map(|path| {
-        let subject = Subject::new(path);
-        let (mut client, cost) = server::opened(&subject);
-        (cost, server::type_into(&mut client, &subject, subject.median_functions()[..10].iter()))
-    });
-    cost_rows(shapes[0].0, "Open to diagnostics, beside a tenth", large.0, small.0);
-    time_row(shapes[0].0, "Keystroke, beside a tenth", large.1.parsed, small.1.parsed);
 }
 
 /// The example, with `count` pieces added to the body of its loop.

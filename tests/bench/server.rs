@@ -19,6 +19,8 @@ fn start(subject: &Subject) -> (Client, String) {
     let mut client = irlens!().server_with(
         json!({"capabilities": capabilities, "initializationOptions": {"opt": "opt-22"}}),
     );
+    // Learning the release of `opt` is part of starting up, and would have an open file checked again.
+    client.request("irlens/passes", json!({}));
     client.track(URI, &subject.text);
     let document = json!({"uri": URI, "languageId": "llvm", "version": 1, "text": subject.text});
     (client, json!({"jsonrpc": "2.0", "method": "textDocument/didOpen", "params": {"textDocument": document}}).to_string())

@@ -43,7 +43,7 @@ pub async fn push(server: Server, uri: Uri, open: Arc<OpenDocument>) {
     }
 }
 
-/// tower-lsp would first copy the diagnostics into a tree of JSON values, at five times the cost.
+/// tower-lsp would first copy the diagnostics into a tree of JSON values.
 fn publish(server: &Server, uri: &Uri, diagnostics: &[&Diagnostic], version: Option<i32>) {
     #[derive(Serialize)]
     struct Params<'a> {

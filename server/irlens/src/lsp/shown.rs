@@ -16,7 +16,7 @@ const MOST: usize = 1000;
 #[derive(Default)]
 pub struct Shown {
     checker: Checker,
-    entries: Vec<Box<Entry>>,
+    entries: Vec<Entry>,
 }
 
 struct Entry {
@@ -40,10 +40,12 @@ impl Shown {
         changes.iter().for_each(|change| self.checker.note(change));
         self.checker.update(&snapshot.document, snapshot.settings.check_options(), cancel)?;
 
-        let new = |finding: Finding, serial: Option<u64>, first_line: u32| {
-            Box::new(Entry { serial, first_line, diagnostic: snapshot.diagnostic(finding) })
+        let new = |finding: Finding, serial: Option<u64>, first_line: u32| Entry {
+            serial,
+            first_line,
+            diagnostic: snapshot.diagnostic(finding),
         };
-        let mut old: FxHashMap<Option<u64>, Box<Entry>> =
+        let mut old: FxHashMap<Option<u64>, Entry> =
             self.entries.drain(..).map(|entry| (entry.serial, entry)).collect();
         let entry = |Kept { serial, segment, diagnostic }: Kept<'_>| {
             let first_line = module.first_line_of(segment);

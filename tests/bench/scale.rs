@@ -76,7 +76,7 @@ pub fn run() {
             (cost, server::type_into(&mut client, &subject, smallest))
         });
         cost_rows(name, "Open to diagnostics, beside a tenth", large.0, small.0);
-        time_row(name, "Keystroke, beside a tenth", large.1.parsed, small.1.parsed);
+        time_row(name, "Keystroke, beside a tenth", large.1, small.1);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The language server. Each time runs from sending a message to having parsed the answer.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use irlens_harness::{Client, Value, irlens, json};
 use irlens_ir::Span;
@@ -75,32 +75,26 @@ pub fn open(subject: &Subject) {
 }
 
 /// The 95th percentile from a keystroke to its diagnostics.
-#[derive(Clone, Copy)]
-pub struct Latency {
-    /// Until the client has their last byte.
-    pub received: Duration,
-    pub parsed: Duration,
-}
-
+///
 /// The client takes time in proportion to the file to prepare an edit, and flushes the processor's
 /// caches meanwhile. So all are prepared first.
 fn keystrokes<'a>(
     client: &mut Client,
     edits: impl Iterator<Item = (Range<usize>, &'a str)>,
-) -> Latency {
+) -> Duration {
     let prepared: Vec<Value> =
         edits.map(|(bytes, inserted)| client.prepare_edit(URI, bytes, inserted)).collect();
     let send = |params: Value| {
         let version = params["textDocument"]["version"].as_i64().expect("an edit has a version");
         // Long enough for every thread of the server to go to sleep, as between real keystrokes.
         std::thread::sleep(Duration::from_millis(2));
-        let start = Instant::now();
-        client.notify("textDocument/didChange", params);
-        let _kept = client.diagnostics_of(URI, version);
-        (client.arrival - start, start.elapsed())
+        let (time, _) = timed(|| {
+            client.notify("textDocument/didChange", params);
+            client.diagnostics_of(URI, version)
+        });
+        time
     };
-    let (received, parsed): (Vec<Duration>, Vec<Duration>) = prepared.into_iter().map(send).unzip();
-    Latency { received: percentile(received, 95), parsed: percentile(parsed, 95) }
+    percentile(prepared.into_iter().map(send), 95)
 }
 
 /// Types an instruction into each function, a character at a time, and takes it out again.
@@ -108,7 +102,7 @@ pub fn type_into<'a>(
     client: &mut Client,
     subject: &Subject,
     functions: impl Iterator<Item = &'a (String, Span)>,
-) -> Latency {
+) -> Duration {
     let edits = functions.map(|function| last_line(subject, function.1)).flat_map(|start| {
         let letter = move |index: usize| (start + index..start + index, &TYPED[index..=index]);
         let letters = (0..TYPED.trim_end().len()).map(letter);
@@ -122,10 +116,8 @@ pub fn type_into<'a>(
 
 pub fn typing(subject: &Subject) {
     let (mut client, _) = opened(subject);
-    let row = |work: &str, latency: Latency| {
-        time_row(&subject.name, work, latency.received, subject.verify().time);
-        time_row(&subject.name, &format!("{work}, parsed"), latency.parsed, subject.verify().time);
-    };
+    let row =
+        |work: &str, time: Duration| time_row(&subject.name, work, time, subject.verify().time);
     row("Keystroke", type_into(&mut client, subject, spread(&subject.functions, 20)));
     row(
         "Keystroke, largest function",

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::ops::Range;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -22,15 +22,13 @@ pub type Reply = Result<Value, Value>;
 pub struct Client {
     child: Child,
     stdin: Option<ChildStdin>,
-    incoming: Receiver<(Instant, Value)>,
+    incoming: Receiver<Value>,
     next_id: u64,
     unanswered: HashSet<u64>,
     replies: HashMap<u64, Reply>,
     encoding: Encoding,
     /// Notifications and requests from the server that nothing has waited for yet.
     pub inbox: Vec<Value>,
-    /// When the last byte came of the message that was last taken in, which was before its parse.
-    pub arrival: Instant,
     /// The result of `initialize`.
     pub server: Value,
     /// The answer to `workspace/configuration`.
@@ -38,7 +36,7 @@ pub struct Client {
     pub documents: HashMap<String, Text>,
 }
 
-fn read_message(reader: &mut impl BufRead) -> Option<(Instant, Value)> {
+fn read_message(reader: &mut impl BufRead) -> Option<Value> {
     let (mut length, mut line) = (0, String::new());
     while reader.read_line(&mut line).ok()? > 2 {
         length = line
@@ -48,7 +46,7 @@ fn read_message(reader: &mut impl BufRead) -> Option<(Instant, Value)> {
     }
     let mut body = vec![0; length];
     reader.read_exact(&mut body).ok()?;
-    Some((Instant::now(), serde_json::from_slice(&body).ok()?))
+    serde_json::from_slice(&body).ok()
 }
 
 impl Client {
@@ -77,7 +75,6 @@ impl Client {
             replies,
             encoding,
             inbox,
-            arrival: Instant::now(),
             server,
             settings,
             documents,
@@ -159,8 +156,7 @@ impl Client {
     }
 
     fn receive(&mut self) {
-        let mut message;
-        (self.arrival, message) = self
+        let mut message = self
             .incoming
             .recv_timeout(PATIENCE)
             .unwrap_or_else(|error| panic!("no message from the server: {error}"));

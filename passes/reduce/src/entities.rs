@@ -23,6 +23,25 @@ pub(crate) fn definitions(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
     subject.module.definitions().filter_map(edit).collect()
 }
 
+/// Turns other functions into declarations that make the same promises.
+pub(crate) fn bodies(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
+    let edit = |definition: Definition<'_>| {
+        let global = definition.entity.global().filter(|it| it.name != subject.function)?;
+        let Type::Function(signature) = global.ty else { return None };
+        let written = |span: Span| &definition.segment.text.as_str()[span];
+        let parameters = global.parameters.iter().map(|it| written(it.span));
+        let list: Vec<&str> = parameters.chain(signature.variadic.then_some("...")).collect();
+        let groups = global.attributes.0.iter().map(|it| written(it.span));
+        let groups: Vec<&str> = groups.filter(|it| it.starts_with('#')).collect();
+        let (result, name, list, groups) =
+            (signature.result, &global.name, list.join(", "), groups.join(" "));
+        sites.take().then(|| {
+            replace(subject, definition, format!("declare {result} @{name}({list}) {groups}"))
+        })
+    };
+    subject.module.functions().filter_map(edit).collect()
+}
+
 fn declaration(global: &Global) -> String {
     let Type::Function(signature) = global.ty else {
         return format!("@{} = external global {}", global.name, global.ty);

@@ -29,6 +29,7 @@ type Cut = fn(&Subject, &mut Sites) -> Vec<Edit>;
 /// Repeated until none helps. Those that make later attempts cheaper come first.
 const SHRINKING: &[Cut] = &[
     entities::definitions,
+    entities::bodies,
     code::other_records,
     debug_info::fields,
     debug_info::flatten,

@@ -135,3 +135,25 @@ fn a_fault_that_inlining_makes_in_a_callee_first_can_be_reduced_from_its_caller(
     let test = irlens!().run(&arguments, fs::read_to_string(fault).unwrap() + caller).success();
     assert!(test.contains("; warning[dbg-dominance]"), "{test}");
 }
+
+#[test]
+fn a_reduced_test_fails_for_an_audit_that_would_run_its_callees() {
+    let fault = root().join("tests/llvm-faults/loop-rotate-latch.ll");
+    let other = "define i32 @other(ptr writeonly %p) {\n  unreachable\n}\n";
+    let body = "define void @f() !dbg !0 {
+          %slot = alloca i32
+          store i32 0, ptr %slot
+          #dbg_value(ptr %slot, !90, !DIExpression(DW_OP_deref), !91)
+          %result = call i32 @other(ptr %slot), !dbg !91
+          ret void, !dbg !91
+        }
+        !90 = !DILocalVariable(name: \"size\", scope: !0, type: !DIBasicType(size: 32, encoding: DW_ATE_signed))
+        !91 = !DILocation(line: 2, scope: !0)\n";
+    let text = fs::read_to_string(fault).unwrap();
+    let input = [other, body, &text[text.find("!llvm.module.flags").unwrap()..]].concat();
+    let arguments = ["reduce", "-", "-p", "dse", "--function=f", "--opt=opt-22"];
+    let test = irlens!().run(&arguments, input).success();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, &test).unwrap();
+    assert_fails_alone(file.path(), &test);
+}

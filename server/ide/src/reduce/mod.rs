@@ -215,6 +215,9 @@ impl Suspect {
         // The finding of the last candidate accepted, and how many flaws that candidate has itself.
         let mut last: Option<(Finding, usize)> = None;
         let (mut is_cut_short, mut size) = (false, 0);
+        // The test's own audit will not know that a pass looked at one function, and may run a
+        // callee. Once a candidate shows the finding to such an audit, all that follow must.
+        let mut stands_alone = false;
         let mut judge = |subject: &Subject| {
             is_cut_short = last.is_some() && start.elapsed() > options.time_limit;
             if is_cut_short || options.cancel.check().is_err() {
@@ -223,24 +226,37 @@ impl Suspect {
             // A pass is not to blame for what it makes of debug info that a cut has broken.
             let own = survey(&subject.module, None, Default::default()).findings;
             let flaws = own.iter().filter(|it| it.is_problem()).count();
-            let found = match engine {
-                _ if last.as_ref().is_some_and(|last| flaws > last.1) => Vec::new(),
-                Some(engine) => findings(
-                    &subject.module,
-                    &subject.function,
-                    engine,
-                    &self.finding,
-                    options.cancel,
-                )
-                .unwrap_or_default(),
-                None => own,
-            };
             let cause = last.as_ref().map_or(&self.finding, |last| &last.0).cause();
             // At first any cause will do: a slice may show the finding on another path.
-            let same = found
-                .into_iter()
-                .filter(|it| is_like(it, &self.finding) && (last.is_none() || it.cause() == cause));
-            let same = same.min_by_key(|it| it.cause() != cause);
+            let same_among = |found: Vec<Finding>| {
+                let is_same = |it: &Finding| {
+                    is_like(it, &self.finding) && (last.is_none() || it.cause() == cause)
+                };
+                found.into_iter().filter(is_same).min_by_key(|it| it.cause() != cause)
+            };
+            let same = match engine {
+                _ if last.as_ref().is_some_and(|last| flaws > last.1) => None,
+                Some(engine) => {
+                    let Subject { module, function, .. } = subject;
+                    let audit = |knows_pass: bool| {
+                        same_among(
+                            findings(
+                                module,
+                                function,
+                                engine,
+                                &self.finding,
+                                knows_pass,
+                                options.cancel,
+                            )
+                            .unwrap_or_default(),
+                        )
+                    };
+                    let alone = audit(false);
+                    stands_alone |= alone.is_some();
+                    alone.or_else(|| (!stands_alone).then(|| audit(true))?)
+                }
+                None => same_among(own),
+            };
             let is_accepted = same.is_some();
             if let Some(finding) = same {
                 (last, size) = (Some((finding, flaws)), subject.instruction_count());
@@ -264,6 +280,7 @@ fn findings(
     function: &Name,
     engine: &Engine,
     sought: &Finding,
+    knows_pass: bool,
     cancel: &Cancel,
 ) -> Result<Vec<Finding>, Error> {
     let variable = sought.variable.clone();
@@ -274,7 +291,7 @@ fn findings(
             let job = runner.job(module, engine.pipeline(), None, cancel)?;
             let after = Module::parse(job.run(job.parcel.text(), engine.pipeline(), false)?.module);
             let is_within_function =
-                runner.opt.is_function_local(engine.pipeline(), cancel.flag())?;
+                knows_pass && runner.opt.is_function_local(engine.pipeline(), cancel.flag())?;
             let options = CompareOptions { is_within_function, ..options };
             Ok(compare(module, &after, function, &options)?.findings)
         }
@@ -296,7 +313,8 @@ impl Step {
         let engines: Vec<Engine> = engines.collect::<Result<_, _>>()?;
         // A pass that the pipeline has with several sets of parameters must be tried with each.
         let shows_it = |engine: &&Engine| {
-            let found = findings(&Module::parse(parcel.text()), &name, engine, finding, &cancel);
+            let found =
+                findings(&Module::parse(parcel.text()), &name, engine, finding, true, &cancel);
             found.is_ok_and(|found| found.iter().any(|it| is_like(it, finding)))
         };
         let (last, others) = engines.split_last().unwrap_or((engine, &[]));

@@ -67,7 +67,7 @@ fn only_what_the_judge_wants_is_left() {
         entry:
           %share = udiv i32 %x2, %x, !dbg !1
             #dbg_value(i32 %share, !2, !DIExpression(), !1)
-          ret void
+          ret void, !dbg !1
         }
 
         !llvm.dbg.cu = !{!3}

@@ -72,7 +72,7 @@ fn assert_in_step(client: &mut Client) {
 #[test]
 fn a_long_session_stays_right_and_flat() {
     let mut random = fastrand::Rng::with_seed(9);
-    // The allocator would keep freed pages for a second, which at this pace is 10,000 edits.
+    // Or else the freed pages that the allocator keeps would hide a small leak.
     let mut command = std::process::Command::new(irlens!().0);
     command.env("MIMALLOC_PURGE_DELAY", "0");
     let mut client = Client::start(command, json!({"capabilities": {}}));

@@ -73,6 +73,13 @@ impl<'a> Lines<'a> {
         Span::new(start, start + text.len_bytes() as u32)
     }
 
+    /// The lines that `span` touches, without the last line end. Ending at the start of a line does
+    /// not touch it.
+    pub fn whole_lines(self, span: Span) -> Span {
+        let last = self.line_of(span.end.saturating_sub(1).max(span.start));
+        Span::new(self.line_span(self.line_of(span.start)).start, self.line_span(last).end)
+    }
+
     pub fn offset(self, position: Position, encoding: Encoding) -> u32 {
         let (start, line) = self.line(position.line);
         let column = (position.column as usize).min(width(line, encoding));

@@ -72,6 +72,15 @@ pub struct FunctionType {
     pub variadic: bool,
 }
 
+impl FunctionType {
+    /// The line that declares a function of this type, with no attributes.
+    pub fn declaration(&self, name: &Name) -> String {
+        let types = self.parameters.iter().map(Type::to_string);
+        let list: Vec<String> = types.chain(self.variadic.then(|| "...".to_owned())).collect();
+        format!("declare {} @{name}({})", self.result, list.join(", "))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TargetType {
     pub name: SmolStr,

@@ -107,18 +107,21 @@ fn plain_type(module: &Module, ty: &Metadata) -> Option<Metadata> {
     use FieldName::{BaseType, Encoding, Name, Size, Tag};
     let bits = module.type_size(ty)?;
     let size = (Size, Metadata::Unsigned(bits));
-    let word = |text: &str| Metadata::word(text);
     if let Some(encoding) = module.type_encoding(ty).and_then(dwarf::encoding_name) {
         let name = format!("{}{bits}", encoding.trim_start_matches("DW_ATE_"));
-        let fields = [(Name, Metadata::text(name)), size, (Encoding, word(encoding))];
+        let fields = [(Name, Metadata::text(name)), size, (Encoding, Metadata::word(encoding))];
         return Some(Metadata::node(NodeKind::BasicType, fields));
     }
     Some(match module.type_chain(ty).last()?.kind {
         NodeKind::DerivedType => {
-            let fields = [(Tag, word("DW_TAG_pointer_type")), (BaseType, Metadata::Null), size];
+            let fields =
+                [(Tag, Metadata::word("DW_TAG_pointer_type")), (BaseType, Metadata::Null), size];
             Metadata::node(NodeKind::DerivedType, fields)
         }
-        _ => Metadata::node(NodeKind::CompositeType, [(Tag, word("DW_TAG_structure_type")), size]),
+        _ => Metadata::node(
+            NodeKind::CompositeType,
+            [(Tag, Metadata::word("DW_TAG_structure_type")), size],
+        ),
     })
 }
 
@@ -127,12 +130,11 @@ pub(crate) fn origins(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
     if !sites.take() {
         return Vec::new();
     }
-    let text = |text: &str| Metadata::text(text);
     let mut line = 1;
     rewrite_nodes(subject, |id, node| match node.kind {
         NodeKind::File => {
-            set(node, FieldName::Filename, text("test"));
-            set(node, FieldName::Directory, text(""));
+            set(node, FieldName::Filename, Metadata::text("test"));
+            set(node, FieldName::Directory, Metadata::text(""));
         }
         // Line 0 has a meaning of its own.
         NodeKind::Location if node.get(FieldName::Line).as_unsigned() > Some(0) => {
@@ -144,7 +146,7 @@ pub(crate) fn origins(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
             let mut functions = subject.bodies.iter().map(|body| &body.function);
             let owner = functions.find(|it| *it.header.debug_attachment() == Metadata::Id(id));
             let name = owner.map_or(format!("inlined{id}"), |owner| owner.name().plain());
-            set(node, FieldName::Name, text(&irlens_ir::escape(name.as_bytes())));
+            set(node, FieldName::Name, Metadata::text(irlens_ir::escape(name.as_bytes())));
             set(node, FieldName::Line, Metadata::Unsigned(1));
         }
         NodeKind::LocalVariable => set(node, FieldName::Line, Metadata::Unsigned(1)),

@@ -43,12 +43,10 @@ pub(crate) fn bodies(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
 }
 
 fn declaration(global: &Global) -> String {
-    let Type::Function(signature) = global.ty else {
-        return format!("@{} = external global {}", global.name, global.ty);
-    };
-    let types = signature.parameters.iter().map(Type::to_string);
-    let list: Vec<String> = types.chain(signature.variadic.then(|| "...".to_owned())).collect();
-    format!("declare {} @{}({})", signature.result, global.name, list.join(", "))
+    match global.ty {
+        Type::Function(signature) => signature.declaration(&global.name),
+        ty => format!("@{} = external global {ty}", global.name),
+    }
 }
 
 /// Removes attributes and modifiers from globals, calls and attribute groups.

@@ -5,6 +5,7 @@ use irlens_syntax::rowan::ast::support;
 use irlens_syntax::{SyntaxKind as S, SyntaxToken};
 
 use super::cursor::Cursor;
+use super::definition::name_span;
 use crate::Document;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +37,7 @@ impl Mention {
         let (parent, text) = (token.parent()?, token.text());
         let span = Span::from(token.text_range()).shifted(base);
         let owner = module.definition_at(span.start)?;
-        let is_name = owner.entity.name_span.shifted(module.start_of(owner.segment_id)) == span;
+        let is_name = name_span(module, owner) == span;
         let function = module.span_of(owner).start;
         let local = |written: &str| Target::Local { function, name: Name::parse(written) };
         let (target, is_definition) = match (token.kind(), parent.kind()) {

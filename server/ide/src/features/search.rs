@@ -8,6 +8,7 @@ use memchr::memmem::{self, Finder};
 use rayon::prelude::*;
 
 use super::cursor::token_holding;
+use super::definition::name_span;
 use super::mention::{Mention, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,9 +109,7 @@ pub(super) fn symbol_occurrences(
     within: Span,
 ) -> Vec<Occurrence> {
     let (needles, definitions) = (Needles::of(symbol), module.lookup_all(symbol));
-    let names: Vec<Span> = (definitions.iter())
-        .map(|found| found.entity.name_span.shifted(module.start_of(found.segment_id)))
-        .collect();
+    let names: Vec<Span> = definitions.iter().map(|&found| name_span(module, found)).collect();
     // Outside function bodies and broken entities, the references are already listed.
     let may_mention = |id: SegmentId| {
         let segment = module.segment(id);

@@ -238,18 +238,10 @@ impl Suspect {
                 _ if last.as_ref().is_some_and(|last| flaws > last.1) => None,
                 Some(engine) => {
                     let Subject { module, function, .. } = subject;
+                    let (sought, cancel) = (&self.finding, options.cancel);
                     let audit = |knows_pass: bool| {
-                        same_among(
-                            findings(
-                                module,
-                                function,
-                                engine,
-                                &self.finding,
-                                knows_pass,
-                                options.cancel,
-                            )
-                            .unwrap_or_default(),
-                        )
+                        let found = findings(module, function, engine, sought, knows_pass, cancel);
+                        same_among(found.unwrap_or_default())
                     };
                     let alone = audit(false);
                     stands_alone |= alone.is_some();

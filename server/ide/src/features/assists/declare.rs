@@ -56,17 +56,7 @@ pub(in crate::features) fn declaration_after(
     name: &Name,
     ty: &FunctionType,
 ) -> Edit {
-    let parameters: Vec<String> = ty
-        .parameters
-        .iter()
-        .map(Type::to_string)
-        .chain(ty.variadic.then(|| "...".to_owned()))
-        .collect();
-    lines_after(
-        module,
-        function,
-        &format!("declare {} @{name}({})", ty.result, parameters.join(", ")),
-    )
+    lines_after(module, function, &ty.declaration(name))
 }
 
 pub(super) fn lines_after(module: &Module, function: Definition<'_>, lines: &str) -> Edit {

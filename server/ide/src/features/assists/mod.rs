@@ -41,10 +41,7 @@ pub struct Assist {
 /// The assists for the lines that `span` touches. `is_built` picks, by title, the slow ones whose
 /// edits are wanted.
 pub fn assists(document: &Document, span: Span, is_built: &dyn Fn(&str) -> bool) -> Vec<Assist> {
-    let (module, lines) = (document.module(), document.lines());
-    let last = lines.line_of(span.end.saturating_sub(1).max(span.start));
-    let span =
-        Span::new(lines.line_span(lines.line_of(span.start)).start, lines.line_span(last).end);
+    let (module, span) = (document.module(), document.lines().whole_lines(span));
     let body = document.function_at(span.start).ok().and_then(|found| Body::of(document, found));
     let mut assists = Assists { module, span, is_built, found: Vec::new() };
     spelling::offer(&mut assists, body.as_ref());

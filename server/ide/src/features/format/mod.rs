@@ -19,10 +19,8 @@ const MOST_EDITS: usize = 256;
 
 /// The edits, in text order, that format the lines that `span` touches.
 pub fn format(document: &Document, span: Span) -> Vec<Edit> {
-    let (module, lines) = (document.module(), document.lines());
-    let last = lines.line_of(span.end.saturating_sub(1).max(span.start));
-    let end = if span.end == module.len() { span.end } else { lines.line_span(last).end };
-    let span = Span::new(lines.line_span(lines.line_of(span.start)).start, end);
+    let (module, lines) = (document.module(), document.lines().whole_lines(span));
+    let span = Span::new(lines.start, if span.end == module.len() { span.end } else { lines.end });
     let newline = module.newline();
     in_segments(module, span, |id| {
         let mut edits = segment(module, id, newline);

@@ -56,6 +56,16 @@ fn blame_of_a_folder_groups_by_pass_and_carries_on_past_a_bad_file() {
 }
 
 #[test]
+fn a_short_list_names_the_pass_of_each_minor_finding() {
+    let folder = folder_of(include_str!("../../examples/count.ll"), 2);
+    let arguments = ["blame", folder.path().to_str().unwrap(), "-p", "mem2reg,loop-rotate"];
+    let output = irlens!().run(&arguments, "").stdout;
+    let lost: Vec<&str> = output.lines().filter(|line| line.contains("info[dbg-lost]")).collect();
+    assert_eq!(lost.len(), 2, "{output}");
+    assert!(lost.iter().all(|line| line.ends_with(" (pass: loop-rotate)")), "{output}");
+}
+
+#[test]
 fn blame_of_one_function_shows_each_step() {
     let report = irlens!().run(&["blame", SINK, "-p", NAIVE, "--format", "json"], "").json();
     let [step] = &report["steps"].as_array().unwrap()[..] else { panic!("{report}") };

@@ -161,7 +161,10 @@ pub(super) fn one_line(found: &LocatedFinding) -> String {
 fn exhibit(out: &mut String, entry: &Entry) {
     match &entry.exhibit {
         Some(exhibit) => out.push_str(&exhibit.snippet),
-        None => line(out, Style::new(), &one_line(&entry.found)),
+        None => {
+            let pass = entry.found.pass.as_ref().map(|pass| format!(" (pass: {pass})"));
+            line(out, Style::new(), &(one_line(&entry.found) + &pass.unwrap_or_default()));
+        }
     }
 }
 

@@ -1,5 +1,8 @@
 //! The command line, on good input and bad.
 
+#[cfg(unix)]
+mod output;
+
 use std::fs;
 
 use irlens_harness::{Value, irlens, json};

@@ -1,13 +1,14 @@
 //! `irlens apply`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use irlens_ide::{Cancel, EngineKind, Purpose};
 
 use super::options::{PipelineOptions, Selection};
-use super::{Status, complain, input, output};
+use super::output::Destination;
+use super::{Status, complain, input};
 
 #[derive(Args)]
 pub struct Apply {
@@ -26,6 +27,7 @@ pub struct Apply {
 impl Apply {
     pub fn run(&self) -> Result<Status> {
         let engine = self.pipeline.engine()?;
+        let destination = Destination::for_input(self.output.as_deref(), &self.file);
         let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
         let engine = engine.for_file(&input.name);
         let document = &input.source.document;
@@ -39,12 +41,8 @@ impl Apply {
         )?;
         input.source.check_writable().with_context(|| format!("cannot apply to {}", input.name))?;
         result.declined().for_each(|refusal| complain("warning", &refusal));
-        if input.is_bitcode
-            && self
-                .output
-                .as_deref()
-                .is_some_and(|to| to.extension() == Some("bc".as_ref()) || to == self.file)
-        {
+        let extension = self.output.as_deref().and_then(Path::extension);
+        if input.is_bitcode && (extension == Some("bc".as_ref()) || destination.is_the_input()) {
             bail!(
                 "the result is textual IR, and would replace or pass for bitcode; write it to a .ll file"
             );
@@ -52,9 +50,8 @@ impl Apply {
         if engine.kind() == EngineKind::Opt && only.is_some() {
             result.notes().for_each(|note| complain("note", note));
         }
-        output::write(self.output.as_deref(), |out| {
-            input.source.encode(result.base.pieces_with(&result.edits), out)
-        })?;
+        destination
+            .write(|out| input.source.encode(result.base.pieces_with(&result.edits), out))?;
         Ok(Status::Clean)
     }
 }

@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use clap::Args;
 use irlens_ide::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
 
+use super::Status;
 use super::batch::{self, Progress};
 use super::input::{self, Input};
 use super::options::{Format, FormatOption, PipelineOptions, Selection};
+use super::output::Destination;
 use super::report::{Origin, Report};
-use super::{Status, output};
 
 /// Blame holds several versions of a module at once, and so does `opt`.
 const BYTES_IN_WORK: u64 = 16 << 20;
@@ -122,6 +123,6 @@ fn save(folder: &Path, engine: &Engine, step: &Step, finding: &Finding) -> Resul
     test.hash(&mut hasher);
     let pass = step.pass.name.replace(|it: char| !it.is_ascii_alphanumeric(), "-");
     let path = folder.join(format!("{pass}.{}.{:016x}.ll", finding.code.text(), hasher.finish()));
-    output::write(Some(&path), |out| out.write_all(test.as_bytes()))?;
+    Destination::file(&path).write(|out| out.write_all(test.as_bytes()))?;
     Ok(path.display().to_string())
 }

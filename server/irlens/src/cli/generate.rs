@@ -23,7 +23,7 @@ impl Completions {
     pub fn run(&self) -> Result<Status> {
         let mut command = Cli::command().bin_name("irlens");
         command.build();
-        output::write(None, |out| self.shell.try_generate(&command, out))?;
+        output::print(|out| self.shell.try_generate(&command, out))?;
         Ok(Status::Clean)
     }
 }

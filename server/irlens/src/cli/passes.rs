@@ -31,7 +31,7 @@ impl Passes {
             settings.find_opt()?;
         }
         let list = irlens_ide::Passes::list(&settings);
-        output::write(None, |out| {
+        output::print(|out| {
             if self.format == Format::Json {
                 serde_json::to_writer(&mut *out, &list)?;
                 return writeln!(out);

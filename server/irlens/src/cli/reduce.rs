@@ -11,7 +11,8 @@ use irlens_ide::{Cancel, ReduceOptions, Wanted, reduce};
 use irlens_ir::Code;
 
 use super::options::{LlvmOptions, Selection};
-use super::{Status, complain, input, output};
+use super::output::Destination;
+use super::{Status, complain, input};
 
 #[derive(Args)]
 pub struct Reduce {
@@ -50,6 +51,7 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 impl Reduce {
     pub fn run(&self) -> Result<Status> {
         let engine = self.pipeline.as_deref().map(|it| self.llvm.engine(it)).transpose()?;
+        let destination = Destination::for_input(self.output.as_deref(), &self.file);
         let input = input::read_for(&self.file, &self.llvm.settings())?;
         let (document, engine) =
             (&input.source.document, engine.map(|it| it.for_file(&input.name)));
@@ -71,7 +73,7 @@ impl Reduce {
         let reduction = reduce(document, engine.as_ref(), &wanted, &options);
         spinner.finish_and_clear();
         let reduction = reduction?;
-        output::write(self.output.as_deref(), |out| out.write_all(reduction.test.as_bytes()))?;
+        destination.write(|out| out.write_all(reduction.test.as_bytes()))?;
         if reduction.is_cut_short {
             complain("note", "the time limit was reached; reduce the test again to go on");
         }

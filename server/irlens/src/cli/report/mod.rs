@@ -268,7 +268,7 @@ impl Report {
                 print_json(&Grouped { report: &self, groups: groups::ranked(&self.findings) })?
             }
             Format::Sarif => print_json(&sarif::log(&self))?,
-            Format::Html => output::write(None, |out| html::page(out, &self))?,
+            Format::Html => output::print(|out| html::page(out, &self))?,
             Format::Text => {
                 let mut out = anstream::stdout().lock();
                 out.write_all(self.text.as_bytes())?;
@@ -309,7 +309,7 @@ impl Display for Unchecked {
 }
 
 fn print_json(value: &impl Serialize) -> Result<()> {
-    output::write(None, |out| {
+    output::print(|out| {
         serde_json::to_writer(&mut *out, value)?;
         writeln!(out)
     })

@@ -7,6 +7,7 @@
 
 mod content;
 mod matching;
+mod numbered_globals;
 mod parcel;
 mod spelling;
 mod splice;
@@ -15,7 +16,8 @@ pub mod tokens;
 mod variance;
 
 pub use content::Contents;
-pub use parcel::{Extent, Parcel, extract, name_in_document, name_in_parcel};
+pub use numbered_globals::close_global_gaps;
+pub use parcel::{Extent, Parcel, extract, is_whole_print, name_in_document, name_in_parcel};
 pub use spelling::{debug_spelling, respell};
 pub use splice::{Splice, splice};
 pub use steady::{FreeNumbers, Renumbered, Steady};

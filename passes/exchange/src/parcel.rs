@@ -10,12 +10,13 @@ mod slice;
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, Span, Symbol};
+use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, SegmentId, Span, Symbol};
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::slice::extract;
-use crate::tokens::{number, replace_spans, rewrite};
+use crate::tokens::{number, replace_spans, rewrite, significant};
 
 pub(crate) const ANCHORS: &str = "irlens.anchors";
 /// A global that stands for the uses outside a slice.
@@ -50,6 +51,9 @@ pub struct Parcel {
     pub(crate) anchors: Vec<u32>,
     /// What was sent only in part, so that no change to it may come back.
     pub(crate) abridged: FxHashSet<Symbol>,
+    /// Callees whose bodies were sent only for what a pass notes on their headers. That is all a
+    /// function pass sees of a callee, so one whose header stays need not change.
+    pub(crate) callees: FxHashSet<Symbol>,
     /// Where each part of a slice starts, here and in the document.
     origins: Vec<(usize, u32)>,
 }
@@ -73,7 +77,7 @@ impl Parcel {
                 parcel.text.push('\n');
             }
             parcel.text += &name_numbered(&slice.epilogue, has_numbered_types);
-            parcel.abridged = slice.abridged;
+            (parcel.abridged, parcel.callees) = (slice.abridged, slice.callees);
         }
         parcel.text.push('\n');
         parcel.plain_length = parcel.text.len();
@@ -147,6 +151,23 @@ impl Parcel {
         }
         self.text.push_str(&text);
     }
+}
+
+/// Whether `printed` is all of what LLVM printed for an [anchored](Parcel::anchored_text) parcel.
+/// Only numbered nodes follow the anchors, and each of those is named before it is defined. So a
+/// print that was cut short lacks the anchors, or a node that it names, or the end of a line.
+pub fn is_whole_print(printed: &Module) -> bool {
+    let has_its_nodes = |&id: &SegmentId| {
+        let text = printed.segment(id).text.as_str();
+        let mut nodes = significant(text).filter(|token| token.kind == SyntaxKind::MetadataId);
+        nodes.all(|token| {
+            number(&text[token.span]).is_some_and(|id| printed.defines(&Symbol::Metadata(id)))
+        })
+    };
+    let last = printed.segment_ids().last().map(|&id| printed.segment(id).text.as_str());
+    printed.defines(&Symbol::NamedMetadata(ANCHORS.into()))
+        && last.is_some_and(|text| text.ends_with('\n'))
+        && printed.segment_ids().par_iter().all(has_its_nodes)
 }
 
 /// What a global of the document is called in a parcel, and so in LLVM's output.

@@ -2,11 +2,13 @@
 //!
 //! Three versions meet here: the *document*, the *baseline* (LLVM's print of the parcel, with no
 //! pass run) and the *result*. What is the same in the last two keeps the document's bytes.
+//!
+//! Every change is taken. A pass may rely on any other change that it made, as when it drops a
+//! parameter and the arguments for it, so a part of its result is no program at all.
 
 mod common_names;
 mod emitter;
 mod merge;
-mod selection;
 
 use irlens_ir::{Definition, Edit, EntityKind, Keyword, Module, Name, Span, Symbol};
 use rayon::prelude::*;
@@ -32,20 +34,10 @@ struct Change<'a> {
     after: Option<String>,
 }
 
-/// `baseline` and `result` are what LLVM made of [`Parcel::anchored_text`]. With `only`, other
-/// functions are left alone, unless those named would no longer work with them.
-pub fn splice(
-    document: &Module,
-    parcel: &Parcel,
-    baseline: &Module,
-    result: &Module,
-    only: Option<&[Name]>,
-) -> Splice {
+/// `baseline` and `result` are what LLVM made of [`Parcel::anchored_text`].
+pub fn splice(document: &Module, parcel: &Parcel, baseline: &Module, result: &Module) -> Splice {
     let names = CommonNames::new(document, parcel, baseline, result);
-    let mut changes = changes(document, parcel, &names);
-    if let Some(only) = only {
-        changes = selection::needed_by(only, changes, &names);
-    }
+    let changes = changes(document, parcel, &names);
 
     let texts: Vec<Option<String>> = changes
         .par_iter()
@@ -83,9 +75,7 @@ pub fn splice(
         spliced.edits.extend(repeats.map(|repeat| removal(document, repeat)));
     }
     for symbol in names.created().filter(|symbol| !parcel.abridged.contains(symbol)) {
-        if only.is_none() || matches!(symbol, Symbol::NamedMetadata(_)) {
-            emitter.require(symbol);
-        }
+        emitter.require(symbol);
     }
     if !spliced.edits.is_empty() {
         // These give the order of a value's uses by index, which any change may invalidate.
@@ -127,7 +117,11 @@ fn changes<'a>(document: &'a Module, parcel: &Parcel, names: &CommonNames<'_>) -
         }
         let before = names.text(Side::Baseline, *definition);
         let after = later.map(|later| names.text(Side::Result, later));
-        (after.as_ref() != Some(&before)).then_some(Change { symbol, original, before, after })
+        let is_same = after.as_ref().is_some_and(|after| match parcel.callees.contains(&symbol) {
+            true => after.lines().next() == before.lines().next(),
+            false => *after == before,
+        });
+        (!is_same).then_some(Change { symbol, original, before, after })
     };
     let mut changes: Vec<Change<'a>> = printed.par_iter().filter_map(change).collect();
     changes.sort_by_key(|change| document.span_of(change.original).start);

@@ -1,16 +1,14 @@
 //! Splicing, with texts that stand in for LLVM's. tests/llvm/opt does it with the real thing.
 
 use expect_test::expect;
-use irlens_exchange::{Extent, Parcel, extract, splice};
-use irlens_ir::{Module, Name};
+use irlens_exchange::{Extent, Parcel, close_global_gaps, extract, is_whole_print, splice};
+use irlens_ir::Module;
 
-fn spliced(document: &str, baseline: &str, result: &str, only: Option<&str>) -> String {
+fn spliced(document: &str, baseline: &str, result: &str) -> String {
     let document = Module::parse(document);
     let parcel = Parcel::pack(&document, Extent::Module);
-    let only = only.map(|name| [Name::from(name)]);
     let (baseline, result) = (Module::parse(baseline), Module::parse(result));
-    let edits =
-        splice(&document, &parcel, &baseline, &result, only.as_ref().map(|it| &it[..])).edits;
+    let edits = splice(&document, &parcel, &baseline, &result).edits;
     document.pieces_with(&edits).collect()
 }
 
@@ -36,7 +34,7 @@ attributes #7 = { noinline optnone }
          %3 = xor i32 %2, 1, !note !0\n  ret i32 %3\n}}\ndeclare i32 @twice(i32)\n{tail}\
          attributes #1 = {{ nounwind }}\n!1 = !{{!0}}\n"
     );
-    let text = spliced(document, &baseline, &result, None);
+    let text = spliced(document, &baseline, &result);
     expect![[r#"
         define i32 @f(i32) #7 {
         	; CHECK: mul
@@ -53,7 +51,7 @@ attributes #7 = { noinline optnone }
         !41 = !{!40}
     "#]]
     .assert_eq(&text);
-    let with_crlf = spliced(&document.replace('\n', "\r\n"), &baseline, &result, None);
+    let with_crlf = spliced(&document.replace('\n', "\r\n"), &baseline, &result);
     assert_eq!(with_crlf, text.replace('\n', "\r\n"));
 }
 
@@ -79,25 +77,27 @@ fn writes_records_as_the_calls_that_the_document_has() {
 
         declare void @llvm.dbg.value(metadata, metadata, metadata)
         !5 = !{}
-    "#]].assert_eq(&spliced(document, &baseline, &result, None));
+    "#]].assert_eq(&spliced(document, &baseline, &result));
 }
 
 #[test]
-fn one_function_brings_along_only_what_it_depends_on() {
-    let module = |parameter: &str, argument: &str, value: u32| {
-        let caller = |name: &str| {
-            format!("define void @{name}() {{\n  call void @local({argument})\n  ret void\n}}\n")
-        };
+fn a_print_that_is_cut_anywhere_is_not_whole() {
+    let print = "; ModuleID = 'a'\ndefine void @f() {\n  ret void, !a !1\n}\n\
+                 !irlens.anchors = !{!0}\n!0 = !{!\"!7\"}\n!1 = !{!2}\n!2 = !{}\n";
+    let whole = (0..=print.len()).filter(|&end| is_whole_print(&Module::parse(&print[..end])));
+    assert_eq!(whole.collect::<Vec<_>>(), [print.len()]);
+}
+
+#[test]
+fn unnamed_globals_are_numbered_in_text_order() {
+    let text = |[first, second]: [u32; 2]| {
         format!(
-            "define internal void @local({parameter}) {{\n  ret void\n}}\n{}{}\
-             define i32 @apart() {{\n  ret i32 {value}\n}}\n",
-            caller("f"),
-            caller("g")
+            "@{first} = global ptr @{second} ; @4\n@\"\" = global [2 x i8] c\"@4\"\n\
+             define ptr @{second}() {{\n  ret ptr @{first}\n}}\n"
         )
     };
-    let (before, after) = (module("i32 %x", "i32 1", 1), module("", "", 2));
-    assert_eq!(spliced(&before, &before, &after, Some("f")), module("", "", 1));
-    assert_eq!(spliced(&before, &before, &after, Some("apart")), module("i32 %x", "i32 1", 2));
+    let module = Module::parse(text([4, 3]));
+    assert_eq!(module.edited(&close_global_gaps(&module)).text(), text([0, 2]));
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn a_new_global_does_not_take_a_name_that_the_document_uses() {
     let result = format!("@str = private constant i8 2\n{}", function("@str"));
     let expected =
         format!("@str = global i8 1\n@str.1 = private constant i8 2\n{}", function("@str.1"));
-    assert_eq!(spliced(&document, &function("null"), &result, Some("f")), expected);
+    assert_eq!(spliced(&document, &function("null"), &result), expected);
 }
 
 const PROGRAM: &str = "\
@@ -207,7 +207,7 @@ proptest::proptest! {
         after in proptest::collection::vec((0..9u8, 0..3u8), 0..9),
     ) {
         let (document, result) = (chain(&before, true), chain(&after, false));
-        let text = spliced(&document, &chain(&before, false), &result, None);
+        let text = spliced(&document, &chain(&before, false), &result);
         let code = |text: &str| -> String {
             text.lines().flat_map(|line| line.split(';').next().unwrap().split_whitespace()).collect()
         };

@@ -7,6 +7,7 @@ use std::ops::Range;
 pub use imara_diff::Hunk;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use irlens_ir::{Edit, Module, Span};
+use rayon::prelude::*;
 
 const CONTEXT: u32 = 3;
 /// Histogram diffs read best, but take quadratic time when every other line has changed.
@@ -51,6 +52,11 @@ pub fn line_before(hunks: &[Hunk], after: u32) -> u32 {
 
 /// The `@@` parts of a unified diff. Both sides are numbered from `first_line`.
 pub fn unified(before: &[&str], after: &[&str], hunks: &[Hunk], first_line: u32) -> String {
+    unified_from(before, after, hunks, [first_line; 2])
+}
+
+/// Like [`unified`], with a first line for each side.
+pub fn unified_from(before: &[&str], after: &[&str], hunks: &[Hunk], firsts: [u32; 2]) -> String {
     let mut out = String::new();
     let write = |out: &mut String, mark: &str, lines: &[&str], range: Range<u32>| {
         for line in &lines[range.start as usize..range.end as usize] {
@@ -61,12 +67,14 @@ pub fn unified(before: &[&str], after: &[&str], hunks: &[Hunk], first_line: u32)
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let (lead, trail) =
             (first.before.start.min(CONTEXT), (before.len() as u32 - last.before.end).min(CONTEXT));
-        let extent = |start: u32, end: u32| {
-            format!("{},{}", first_line + start - lead, end - start + lead + trail)
+        // A side with no lines goes by the line before it.
+        let extent = |first: u32, start: u32, end: u32| {
+            let count = end - start + lead + trail;
+            format!("{},{count}", first + start - lead - u32::from(count == 0))
         };
         let (old, new) = (
-            extent(first.before.start, last.before.end),
-            extent(first.after.start, last.after.end),
+            extent(firsts[0], first.before.start, last.before.end),
+            extent(firsts[1], first.after.start, last.after.end),
         );
         writeln!(out, "@@ -{old} +{new} @@").expect("a string takes any text");
         let mut line = first.before.start - lead;
@@ -99,8 +107,47 @@ pub fn text_edits(before: &str, after: &str, start: u32) -> Vec<Edit> {
     hunks(lines(before), lines(after)).into_iter().map(edit).collect()
 }
 
-/// Edits that turn the text of `before` into that of `after`. Segments that the two share are not read.
+/// For each edit, the span that it replaces and the span that its text gets.
+pub fn regions(edits: &[Edit]) -> impl Iterator<Item = (Span, Span)> {
+    edits.iter().scan((0, 0), |(old_end, new_end), edit| {
+        let start = *new_end + (edit.span.start - *old_end);
+        (*old_end, *new_end) = (edit.span.end, start + edit.text.len() as u32);
+        Some((edit.span, Span::new(start, *new_end)))
+    })
+}
+
+/// The [`regions`] of the edits that lead from `before` to `after`, widened to whole lines with
+/// their line ends. Those that then touch are joined.
+pub fn whole_line_regions(before: &Module, after: &Module, edits: &[Edit]) -> Vec<(Span, Span)> {
+    let line_start = |module: &Module, offset: u32, lines_down: u32| {
+        let lines = module.lines();
+        lines.line_span(lines.line_of(offset) + lines_down).start
+    };
+    let mut joined: Vec<(Span, Span)> = Vec::new();
+    for (old, new) in regions(edits) {
+        let is_whole =
+            line_start(before, old.end, 0) == old.end && line_start(after, new.end, 0) == new.end;
+        let widen = |module: &Module, span: Span| {
+            let end = if is_whole { span.end } else { line_start(module, span.end, 1) };
+            Span::new(line_start(module, span.start, 0), end)
+        };
+        let (old, new) = (widen(before, old), widen(after, new));
+        match joined.last_mut() {
+            Some(last) if old.start <= last.0.end => (last.0.end, last.1.end) = (old.end, new.end),
+            _ => joined.push((old, new)),
+        }
+    }
+    joined
+}
+
+/// Edits of whole lines that turn the text of `before` into that of `after`.
 pub fn module_edits(before: &Module, after: &Module) -> Vec<Edit> {
+    let by_lines = |edit: Edit| text_edits(&before.slice(edit.span), &edit.text, edit.span.start);
+    segment_edits(before, after).into_par_iter().flat_map_iter(by_lines).collect()
+}
+
+/// Edits of whole segments that turn `before` into `after`. Those that the two share are not read.
+pub fn segment_edits(before: &Module, after: &Module) -> Vec<Edit> {
     fn identities(module: &Module) -> impl Iterator<Item = usize> {
         module.segment_ids().iter().map(|&id| std::ptr::from_ref(module.segment(id)).addr())
     }
@@ -110,11 +157,11 @@ pub fn module_edits(before: &Module, after: &Module) -> Vec<Edit> {
         };
         Span::new(start(segments.start), start(segments.end))
     };
-    let edits = hunks(identities(before), identities(after)).into_iter().flat_map(|hunk| {
-        let old = span(before, hunk.before);
-        text_edits(&before.slice(old), &after.slice(span(after, hunk.after)), old.start)
-    });
-    edits.collect()
+    let edit = |hunk: Hunk| Edit {
+        span: span(before, hunk.before),
+        text: after.slice(span(after, hunk.after)),
+    };
+    hunks(identities(before), identities(after)).into_iter().map(edit).collect()
 }
 
 #[cfg(test)]

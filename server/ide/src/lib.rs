@@ -3,6 +3,7 @@
 //! A [`Document`] is a snapshot: cloning it is cheap, and an edit never changes a clone. Spans in
 //! this crate's results are offsets into the whole text.
 
+mod apply;
 mod blame;
 mod cancel;
 mod cause;
@@ -24,12 +25,14 @@ pub mod pictures;
 mod preview;
 mod reduce;
 mod relocate;
+mod rest;
 mod rivals;
 mod settings;
 mod source;
 mod trees;
 mod versions;
 
+pub use apply::{Applied, apply};
 pub use blame::{Blame, BlameOptions, Step, blame};
 pub use cancel::Cancel;
 pub use checker::{Checker, Kept, Survey, survey};
@@ -45,8 +48,9 @@ pub use irlens_opt::{Invocation, is_bitcode};
 pub use lit::{LitPipeline, lit_pipelines};
 pub use llvm::{PassEntry, Passes, verify_with_opt};
 pub use lookup::{Lookup, LookupTarget, look_up};
-pub use preview::{Preview, apply, preview, preview_each};
+pub use preview::{Preview, preview, preview_each};
 pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
+pub use rest::Rest;
 pub use rivals::compare_engines;
 pub use settings::{InlayHints, Settings};
 pub use source::{MAX_FILE_BYTES, Source};

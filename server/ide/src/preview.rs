@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use irlens_exchange::Renumbered;
-use irlens_ir::{Edit, Module, Name, Span, Symbol};
+use irlens_ir::{Module, Name, Span, Symbol};
 use rayon::prelude::*;
 
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
+use crate::rest::{Rest, rest};
 use crate::{
-    Cancel, CompareOptions, Comparison, Document, Engine, EngineKind, Error, Finding, FunctionText,
+    CompareOptions, Comparison, Document, Engine, EngineKind, Error, Finding, FunctionText,
     Purpose, Verdict, compare, diff,
 };
 
@@ -20,12 +21,21 @@ pub struct Preview {
     pub before: Arc<Module>,
     /// The module that the after side is part of.
     pub after: Arc<Module>,
-    /// A unified diff, numbered by the document's lines. Empty if nothing changed.
+    /// The function's unified diff, numbered by the document's lines. Empty if it did not change.
     pub diff: String,
     /// The number that the diff gives to the function's first line.
     pub first_line: u32,
+    /// What else Apply changes. Of several previews that share a run, the last has it.
+    pub rest: Option<Arc<Rest>>,
     pub notes: Vec<String>,
     pub is_provisional: bool,
+}
+
+impl Preview {
+    /// All that Apply changes: the function's diff, and then that of the rest.
+    pub fn whole_diff(&self) -> String {
+        self.diff.clone() + self.rest.as_ref().map_or("", |rest| &rest.diff)
+    }
 }
 
 /// What the previews of one run share.
@@ -35,6 +45,8 @@ struct Run<'a> {
     options: &'a CompareOptions,
     before: Arc<Module>,
     after: Arc<Module>,
+    /// With the function whose preview has it.
+    rest: Option<(Name, Arc<Rest>)>,
     is_debugified: bool,
     is_provisional: bool,
 }
@@ -62,24 +74,32 @@ pub fn preview_each<T: Send>(
         engine.transform(module, only, purpose, &options.cancel)
     };
     // Made-up debug info is there to be audited, so it belongs on the before side.
-    let rest = engine.pipeline().trim_start().strip_prefix("debugify,");
-    let (before, transformed) = match rest {
-        Some(rest) => {
+    let later = engine.pipeline().trim_start().strip_prefix("debugify,");
+    let (before, transformed) = match later {
+        Some(later) => {
             let first = engine.with_pipeline("debugify")?;
             let before = Arc::new(transform(&first, document.module(), Purpose::Apply)?.module());
-            let transformed = transform(&engine.with_pipeline(rest)?, &before, Purpose::Preview)?;
+            let transformed = transform(&engine.with_pipeline(later)?, &before, Purpose::Preview)?;
             (before, transformed)
         }
         None => (document.shared_module(), transform(engine, document.module(), Purpose::Preview)?),
     };
     let (after, is_provisional) = (Arc::new(transformed.module()), transformed.is_provisional);
+    let shown: Vec<&Name> = transformed.reports.iter().map(|report| &report.function).collect();
+    let is_whole_module = engine.needs_whole_module(&options.cancel)?;
+    let rest = shown.last().filter(|_| !is_provisional).and_then(|&last| {
+        let (edits, hide_records) = (&transformed.edits, options.text.hide_records);
+        let rest = rest([&before, &after], edits, &shown, hide_records, is_whole_module)?;
+        Some((last.clone(), Arc::new(rest)))
+    });
     let run = Run {
         document,
         engine,
         options,
         before,
         after,
-        is_debugified: rest.is_some(),
+        rest,
+        is_debugified: later.is_some(),
         is_provisional,
     };
     let one = |report: FunctionReport| run.finish(report).map(&keep);
@@ -129,7 +149,7 @@ impl Run<'_> {
             relocate(&mut comparison, before, document, name);
             report
                 .notes
-                .push("the before side has the debug info that `debugify` made up".to_owned());
+                .push("the before side has the debug info that `debugify` made up, which Apply writes too".to_owned());
         }
 
         let own = document.module().lookup(&Symbol::Global(name.clone()));
@@ -152,12 +172,14 @@ impl Run<'_> {
         };
         let is_provisional = self.is_provisional || comparison.is_deferred;
         let (before, after) = (before.clone(), after.clone());
+        let rest = self.rest.as_ref().filter(|(last, _)| last == name).map(|it| it.1.clone());
         Ok(Preview {
             comparison,
             before,
             after,
             diff,
             first_line,
+            rest,
             notes: report.notes,
             is_provisional,
         })
@@ -170,17 +192,4 @@ fn show_as_removed(comparison: &mut Comparison, first_line: u32) -> String {
     let lines: Vec<&str> = diff::lines(&comparison.before.shown.text).collect();
     comparison.hunks = diff::hunks(lines.iter().copied(), std::iter::empty());
     diff::unified(&lines, &[], &comparison.hunks, first_line)
-}
-
-/// The edits to the document that apply the pipeline to one function.
-pub fn apply(
-    document: &Document,
-    engine: &Engine,
-    function: &Name,
-    cancel: &Cancel,
-) -> Result<Vec<Edit>, Error> {
-    let engine = engine.clone().quick(false);
-    let transformed =
-        engine.transform(document.module(), Some(function), Purpose::Apply, cancel)?;
-    Ok(diff::module_edits(document.module(), &transformed.module()))
 }

@@ -89,7 +89,7 @@ fn join(
     notes.extend(second.notes);
     notes.dedup();
     let is_provisional = first.is_provisional || second.is_provisional;
-    Preview { comparison, before, after, diff, notes, is_provisional, ..second }
+    Preview { comparison, before, after, diff, notes, is_provisional, rest: None, ..second }
 }
 
 /// The pipeline as its engine knows it. LLVM has one pass for both halves of `instcombine`.

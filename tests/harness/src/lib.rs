@@ -4,11 +4,13 @@
 
 mod client;
 mod command;
+mod patch;
 mod paths;
 mod text;
 
 pub use client::{Client, Reply};
 pub use command::{Irlens, Output, run, tool};
+pub use patch::{numbering_aside, patched};
 pub use paths::{corpus, input, inputs, root};
 pub use serde_json::{Value, json};
 pub use text::{Encoding, Text};

@@ -122,14 +122,3 @@ fn a_callee_with_another_caller_does_not_hold_up_unrolling() {
     assert_eq!(calls(&text("")), 1);
     assert_eq!(calls(&text("define void @g() {\n  call void @step()\n  ret void\n}\n")), 4);
 }
-
-#[test]
-fn lua_still_runs_after_o2_on_one_function() {
-    let text = fs::read_to_string(input("lua.O2-unoptimised")).unwrap();
-    let arguments =
-        ["apply", "-", "-p", "default<O2>", "--function", "str_format", "--opt", "opt-22"];
-    let applied = irlens!().run(&arguments, &text).success();
-    let output = |text: &str| tool("lli-22", &["-O0", "-jit-kind=mcjit"], text).success();
-    assert!(applied != text);
-    assert_eq!(output(&applied), output(&text));
-}

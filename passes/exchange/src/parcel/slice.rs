@@ -23,11 +23,13 @@ const SMALL_MODULE_BYTES: u32 = 128 << 10;
 const CALLEE_BYTES: usize = 32 << 10;
 const COMPILE_UNITS: &str = "llvm.dbg.cu";
 
+#[derive(Default)]
 pub(super) struct Slice<'a> {
     /// In the document's order, which keeps each type ahead of its uses.
     pub parts: Vec<(Definition<'a>, Cow<'a, str>)>,
     pub epilogue: String,
     pub abridged: FxHashSet<Symbol>,
+    pub callees: FxHashSet<Symbol>,
 }
 
 struct Cutter<'a> {
@@ -53,9 +55,8 @@ pub(super) fn cut<'a>(module: &'a Module, extent: Extent<'_>) -> Slice<'a> {
         Extent::WithResults { name, whole_types } => {
             let mut cutter = Cutter { whole_types, ..Cutter::new(module, name) };
             cutter.bodies = with_earlier_callees(module, name);
-            // What is noted is true of their old bodies too, so those can stay.
             let others = cutter.bodies.iter().filter(|other| *other != name);
-            cutter.slice.abridged.extend(others.cloned().map(Symbol::Global));
+            cutter.slice.callees.extend(others.cloned().map(Symbol::Global));
             (name, cutter)
         }
         Extent::Callees(name) => {
@@ -147,11 +148,7 @@ impl<'a> Cutter<'a> {
             waiting: Vec::new(),
             held_by_value: FxHashSet::default(),
             units: Vec::new(),
-            slice: Slice {
-                parts: Vec::new(),
-                epilogue: String::new(),
-                abridged: FxHashSet::default(),
-            },
+            slice: Slice::default(),
         }
     }
 

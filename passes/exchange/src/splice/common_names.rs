@@ -119,10 +119,6 @@ impl<'a> CommonNames<'a> {
             .filter_map(|symbol| self.common_symbol(Side::Result, symbol))
     }
 
-    pub fn is_created(&self, common: &Symbol) -> bool {
-        !self.document.defines(common) && self.in_result(common).is_some()
-    }
-
     /// A shortcut for the great mass of nodes: equal text whose numbers mean the same.
     pub fn are_alike(&self, before: Definition<'_>, after: Definition<'_>) -> bool {
         let EntityKind::Metadata(_, node) = &before.entity.kind else { return false };

@@ -4,7 +4,7 @@ use irlens_ir::{Code, Module, Name, Numbering};
 use irlens_transforms::{Hazard, Options, PASSES, Pass, Pipeline, Report};
 
 use super::{FunctionReport, Purpose, Transformed};
-use crate::Finding;
+use crate::{Finding, diff};
 
 pub fn builtin_passes() -> &'static [Pass] {
     PASSES
@@ -21,9 +21,15 @@ pub(super) fn transform(
         Purpose::Apply => Options { numbering: Numbering::Portable, explain: false },
     };
     let outcome = irlens_transforms::run(module, pipeline, only, options);
+    let is_of_input = outcome.base.len() == module.len()
+        && outcome.base.segment_ids().iter().all(|&id| outcome.base.shares_segment(module, id));
+    let edits = match is_of_input {
+        true => outcome.edits,
+        false => diff::segment_edits(module, &outcome.base.edited(&outcome.edits)),
+    };
     Transformed {
-        base: outcome.base,
-        edits: outcome.edits,
+        base: module.clone(),
+        edits,
         reports: outcome.reports.into_iter().map(report).collect(),
         is_provisional: false,
     }

@@ -3,6 +3,7 @@
 mod builtin;
 pub(crate) mod opt;
 
+use irlens_analysis::CheckOptions;
 use irlens_ir::{Edit, Module, Name, excerpt, nearest};
 use irlens_transforms::{Pipeline, PipelineError};
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,8 @@ pub enum EngineKind {
 pub struct Engine {
     pipeline: String,
     runner: Runner,
+    /// The release that must accept what the built-in passes write.
+    pub(crate) check: CheckOptions,
 }
 
 #[derive(Clone)]
@@ -39,7 +42,7 @@ pub enum Purpose {
     Apply,
 }
 
-/// What a pipeline made of a module: `base` with `edits`.
+/// What a pipeline made of the module `base`.
 pub struct Transformed {
     pub base: Module,
     pub edits: Vec<Edit>,
@@ -98,7 +101,7 @@ impl Engine {
                 Runner::Opt(OptRunner::new(settings.find_opt()?, settings))
             }
         };
-        Ok(Engine { pipeline: pipeline.to_owned(), runner })
+        Ok(Engine { pipeline: pipeline.to_owned(), runner, check: settings.check_options() })
     }
 
     /// Names the input, for `opt`'s messages and the command that reproduces a failure.
@@ -137,7 +140,7 @@ impl Engine {
             ),
             Runner::Opt(runner) => Runner::Opt(runner.clone()),
         };
-        Ok(Engine { pipeline: pipeline.to_owned(), runner })
+        Ok(Engine { pipeline: pipeline.to_owned(), runner, check: self.check })
     }
 
     pub fn kind(&self) -> EngineKind {
@@ -172,7 +175,13 @@ impl Engine {
         (!self.pipeline.contains(',') && !is_alias).then_some(name)
     }
 
-    /// Runs the pipeline on every function, or `only` one. Fails if it could run on none.
+    /// Whether the pipeline can look beyond one function, and so always runs on the whole module.
+    pub fn needs_whole_module(&self, cancel: &Cancel) -> Result<bool, Error> {
+        self.opt_runner().map_or(Ok(false), |it| it.needs_whole_module(&self.pipeline, cancel))
+    }
+
+    /// Runs the pipeline on every function, or `only` one unless it [needs the whole
+    /// module](Self::needs_whole_module). Fails if it could run on none.
     pub fn transform(
         &self,
         module: &Module,

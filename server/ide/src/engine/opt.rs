@@ -3,9 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use irlens_exchange::{Extent, Parcel, Variance, name_in_parcel, splice, variance};
+use irlens_exchange::{
+    Contents, Extent, Parcel, Splice, Variance, is_whole_print, name_in_parcel, splice, variance,
+};
 use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
-use irlens_opt::{Failure, Opt, Order, Output, Request, Snapshot};
+use irlens_opt::{Failure, FailureKind, Opt, Order, Output, Request, Snapshot};
 use rayon::prelude::*;
 
 use super::{FunctionReport, Purpose, Transformed};
@@ -53,6 +55,26 @@ impl OptRunner {
         OptRunner { opt, options, file, has_plugins, is_quick: false }
     }
 
+    fn notes_results(&self, pipeline: &str) -> bool {
+        let mut names = pipeline.split([',', '(', ')', '<']).map(str::trim);
+        self.opt.version().major >= 19 && names.any(|it| NOTERS_OF_RESULTS.contains(&it))
+    }
+
+    pub fn needs_whole_module(&self, pipeline: &str, cancel: &Cancel) -> Result<bool, Error> {
+        // In a second round over the functions, a caller also sees the callees that follow it.
+        let has_rounds = self.notes_results(pipeline) && pipeline.matches("function(").count() > 1;
+        Ok(has_rounds || !self.opt.is_function_local(pipeline, cancel.flag())?)
+    }
+
+    /// The least that a function pass needs of `module` to run on `name`.
+    fn slice_of<'a>(&self, module: &Module, name: &'a Name) -> Extent<'a> {
+        // BPF's passes turn the members of source types into relocations.
+        Extent::Function {
+            name,
+            whole_types: self.has_plugins || module.triple().starts_with("bpf"),
+        }
+    }
+
     pub fn job<'a>(
         &'a self,
         module: &'a Module,
@@ -60,18 +82,13 @@ impl OptRunner {
         only: Option<&'a Name>,
         cancel: &'a Cancel,
     ) -> Result<Job<'a>, Error> {
-        let mut names = pipeline.split([',', '(', ')', '<']).map(str::trim);
-        let notes_results =
-            self.opt.version().major >= 19 && names.any(|it| NOTERS_OF_RESULTS.contains(&it));
-        // In a second round over the functions, a caller also sees the callees that follow it.
-        let has_rounds = notes_results && pipeline.matches("function(").count() > 1;
         let extent = match only {
-            Some(name) if !has_rounds && self.opt.is_function_local(pipeline, cancel.flag())? => {
-                // BPF's passes turn the members of source types into relocations.
-                let whole_types = self.has_plugins || module.triple().starts_with("bpf");
-                match notes_results {
-                    true => Extent::WithResults { name, whole_types },
-                    false => Extent::Function { name, whole_types },
+            Some(name) if !self.needs_whole_module(pipeline, cancel)? => {
+                match self.slice_of(module, name) {
+                    Extent::Function { name, whole_types } if self.notes_results(pipeline) => {
+                        Extent::WithResults { name, whole_types }
+                    }
+                    slice => slice,
                 }
             }
             Some(name) if self.is_quick && module.len() > LARGE_MODULE_BYTES => {
@@ -93,6 +110,22 @@ impl OptRunner {
             cancel,
         })
     }
+
+    /// Has LLVM read and verify `module`, or as much of it as a job on `only` can have changed.
+    pub fn verify(
+        &self,
+        module: &Module,
+        pipeline: &str,
+        only: Option<&Name>,
+        cancel: &Cancel,
+    ) -> Result<(), Error> {
+        let job = self.job(module, pipeline, only, cancel)?;
+        // A parcel gives names to numbered globals, and would hide a fault in their order.
+        let whole = (!job.is_function_slice).then(|| module.text());
+        let text =
+            whole.as_deref().map_or(job.parcel.text(), |it| it.trim_start_matches('\u{feff}'));
+        job.request(text, "", false, Opt::verify)
+    }
 }
 
 impl Job<'_> {
@@ -109,20 +142,20 @@ impl Job<'_> {
             (self.run(text, self.pipeline, false), join(baseline), stripped.map(join))
         });
         let Output { module: result, messages } = result?;
-        let (result, baseline) = (Module::parse(result), Module::parse(baseline?.module));
-        let only = self.only.map(std::slice::from_ref);
-        let spliced = splice(self.module, &self.parcel, &baseline, &result, only);
+        let (result, baseline) = (self.read(result)?, self.read(baseline?.module)?);
+        let mut spliced = splice(self.module, &self.parcel, &baseline, &result);
         drop(baseline);
         self.cancel.check()?;
+        if let Some(name) = self.only.filter(|_| self.is_function_slice)
+            && spliced.functions.iter().any(|changed| changed != name)
+            && let Some(alone) = self.alone_if_alike(name, &result)?
+        {
+            spliced = alone;
+        }
 
         let mut notes = Vec::from_iter(self.provisional_note());
         if !messages.is_empty() {
             notes.push(format!("{} printed:\n{messages}", self.runner.opt.name()));
-        }
-        let others =
-            spliced.functions.iter().filter(|name| self.only.is_some_and(|it| it != *name));
-        if let Some(others) = listed(others).filter(|_| !self.is_provisional) {
-            notes.push(format!("Apply also changes {others}, which the pipeline changed to match"));
         }
         let stripped = match stripped.transpose() {
             Ok(stripped) => stripped.map(|output| Module::parse(output.module)),
@@ -154,6 +187,32 @@ impl Job<'_> {
         }
         let (base, is_provisional) = (self.module.clone(), self.is_provisional);
         Ok(Transformed { base, edits: spliced.edits, reports, is_provisional })
+    }
+
+    /// What LLVM printed for an anchored parcel.
+    fn read(&self, printed: String) -> Result<Module, Error> {
+        let module = Module::parse(printed);
+        let cut_short = || {
+            let (name, path) = (self.runner.opt.name(), self.runner.opt.path().display());
+            let message = format!("the output of {name} ({path}) stops before the module ends");
+            Failure::new(FailureKind::Other, message).into()
+        };
+        if is_whole_print(&module) { Ok(module) } else { Err(cut_short()) }
+    }
+
+    /// The change to `name` with its callees left as they are, if `result` did not gain from
+    /// what the pipeline noted on them.
+    fn alone_if_alike(&self, name: &Name, result: &Module) -> Result<Option<Splice>, Error> {
+        let parcel = Parcel::pack(self.module, self.runner.slice_of(self.module, name));
+        let print =
+            |pipeline: &str| self.read(self.run(parcel.anchored_text(), pipeline, false)?.module);
+        let (alone, baseline) = rayon::join(|| print(self.pipeline), || print(""));
+        let (alone, baseline) = (alone?, baseline?);
+        let fingerprint = |module: &Module| {
+            printed_function(module, name).map(|found| Contents::new(module).fingerprint(found))
+        };
+        let is_alike = fingerprint(&alone) == fingerprint(result);
+        Ok(is_alike.then(|| splice(self.module, &parcel, &baseline, &alone)))
     }
 
     /// The document's functions that the job is about.
@@ -275,14 +334,4 @@ pub(crate) fn printed_function<'a>(module: &'a Module, name: &Name) -> Option<De
 
 pub(crate) fn variance_of(name: &Name, with: &Module, without: &Module) -> Option<Variance> {
     variance((with, printed_function(with, name)?), (without, printed_function(without, name)?))
-}
-
-fn listed<'a>(names: impl Iterator<Item = &'a Name>) -> Option<String> {
-    const SHOWN: usize = 5;
-    let mut names: Vec<String> = names.map(|name| format!("`@{name}`")).collect();
-    if names.len() > SHOWN {
-        let rest = format!("{} more functions", names.len() - SHOWN + 1);
-        names.splice(SHOWN - 1.., [rest]);
-    }
-    (!names.is_empty()).then(|| names.join(", "))
 }

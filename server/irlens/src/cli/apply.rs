@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use irlens_ide::{Cancel, EngineKind, Purpose};
+use irlens_ide::{Cancel, EngineKind, apply};
+use irlens_ir::Span;
 
 use super::options::{PipelineOptions, Selection};
 use super::output::Destination;
@@ -33,14 +34,9 @@ impl Apply {
         let document = &input.source.document;
         let only =
             Selection { function: self.function.clone(), variable: None }.function_in(document)?;
-        let result = engine.transform(
-            document.module(),
-            only.as_ref(),
-            Purpose::Apply,
-            &Cancel::default(),
-        )?;
+        let result = apply(document.module(), &engine, only.as_ref(), &Cancel::default())?;
         input.source.check_writable().with_context(|| format!("cannot apply to {}", input.name))?;
-        result.declined().for_each(|refusal| complain("warning", &refusal));
+        result.declined.iter().for_each(|refusal| complain("warning", refusal));
         let extension = self.output.as_deref().and_then(Path::extension);
         if input.is_bitcode && (extension == Some("bc".as_ref()) || destination.is_the_input()) {
             bail!(
@@ -48,10 +44,12 @@ impl Apply {
             );
         }
         if engine.kind() == EngineKind::Opt && only.is_some() {
-            result.notes().for_each(|note| complain("note", note));
+            result.notes.iter().for_each(|note| complain("note", note));
         }
-        destination
-            .write(|out| input.source.encode(result.base.pieces_with(&result.edits), out))?;
+        let text = || result.module.pieces(Span::new(0, result.module.len()));
+        destination.write(|out| input.source.encode(text(), out))?;
+        // The process is about to end, which is quicker than freeing a large module.
+        std::mem::forget(result);
         Ok(Status::Clean)
     }
 }

@@ -39,7 +39,9 @@ impl Preview {
         options.text.hide_records = self.hide_records;
         let keep = |preview: irlens_ide::Preview| {
             let mut report = Report::new(self.format.format);
-            report.add_comparison(input, &preview.comparison, preview.diff, preview.notes);
+            let (diff, mut notes) = (preview.whole_diff(), preview.notes);
+            notes.extend(preview.rest.map(|rest| rest.summary.clone()));
+            report.add_comparison(input, &preview.comparison, diff, notes);
             report
         };
         let functions = match &self.against {

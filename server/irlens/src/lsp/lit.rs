@@ -60,14 +60,12 @@ pub fn offer(
                 ..CodeAction::default()
             };
             let preview = action(command.title.clone(), CodeActionKind::REFACTOR);
-            let apply = action(
-                command.title.replacen("Preview", "Apply", 1),
-                CodeActionKind::REFACTOR_REWRITE,
-            );
+            let title = command.title.replacen("Preview", "Apply", 1);
             offers.push((CodeAction { command: Some(command), ..preview }, None));
             if may_apply && function.is_some() {
-                let (title, name) = (apply.title.clone(), commands::APPLY.to_owned());
-                let command = Some(Command::new(title, name, arguments));
+                let title = title + params.scope_in_title(snapshot);
+                let apply = action(title.clone(), CodeActionKind::REFACTOR_REWRITE);
+                let command = Some(Command::new(title, commands::APPLY.to_owned(), arguments));
                 offers.push(match resolves {
                     true => (apply, Some(Deferred::Apply(params))),
                     false => (CodeAction { command, ..apply }, None),

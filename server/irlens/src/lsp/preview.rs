@@ -1,5 +1,7 @@
 //! `irlens/preview`, and the parameters that it shares with the commands.
 
+use std::sync::Arc;
+
 use irlens_ide::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
     Preview, Settings, TextOptions, Verdict, compare_engines,
@@ -72,8 +74,18 @@ pub struct PreviewResult {
     #[serde(flatten)]
     comparison: ComparisonResult,
     diff: String,
+    rest: Option<RestResult>,
     notes: Vec<String>,
     provisional: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RestResult {
+    summary: String,
+    before: String,
+    after: String,
+    whole_module: bool,
 }
 
 impl Target {
@@ -162,13 +174,17 @@ impl PreviewParams {
         if self.version.is_some_and(|version| version != snapshot.document.version) {
             return Err(Error::Stale);
         }
-        let edits = irlens_ide::apply(
-            &snapshot.document,
-            &self.engine(snapshot)?,
-            &self.target.name(snapshot)?,
-            cancel,
-        )?;
-        Ok(snapshot.workspace_edit(edits))
+        let (module, name) = (snapshot.document.module(), self.target.name(snapshot)?);
+        let applied = irlens_ide::apply(module, &self.engine(snapshot)?, Some(&name), cancel)?;
+        Ok(snapshot.workspace_edit(applied.edits(module)))
+    }
+
+    /// What follows the pipeline in the title of Apply. A failure shows when the action is chosen.
+    pub fn scope_in_title(&self, snapshot: &Snapshot) -> &'static str {
+        match self.engine(snapshot).and_then(|it| it.needs_whole_module(&Cancel::default())) {
+            Ok(true) => " to the whole module",
+            _ => "",
+        }
     }
 }
 
@@ -203,13 +219,21 @@ impl Server {
         let uri = params.target.text_document.uri.clone();
         self.read(&uri, move |snapshot, cancel| {
             let (engine, preview) = params.preview(snapshot, cancel)?;
+            let diff = preview.whole_diff();
+            let rest = preview.rest.map(Arc::unwrap_or_clone).map(|rest| RestResult {
+                summary: rest.summary,
+                before: rest.before,
+                after: rest.after,
+                whole_module: rest.is_whole_module,
+            });
             Ok(PreviewResult {
                 engine: engine.kind(),
                 engine_name: engine.name(),
                 function: preview.comparison.before.function.name().plain(),
                 version: snapshot.document.version,
                 comparison: ComparisonResult::new(snapshot, preview.comparison),
-                diff: preview.diff,
+                diff,
+                rest,
                 notes: preview.notes,
                 provisional: preview.is_provisional,
             })

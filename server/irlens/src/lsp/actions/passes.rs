@@ -18,11 +18,11 @@ pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Of
     for pipeline in applicable.map(|pass| pass.name).chain(configured) {
         let mut preview = PreviewParams::new(snapshot, function.name(), pipeline);
         preview.target.position = Some(params.range.start);
-        offer_pipeline(preview, offers);
+        offer_pipeline(snapshot, preview, offers);
     }
 }
 
-pub fn offer_pipeline(params: PreviewParams, offers: &mut Vec<Offer>) {
+fn offer_pipeline(snapshot: &Snapshot, params: PreviewParams, offers: &mut Vec<Offer>) {
     // Editors sort by kind, and would put every Apply above the first Preview.
     let action = |verb: &str| CodeAction {
         title: format!("{verb} {}", params.pipeline),
@@ -33,6 +33,7 @@ pub fn offer_pipeline(params: PreviewParams, offers: &mut Vec<Offer>) {
     let arguments = serde_json::to_value(&params).ok().map(|argument| vec![argument]);
     preview.command =
         Some(Command::new(preview.title.clone(), commands::PREVIEW.to_owned(), arguments));
-    let apply = action("Apply");
+    let mut apply = action("Apply");
+    apply.title += params.scope_in_title(snapshot);
     offers.extend([(preview, None), (apply, Some(Deferred::Apply(params)))]);
 }

@@ -1,5 +1,7 @@
 //! Blame over files and folders, the report formats, and reduction, all with built-in passes.
 
+mod page;
+
 use std::fs;
 
 use irlens_harness::{Client, Value, irlens, json};
@@ -112,6 +114,18 @@ fn sarif_places_each_result() {
         .as_str()
         .unwrap();
     assert!(uri.starts_with("file:///") && uri.ends_with("/00%20a.ll"), "{uri}");
+}
+
+#[test]
+fn sarif_takes_no_text_for_a_placeholder_or_a_link() {
+    let text = DOMINANCE.replace("name: \"size\"", "name: \"{0}[a](1)[2]\"");
+    let log = irlens!().run(&["check", "-", "{no}.ll", "--format", "sarif"], text).json();
+    let run = &log["runs"][0];
+    let failure = &run["invocations"][0]["toolExecutionNotifications"][0];
+    for (it, part) in [(&run["results"][0], "`{{0}}[a] (1)[2]`"), (failure, " {{no}}.ll")] {
+        assert!(it["message"]["text"].as_str().unwrap().contains(part), "{it}");
+    }
+    assert_eq!(run["results"][0]["properties"]["variable"], "{0}[a](1)[2]");
 }
 
 #[test]

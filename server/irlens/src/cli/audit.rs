@@ -50,7 +50,8 @@ impl Audit {
             }
             report
         };
-        let mut report = Report::comparing(self.format.format, None);
+        let mut report =
+            Report::comparing(self.format.format, None).about([&self.before, &self.after]);
         for function in compare_versions(old, new, only.as_ref(), &options, keep)? {
             report.merge(function);
         }

@@ -10,7 +10,7 @@ use irlens_ide::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
 use super::Status;
 use super::batch::{self, Progress};
 use super::input::{self, Input};
-use super::options::{Format, FormatOption, PipelineOptions, Selection};
+use super::options::{FormatOption, PipelineOptions, Selection};
 use super::output::Destination;
 use super::report::{Origin, Report};
 
@@ -43,7 +43,9 @@ impl Blame {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make the folder {}", folder.display()))?;
         }
-        let mut report = Report::comparing(self.format.format, Some(&engine)).ranked(!self.all);
+        let mut report = Report::comparing(self.format.format, Some(&engine))
+            .ranked(!self.all)
+            .about(&self.paths);
         batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, progress| {
             self.file(path, &engine, progress)
         });
@@ -93,24 +95,16 @@ impl Blame {
         step: &Step,
         is_shown: bool,
     ) -> Report {
-        let findings = &step.comparison.findings;
-        let is_drawn =
-            self.format.format == Format::Html && findings.iter().any(Finding::is_problem);
-        let diff = (is_shown || is_drawn).then(|| step.diff(engine, TextOptions::default()));
-        let diff = diff.unwrap_or_default();
         if is_shown {
-            report.add_step(&step.pass.name, &step.comparison, diff.clone());
+            let diff = step.diff(engine, TextOptions::default());
+            report.add_step(&step.pass.name, &step.comparison, diff);
         }
-        for finding in findings {
+        for finding in &step.comparison.findings {
             let folder = self.save.as_deref().filter(|_| finding.is_problem());
             let saved = folder.map(|folder| save(folder, engine, step, finding)).transpose();
             let test =
                 saved.map_err(|error| report.add_failure(format!("{error:#}"))).ok().flatten();
-            report.add_finding(
-                input,
-                finding,
-                Origin { comparison: Some(&step.comparison), diff: &diff, test },
-            );
+            report.add_finding(input, finding, Origin { comparison: Some(&step.comparison), test });
         }
         report
     }

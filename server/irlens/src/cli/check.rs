@@ -31,7 +31,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self) -> Result<Status> {
-        let mut report = self.empty_report();
+        let mut report = self.empty_report().about(&self.paths);
         batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, _| self.file(path));
         report.print()
     }

@@ -34,9 +34,14 @@ pub fn read_for(path: &Path, settings: &Settings) -> Result<Input> {
     read_with(path, settings, Lowering::OnDemand)
 }
 
+/// How output names the file or folder at `path`.
+pub fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
 fn read_with(path: &Path, settings: &Settings, lowering: Lowering) -> Result<Input> {
     let is_standard_input = path == Path::new("-");
-    let name = if is_standard_input { "<stdin>".to_owned() } else { path.display().to_string() };
+    let name = name_of(path);
     let bytes = if is_standard_input {
         Source::bytes_from(std::io::stdin(), 0)
     } else {

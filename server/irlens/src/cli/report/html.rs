@@ -2,15 +2,16 @@
 
 use std::io::{Result, Write};
 
-use irlens_ir::Severity;
-
-use super::groups::{self, Group};
+use super::groups::{self, Culprit, Group, Harm};
+use super::listing::{Kind, Label, Line};
 use super::text::one_line;
-use super::{FunctionChange, Report, counted, printable};
+use super::{Entry, Exhibit, FunctionChange, Report, counted, printable};
 
 /// So many findings of a group are drawn, and so many more are listed.
-const DRAWN: usize = 5;
+pub(super) const EXAMPLES: usize = 3;
 const LISTED: usize = 200;
+/// So many inputs are named, and with no more changes than this they are unfolded.
+const HANDFUL: usize = 5;
 
 fn escaped(text: &str) -> String {
     html_escape::encode_quoted_attribute(&printable(text)).into_owned()
@@ -26,7 +27,11 @@ fn prose(text: &str) -> String {
 }
 
 pub(super) fn page(out: &mut dyn Write, report: &Report) -> Result<()> {
-    let (totals, style) = (escaped(&report.totals()), include_str!("page.css"));
+    let (inputs, style) = (inputs(report), include_str!("page.css"));
+    let title = match &report.pipeline {
+        Some(pipeline) => escaped(&format!("{pipeline} on {inputs}")),
+        None => escaped(&inputs),
+    };
     writeln!(
         out,
         r#"<!DOCTYPE html>
@@ -34,28 +39,34 @@ pub(super) fn page(out: &mut dyn Write, report: &Report) -> Result<()> {
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>irlens: {totals}</title>
+<title>irlens: {title}</title>
 <style>
 {style}</style>
 <h1>irlens report</h1>
-<p class="totals">{totals}</p>"#
+<dl>"#
     )?;
+    let facts = [
+        ("Input", Some(inputs)),
+        ("Pipeline", report.pipeline.clone()),
+        ("Engine", report.engine_name.clone()),
+        ("Result", Some(report.counts())),
+    ];
+    for (name, fact) in facts {
+        if let Some(fact) = fact.filter(|fact| !fact.is_empty()) {
+            writeln!(out, "<dt>{name}</dt><dd>{}</dd>", escaped(&fact))?;
+        }
+    }
+    writeln!(out, "</dl>")?;
     list(out, "Could not be done", true, report.failures.clone())?;
     list(out, "The variable's story", true, report.story.clone())?;
-    let groups = groups::ranked(&report.findings);
-    if !groups.is_empty() {
-        writeln!(out, "<h2>Findings by cause</h2>")?;
-    }
-    // An open group would push the ranking off the screen.
-    let is_open = groups.iter().filter(|it| it.first.severity <= Severity::Warning).count() == 1;
-    groups.iter().try_for_each(|found| group(out, found, is_open))?;
+    findings(out, &groups::by_pass(&report.findings))?;
     let changes = report.functions.iter().flatten().chain(&report.steps);
     let changes: Vec<_> =
-        changes.filter(|it| !it.diff.is_empty() || !it.notes.is_empty()).collect();
+        changes.filter(|it| !it.listing.is_empty() || !it.notes.is_empty()).collect();
     if !changes.is_empty() {
         writeln!(out, "<h2>Changes</h2>")?;
     }
-    changes.iter().try_for_each(|it| change(out, it, changes.len() <= DRAWN))?;
+    changes.iter().try_for_each(|it| change(out, it, changes.len() <= HANDFUL))?;
     list(out, "Already in the input", false, report.existing_problems().map(one_line).collect())?;
     let unchecked = report.unchecked.iter().map(|it| format!("{}: {it}", it.file));
     list(out, "Not checked", false, unchecked.collect())?;
@@ -67,24 +78,98 @@ fn open(is_open: bool) -> &'static str {
     if is_open { " open" } else { "" }
 }
 
-fn group(out: &mut dyn Write, group: &Group<'_>, is_open: bool) -> Result<()> {
-    let Group { count, code, severity, .. } = group;
-    let (pass, cause) = (escaped(group.pass.unwrap_or_default()), prose(group.cause));
-    let spread =
-        (group.functions > 0).then(|| format!("in {}", counted(group.functions, "function")));
+fn inputs(report: &Report) -> String {
+    match report.inputs.split_at_checked(HANDFUL) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => report.inputs.join(", "),
+    }
+}
+
+fn findings(out: &mut dyn Write, culprits: &[Culprit<'_>]) -> Result<()> {
+    match culprits {
+        [] => Ok(()),
+        [only @ Culprit { pass: None, .. }] => {
+            writeln!(out, "<h2>Findings by cause</h2>")?;
+            groups(out, &only.groups)
+        }
+        _ => {
+            writeln!(out, "<h2>Passes by harm</h2>")?;
+            // An open pass would push the ranking off the screen.
+            culprits.iter().try_for_each(|it| culprit(out, it, culprits.len() == 1))
+        }
+    }
+}
+
+fn culprit(out: &mut dyn Write, culprit: &Culprit<'_>, is_open: bool) -> Result<()> {
+    let Harm { errors, miscompiles, warnings, losses, others } = culprit.harm;
+    let tallies = [
+        (errors, "error", "error"),
+        (miscompiles, "miscompile", "error"),
+        (warnings, "warning", "warning"),
+        (losses, "lost variable", "info"),
+        (others, "remark", "hint"),
+    ];
+    let tallies = tallies.iter().filter(|tally| tally.0 > 0).map(|&(count, what, class)| {
+        format!(r#"<span class="badge {class}">{}</span> "#, counted(count, what))
+    });
     writeln!(
         out,
-        r#"<details{}><summary><span class="count">{count}</span> <span class="code {severity}">{code}</span> <b>{pass}</b> <span class="cause">{cause}</span> <small>{}</small></summary>"#,
-        open(is_open && group.first.severity <= Severity::Warning),
-        spread.unwrap_or_default()
+        r#"<details class="pass"{}><summary><b>{}</b> <span class="wide">{}</span> {}</summary>"#,
+        open(is_open),
+        escaped(culprit.pass.unwrap_or("no single pass")),
+        tallies.collect::<String>(),
+        spread(culprit.functions)
     )?;
-    let exhibits = group.members.iter().map_while(|it| it.exhibit.as_ref()).take(DRAWN);
-    for exhibit in exhibits.clone() {
-        writeln!(out, r#"<pre class="snippet">{}</pre>"#, escaped(exhibit.snippet.trim_end()))?;
-        diff(out, &exhibit.hunk)?;
-    }
-    items(out, group.members[exhibits.count()..].iter().map(|it| one_line(&it.found)))?;
+    groups(out, &culprit.groups)?;
     writeln!(out, "</details>")
+}
+
+fn spread(functions: usize) -> String {
+    match functions {
+        0 => String::new(),
+        _ => format!("<small>in {}</small>", counted(functions, "function")),
+    }
+}
+
+fn groups(out: &mut dyn Write, groups: &[Group<'_>]) -> Result<()> {
+    groups.iter().enumerate().try_for_each(|(rank, it)| group(out, it, rank == 0))
+}
+
+fn group(out: &mut dyn Write, group: &Group<'_>, is_open: bool) -> Result<()> {
+    let Group { count, code, severity, .. } = group;
+    writeln!(
+        out,
+        r#"<details{}><summary><span class="badge {severity}">{count} × <code>{code}</code></span> <span class="wide">{}</span> {}</summary>"#,
+        open(is_open),
+        prose(group.cause),
+        spread(group.functions)
+    )?;
+    let (mut drawn, mut rest) = (0, Vec::new());
+    for &entry in &group.members {
+        match entry.exhibit.as_deref() {
+            Some(Exhibit::Listing(lines)) if drawn < EXAMPLES => {
+                example(out, entry, lines)?;
+                drawn += 1;
+            }
+            _ => rest.push(&entry.found),
+        }
+    }
+    if !rest.is_empty() {
+        writeln!(out, "<details><summary>{} more</summary>", rest.len())?;
+        items(out, rest.into_iter().map(one_line))?;
+        writeln!(out, "</details>")?;
+    }
+    writeln!(out, "</details>")
+}
+
+fn example(out: &mut dyn Write, Entry { found, test, .. }: &Entry, lines: &[Line]) -> Result<()> {
+    let mut place = format!("{}:{}:{}", found.file, found.line, found.column);
+    place.extend(found.function.iter().map(|function| format!(", in @{function}")));
+    place.extend(test.iter().map(|test| format!(", saved as {test}")));
+    let (message, place) = (prose(&found.message), escaped(&place));
+    writeln!(out, "<figure><figcaption>{message}<br><small>{place}</small></figcaption>")?;
+    listing(out, lines)?;
+    writeln!(out, "</figure>")
 }
 
 fn change(out: &mut dyn Write, change: &FunctionChange, is_open: bool) -> Result<()> {
@@ -93,29 +178,50 @@ fn change(out: &mut dyn Write, change: &FunctionChange, is_open: bool) -> Result
     });
     writeln!(
         out,
-        r#"<details{}><summary><b>{}</b> <code class="cause">@{}</code> <small>{coverage}</small></summary>"#,
+        r#"<details{}><summary><b>{}</b> <code class="wide">@{}</code> <small>{coverage}</small></summary>"#,
         open(is_open),
         escaped(change.pass.as_deref().unwrap_or_default()),
         escaped(&change.function)
     )?;
-    diff(out, change.diff.splitn(3, '\n').nth(2).unwrap_or_default())?;
+    listing(out, &change.listing)?;
     items(out, change.notes.iter().cloned())?;
     writeln!(out, "</details>")
 }
 
-fn diff(out: &mut dyn Write, hunks: &str) -> Result<()> {
-    if hunks.is_empty() {
+fn listing(out: &mut dyn Write, lines: &[Line]) -> Result<()> {
+    if lines.is_empty() {
         return Ok(());
     }
-    write!(out, r#"<pre class="diff">"#)?;
-    for line in hunks.lines() {
-        let tag = match line.as_bytes().first() {
-            Some(b'+') => "ins",
-            Some(b'-') => "del",
-            Some(b'@') => "i",
-            _ => "span",
+    write!(out, "<pre>")?;
+    for Line { kind, text, span, labels } in lines {
+        let (tag, sign) = match kind {
+            Kind::Added => ("ins", "+"),
+            Kind::Removed => ("del", "-"),
+            Kind::Kept => ("span", " "),
+            Kind::Gap => ("i", if text.is_empty() { "⋯" } else { "" }),
+            Kind::Source => ("samp", " "),
         };
-        write!(out, "<{tag}>{}</{tag}>", escaped(line))?;
+        let severity = labels.iter().find_map(|label| label.severity);
+        let whole = severity.map(|_| text.len() - text.trim_start().len()..text.len());
+        let text = match span.clone().or(whole) {
+            Some(span) => {
+                let parts = [&text[..span.start], &text[span.clone()], &text[span.end..]];
+                let [before, marked, after] = parts.map(escaped);
+                format!("{before}<mark>{marked}</mark>{after}")
+            }
+            None => escaped(text),
+        };
+        let class = severity.map_or_else(String::new, |it| format!(r#" class="guilty {it}""#));
+        write!(out, "<{tag}{class}>{sign}{text}")?;
+        for Label { text, severity } in labels {
+            write!(
+                out,
+                r#" <em class="badge {}">{}</em>"#,
+                severity.unwrap_or("hint"),
+                prose(text)
+            )?;
+        }
+        write!(out, "</{tag}>")?;
     }
     writeln!(out, "</pre>")
 }

@@ -4,20 +4,23 @@
 
 mod groups;
 mod html;
+mod listing;
 mod sarif;
 mod text;
 
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use irlens_ide::{Comparison, Coverage, Engine, EngineKind, Finding, LocatedFinding, Verdict};
 use irlens_ir::{Severity, Span};
 use serde::Serialize;
 
+use self::listing::{Line, Marks};
 pub use self::text::printable;
-use super::input::Input;
+use super::input::{self, Input};
 use super::options::Format;
 use super::{Status, complain, output};
 
@@ -43,6 +46,11 @@ pub struct Report {
     notes: Vec<String>,
     /// What could not be done, such as reading a file.
     failures: Vec<String>,
+    /// The files and folders that the command was given.
+    #[serde(skip)]
+    inputs: Vec<String>,
+    #[serde(skip)]
+    pipeline: Option<String>,
     #[serde(skip)]
     format: Format,
     /// A long list of findings is to be shown as its groups.
@@ -75,17 +83,17 @@ struct Entry {
 }
 
 /// A finding drawn for people to read, which only the first few of a group are.
-struct Exhibit {
-    snippet: String,
-    /// The part of a step's diff that the finding is in.
-    hunk: String,
+enum Exhibit {
+    /// For the text format.
+    Snippet(String),
+    /// For the page.
+    Listing(Vec<Line>),
 }
 
 /// Where a finding of blame came from.
 #[derive(Default)]
 pub struct Origin<'a> {
     pub comparison: Option<&'a Comparison>,
-    pub diff: &'a str,
     pub test: Option<String>,
 }
 
@@ -103,6 +111,9 @@ struct FunctionChange {
     diff: String,
     notes: Vec<String>,
     coverage: Option<Coverage>,
+    /// The diff as the page shows it.
+    #[serde(skip)]
+    listing: Vec<Line>,
 }
 
 impl Report {
@@ -112,10 +123,10 @@ impl Report {
 
     /// For a command that compares two versions, made by `engine` if by any.
     pub fn comparing(format: Format, engine: Option<&Engine>) -> Report {
-        let (engine, engine_name) = engine.map(|engine| (engine.kind(), engine.name())).unzip();
         Report {
-            engine,
-            engine_name,
+            engine: engine.map(Engine::kind),
+            engine_name: engine.map(Engine::name),
+            pipeline: engine.map(|engine| engine.pipeline().to_owned()),
             existing: Some(Vec::new()),
             functions: Some(Vec::new()),
             ..Report::new(format)
@@ -125,6 +136,11 @@ impl Report {
     /// Whether a long list of findings is shown as its groups. Parts must agree on this.
     pub fn ranked(self, is_ranked: bool) -> Report {
         Report { is_ranked, ..self }
+    }
+
+    /// Names what the report is about. Without this, it is the file of its first comparison.
+    pub fn about<'a>(self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Report {
+        Report { inputs: paths.into_iter().map(|path| input::name_of(path)).collect(), ..self }
     }
 
     pub fn add_failure(&mut self, failure: String) {
@@ -160,7 +176,6 @@ impl Report {
             end: document.lines().line_and_column(end),
             exhibit: None,
         };
-        let is_text = self.format == Format::Text;
         let snippet = |entry: &Entry, names_pass: bool| {
             let pass = finding.pass.as_deref().filter(|_| names_pass);
             let pass = pass
@@ -168,27 +183,35 @@ impl Report {
             let notes = [("pass", pass.as_deref()), ("test", entry.test.as_deref())];
             let notes: Vec<_> =
                 notes.iter().filter_map(|&(name, text)| Some((name, text?))).collect();
-            text::finding(input, finding, origin.comparison, &notes, is_text)
+            text::finding(input, finding, origin.comparison, &notes)
         };
         // Blame of a module yields minor findings by the hundred thousand, each in a part of its own.
         let is_minor = self.is_ranked && origin.comparison.is_some() && !finding.is_problem();
-        if is_text && !self.is_ranked {
-            self.text += &snippet(&entry, false);
-        } else if (is_text || self.format == Format::Html) && !is_minor && self.has_room_for(&entry)
-        {
-            let line = finding.after_line.filter(|_| !is_text);
-            let hunk =
-                line.and_then(|line| hunk_at(origin.diff, line)).unwrap_or_default().to_owned();
-            entry.exhibit = Some(Box::new(Exhibit { snippet: snippet(&entry, true), hunk }));
-        }
+        let format = self.format;
+        let exhibit = match format {
+            Format::Text if !self.is_ranked => {
+                self.text += &snippet(&entry, false);
+                None
+            }
+            Format::Text if !is_minor && self.has_room_for(&entry, FEW) => {
+                Some(Exhibit::Snippet(snippet(&entry, true)))
+            }
+            Format::Html
+                if self.has_room_for(&entry, if is_minor { 1 } else { html::EXAMPLES }) =>
+            {
+                Some(Exhibit::Listing(listing::of_finding(input, finding, origin.comparison)))
+            }
+            _ => None,
+        };
+        entry.exhibit = exhibit.map(Box::new);
         self.findings.push(entry);
     }
 
-    /// Counts `entry` as exhibited, if its group has room for one more.
-    fn has_room_for(&mut self, entry: &Entry) -> bool {
+    /// Counts `entry` as exhibited, if its group has fewer than `most` that are. Every error is.
+    fn has_room_for(&mut self, entry: &Entry, most: usize) -> bool {
         let count = self.exhibited.entry(groups::Key::of(entry)).or_default();
         *count += 1;
-        *count <= FEW || entry.severity == Severity::Error
+        *count <= most || entry.severity == Severity::Error
     }
 
     /// Adds one function's two versions. `input` holds the before version.
@@ -206,9 +229,13 @@ impl Report {
                 self.add_unchecked(input, function.clone(), reason.clone())
             }
         }
-        let change =
-            FunctionChange { function, pass: None, diff, notes, coverage: comparison.coverage };
-        self.show(&change);
+        if self.inputs.is_empty() {
+            self.inputs.push(input.name.clone());
+        }
+        let (document, before) = (&input.source.document, &comparison.before);
+        let start = document.module().start_of(before.segment) + before.function.span.start;
+        let mut change = FunctionChange { notes, ..FunctionChange::new(comparison, diff) };
+        self.show(&mut change, comparison, document.lines().line_of(start) + 1);
         for finding in &comparison.findings {
             let origin = Origin { comparison: Some(comparison), ..Origin::default() };
             self.add_finding(input, finding, origin);
@@ -219,25 +246,34 @@ impl Report {
 
     /// Adds what one pass did to one function. Its findings are added after it.
     pub fn add_step(&mut self, pass: &str, comparison: &Comparison, diff: String) {
-        let (function, pass) = (comparison.before.function.name().plain(), Some(pass.to_owned()));
-        let coverage = comparison.coverage;
-        let change = FunctionChange { function, pass, diff, notes: Vec::new(), coverage };
-        self.show(&change);
+        let pass = Some(pass.to_owned());
+        let mut change = FunctionChange { pass, ..FunctionChange::new(comparison, diff) };
+        self.show(&mut change, comparison, 1);
         self.steps.push(change);
     }
 
-    fn show(&mut self, change: &FunctionChange) {
-        if self.format == Format::Text {
-            text::change(&mut self.text, change);
+    /// The diff numbers the function's lines from `first_line`.
+    fn show(&mut self, change: &mut FunctionChange, comparison: &Comparison, first_line: u32) {
+        match self.format {
+            Format::Text => text::change(&mut self.text, change),
+            Format::Html => {
+                let marks = Marks::new(comparison, &comparison.findings);
+                change.listing =
+                    listing::of_diff(&std::mem::take(&mut change.diff), first_line, &marks);
+            }
+            Format::Json | Format::Sarif => {}
         }
     }
 
     pub fn merge(&mut self, mut other: Report) {
+        if self.inputs.is_empty() {
+            self.inputs = other.inputs;
+        }
         self.checked += other.checked;
         self.status = self.status.max(other.status);
         self.text += &other.text;
         for entry in &mut other.findings {
-            if entry.exhibit.is_some() && !self.has_room_for(entry) {
+            if entry.exhibit.is_some() && !self.has_room_for(entry, FEW) {
                 entry.exhibit = None;
             }
         }
@@ -285,6 +321,11 @@ impl Report {
 
     /// As in `LLVM 22.1.8: 3 functions checked, 0 errors, 1 warning`.
     fn totals(&self) -> String {
+        let engine = self.engine_name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
+        engine + &self.counts()
+    }
+
+    fn counts(&self) -> String {
         let of = |severity| self.findings.iter().filter(|it| it.severity == severity).count();
         let (unchecked, infos, hints) =
             (self.unchecked.len(), of(Severity::Info), of(Severity::Hint));
@@ -297,8 +338,15 @@ impl Report {
         parts.extend((infos > 0).then(|| format!("{infos} info")));
         parts.extend((hints > 0).then(|| counted(hints, "hint")));
         parts.extend((!self.failures.is_empty()).then(|| counted(self.failures.len(), "failure")));
-        let engine = self.engine_name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-        format!("{engine}{}", parts.join(", "))
+        parts.join(", ")
+    }
+}
+
+impl FunctionChange {
+    fn new(comparison: &Comparison, diff: String) -> FunctionChange {
+        let (function, coverage) = (comparison.before.function.name().plain(), comparison.coverage);
+        let (pass, notes, listing) = Default::default();
+        FunctionChange { function, pass, diff, notes, coverage, listing }
     }
 }
 
@@ -317,12 +365,4 @@ fn print_json(value: &impl Serialize) -> Result<()> {
 
 fn counted(number: usize, what: &str) -> String {
     format!("{number} {what}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The last part of a unified diff that starts at or before a line of its after side.
-fn hunk_at(diff: &str, line: u32) -> Option<&str> {
-    let first_line = |hunk: &str| hunk.split_once(" +")?.1.split_once(',')?.0.parse::<u32>().ok();
-    let hunks = || diff.split("\n@@ ").skip(1);
-    let found = hunks().take_while(|hunk| first_line(hunk) <= Some(line)).last();
-    Some(found.or_else(|| hunks().next())?.split_once('\n')?.1)
 }

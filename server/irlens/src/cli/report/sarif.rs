@@ -37,7 +37,7 @@ pub(super) fn log(report: &Report) -> Log<'_> {
     codes.dedup();
     let rule = |(code, level): (&'static str, &str)| {
         let summary = irlens_ir::Code::from_text(code).map_or(code, irlens_ir::Code::summary);
-        json!({"id": code, "shortDescription": {"text": summary}, "defaultConfiguration": {"level": level}})
+        json!({"id": code, "shortDescription": message(summary), "defaultConfiguration": {"level": level}})
     };
     let failures =
         report.failures.iter().map(|it| json!({"level": "error", "message": message(it)}));
@@ -88,9 +88,11 @@ fn level(found: &LocatedFinding) -> &'static str {
     if matches!(found.severity, "error" | "warning") { found.severity } else { "note" }
 }
 
-/// In SARIF, `[text](target)` is a link even in plain text, and a name from a file could spell one.
+/// In SARIF, `{0}` is a placeholder unless its braces are doubled (3.11.5), and `[text](target)` is a
+/// link even in plain text (3.11.6). Version 2.1.0 has no escape for a bracket outside a link, so
+/// brackets stay as they are, and a space keeps a name from spelling a link.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", "] (")})
+    json!({"text": text.replace('{', "{{").replace('}', "}}").replace("](", "] (")})
 }
 
 fn uri(file: &str) -> String {

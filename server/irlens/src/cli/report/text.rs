@@ -1,6 +1,7 @@
 //! The text format: snippets in the style of rustc, and coloured diffs.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
@@ -10,7 +11,7 @@ use irlens_ide::{Comparison, Finding, LocatedFinding};
 use irlens_ir::{Severity, Span};
 
 use super::groups::{self, Group as FindingGroup};
-use super::{Entry, FEW, FunctionChange, Report, counted};
+use super::{Entry, Exhibit, FEW, FunctionChange, Report, counted};
 use crate::cli::input::Input;
 
 /// Of a longer line, only the part around a finding is shown.
@@ -40,7 +41,6 @@ pub(super) fn finding(
     finding: &Finding,
     comparison: Option<&Comparison>,
     notes: &[(&str, &str)],
-    for_terminal: bool,
 ) -> String {
     let level = match finding.severity() {
         Severity::Error => Level::ERROR,
@@ -65,7 +65,7 @@ pub(super) fn finding(
     for &(name, text) in notes {
         group = group.element(Level::NOTE.with_name(name).message(printable(text)));
     }
-    let renderer = if for_terminal && *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() };
+    let renderer = if *HAS_COLOUR { Renderer::styled() } else { Renderer::plain() };
     renderer.render(&[group]) + "\n\n"
 }
 
@@ -76,26 +76,41 @@ fn snippet<'a>(
     kind: AnnotationKind,
     label: Option<&'a str>,
 ) -> Snippet<'a, Annotation<'a>> {
-    let document = &input.source.document;
-    let lines = document.lines();
-    let number = lines.line_of(span.start);
-    let mut shown = lines.line_span(number);
-    let start = span.start.min(shown.end);
-    if shown.len() > LONGEST_LINE {
-        let position = lines.position(start, irlens_ide::Encoding::Utf32);
-        let further = irlens_ide::Position { column: position.column + 120, ..position };
-        shown = Span::new(start, lines.offset(further, irlens_ide::Encoding::Utf32));
-    }
-    let part = |span: Span| printable(&document.module().slice(span)).into_owned();
-    let mut text = part(Span::new(shown.start, start));
-    let marked_start = text.len();
-    text += &part(Span::new(start, span.end.min(shown.end)));
-    let marked = marked_start..text.len();
-    text += &part(Span::new(span.end.min(shown.end), shown.end));
+    let SourceLine { number, text, marked } = SourceLine::at(input, span);
     Snippet::source(text)
         .path(printable(&input.name))
-        .line_start(number as usize + 1)
+        .line_start(number as usize)
         .annotation(kind.span(marked).label(label))
+}
+
+/// The line that a span starts on, made printable.
+pub(super) struct SourceLine {
+    /// From 1.
+    pub number: u32,
+    pub text: String,
+    pub marked: Range<usize>,
+}
+
+impl SourceLine {
+    pub fn at(input: &Input, span: Span) -> SourceLine {
+        let document = &input.source.document;
+        let lines = document.lines();
+        let number = lines.line_of(span.start);
+        let mut shown = lines.line_span(number);
+        let start = span.start.min(shown.end);
+        if shown.len() > LONGEST_LINE {
+            let position = lines.position(start, irlens_ide::Encoding::Utf32);
+            let further = irlens_ide::Position { column: position.column + 120, ..position };
+            shown = Span::new(start, lines.offset(further, irlens_ide::Encoding::Utf32));
+        }
+        let part = |span: Span| printable(&document.module().slice(span)).into_owned();
+        let mut text = part(Span::new(shown.start, start));
+        let marked_start = text.len();
+        text += &part(Span::new(start, span.end.min(shown.end)));
+        let marked = marked_start..text.len();
+        text += &part(Span::new(span.end.min(shown.end), shown.end));
+        SourceLine { number: number + 1, text, marked }
+    }
 }
 
 pub(super) fn change(out: &mut String, change: &FunctionChange) {
@@ -159,9 +174,9 @@ pub(super) fn one_line(found: &LocatedFinding) -> String {
 }
 
 fn exhibit(out: &mut String, entry: &Entry) {
-    match &entry.exhibit {
-        Some(exhibit) => out.push_str(&exhibit.snippet),
-        None => {
+    match entry.exhibit.as_deref() {
+        Some(Exhibit::Snippet(snippet)) => out.push_str(snippet),
+        _ => {
             let pass = entry.found.pass.as_ref().map(|pass| format!(" (pass: {pass})"));
             line(out, Style::new(), &(one_line(&entry.found) + &pass.unwrap_or_default()));
         }

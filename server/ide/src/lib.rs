@@ -16,6 +16,7 @@ mod error;
 pub mod features;
 mod finding;
 mod foreign;
+mod formula;
 mod function_text;
 mod lit;
 mod llvm;

@@ -1,5 +1,6 @@
 //! What editors draw from: the live diff file, the pictures, lookups in a preview, files on disk.
 
+mod formulas;
 mod live;
 mod lookup;
 mod on_disk;

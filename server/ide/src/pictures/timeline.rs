@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use irlens_analysis::{Cfg, CheckOptions, Given, check_function};
 use irlens_ir::{
-    BlockId, Code, FieldName, Fragment, Function, InstructionId, Module, Record, excerpt,
+    BlockId, Code, Expression, FieldName, Fragment, Function, InstructionId, Module, Record, Value,
+    excerpt,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Subject;
 use super::reaching::{self, Shown};
+use crate::formula::{Formula, computed};
 use crate::{Cancel, Error, Finding};
 
 /// The limit on rows times blocks and records.
@@ -236,9 +238,9 @@ impl<'a> Side<'a> {
     /// What is shown from each place on, in order.
     fn changes(&self, records: &[&Placed<'_>]) -> Vec<(usize, Shown)> {
         let function = self.subject.function;
-        let effect = |placed: &Placed<'_>| match operands(function, placed.record) {
-            Some(_) => Shown::Value(Given { record: placed.id, phi: None }),
-            None => Shown::Lost(Some(placed.id)),
+        let effect = |placed: &Placed<'_>| match is_ended(function, placed.record) {
+            false => Shown::Value(Given { record: placed.id, phi: None }),
+            true => Shown::Lost(Some(placed.id)),
         };
         // A declare holds for the whole function, wherever it stands.
         if records.iter().all(|placed| !placed.record.assigns()) {
@@ -269,14 +271,7 @@ impl<'a> Side<'a> {
             Shown::Lost(Some(id)) => (State::Lost, "a record ends it".to_owned(), Some(line(id))),
             Shown::Lost(None) => (State::Lost, "the paths to here disagree".to_owned(), None),
             Shown::Value(Given { record: id, phi }) => {
-                let record = function[id].record()?;
-                let mut text = match phi {
-                    Some(phi) => function.display(phi.into()).to_string(),
-                    None => operands(function, record)?,
-                };
-                if !record.expression.without_fragment().is_empty() {
-                    text += &format!(" {}", record.expression);
-                }
+                let text = location(function, function[id].record()?, phi)?;
                 // A warning stands on the guilty record, or on where a stale value is seen.
                 let mut lines = self.axis.lines[start..end].iter().copied().chain([line(id)]);
                 let is_wrong = faults.is_some_and(|faults| lines.any(|at| faults.contains(&at)));
@@ -288,15 +283,33 @@ impl<'a> Side<'a> {
     }
 }
 
-/// Where a record puts its variable, in words. Nothing if it ends it.
-fn operands(function: &Function, record: &Record) -> Option<String> {
-    let word = |operand: &irlens_ir::Operand| excerpt(&function.display(operand.value).to_string());
-    if function.is_kill(record) {
-        // An assign with no value still has its stack slot.
-        let address = record.assignment.as_ref()?.address.as_ref()?;
-        let is_gone = function.as_constant(address.value).is_some_and(|at| at.is_undef_or_poison());
-        return (!is_gone).then(|| format!("in {}", word(address)));
-    }
-    let words = record.locations.iter().map(word).collect::<Vec<_>>().join(", ");
-    Some(if record.assigns() { words } else { format!("in {words}") })
+fn is_ended(function: &Function, record: &Record) -> bool {
+    function.is_kill(record) && slot(function, record).is_none()
+}
+
+/// An assign with no value still has its stack slot.
+fn slot<'a>(function: &Function, record: &'a Record) -> Option<(Value, &'a Expression)> {
+    let assignment = record.assignment.as_ref()?;
+    let address = assignment.address.as_ref()?.value;
+    let is_gone = function.as_constant(address).is_some_and(|at| at.is_undef_or_poison());
+    (!is_gone).then_some((address, &assignment.expression))
+}
+
+/// The variable's value as a formula, or `in` and its address. `phi` has taken the operand's place.
+fn location(function: &Function, record: &Record, phi: Option<InstructionId>) -> Option<String> {
+    let word = |value: Value| excerpt(&function.display(value).to_string());
+    let (formula, expression, operands) = if function.is_kill(record) {
+        let (address, expression) = slot(function, record)?;
+        let operands = vec![word(address)];
+        (computed(expression, &operands).map(Formula::Address), expression, operands)
+    } else {
+        let values = record.locations.iter().map(|it| phi.map_or(it.value, Value::from));
+        let operands: Vec<String> = values.map(word).collect();
+        (Formula::of_record(function, record, &operands), &record.expression, operands)
+    };
+    Some(match formula {
+        Some(Formula::Value(value)) => value.to_string(),
+        Some(Formula::Address(address)) => format!("in {address}"),
+        None => format!("{expression} of {}", operands.join(", ")),
+    })
 }

@@ -4,9 +4,9 @@ use irlens_ir::{
     Expression, FieldName, Function, InstructionId, Metadata, Module, Node, NodeKind, RecordKind,
 };
 
-use super::formula::formula;
 use crate::features::source_place::readable;
 use crate::features::{Markup, SourcePlace};
+use crate::formula::{Formula, computed};
 
 /// So many calls of an inline chain are listed.
 const MOST_CALLS: usize = 32;
@@ -27,15 +27,15 @@ pub(super) fn record(module: &Module, function: &Function, id: InstructionId, ma
             .iter()
             .map(|location| function.display(location.value).to_string())
             .collect();
-        let value = formula(&record.expression, &locations);
+        let value = Formula::of_record(function, record, &locations);
         markup.block(
             "text",
             &match value {
                 _ if function.is_kill(record) => format!("{subject} = <optimised out>"),
-                Some(address) if record.kind == RecordKind::Declare => {
+                Some(Formula::Address(address)) if record.kind == RecordKind::Declare => {
                     format!("&{subject} = {address}")
                 }
-                Some(value) => format!("{subject} = {value}"),
+                Some(formula) => format!("{subject} = {}", formula.value()),
                 None => format!("{subject} = {} of {}", record.expression, locations.join(", ")),
             },
         );
@@ -53,8 +53,8 @@ pub(super) fn node(module: &Module, id: u32, node: &Node, markup: &mut Markup) {
         NodeKind::Expression => {
             let operands: Vec<String> = (0..16).map(|index| format!("arg{index}")).collect();
             let value =
-                Expression::of_node(node).and_then(|expression| formula(&expression, &operands));
-            value.iter().for_each(|value| markup.paragraph("Computes {}", &[value]));
+                Expression::of_node(node).and_then(|expression| computed(&expression, &operands));
+            value.iter().for_each(|value| markup.paragraph("Computes {}", &[&value.to_string()]));
         }
         NodeKind::BasicType
         | NodeKind::DerivedType

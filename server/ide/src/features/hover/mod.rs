@@ -2,7 +2,6 @@
 
 mod debug;
 mod entities;
-mod formula;
 mod values;
 
 use irlens_ir::{Span, Symbol};

@@ -1,19 +1,75 @@
 //! A `DIExpression` as a formula, with C's operators and no more parentheses than it needs.
 
-use irlens_ir::Expression;
+use std::fmt::{self, Display};
+
 use irlens_ir::dwarf::*;
+use irlens_ir::{Expression, Function, Operation, Record};
 
 /// `DW_OP_dup` can double the text at each step.
 const LONGEST: usize = 2000;
 
+const PRODUCT: u8 = 8;
 const PREFIX: u8 = 9;
 const ATOM: u8 = 10;
 
+/// What a record says of its variable.
+pub enum Formula {
+    Value(Term),
+    /// The variable is in memory there.
+    Address(Term),
+}
+
+impl Formula {
+    /// `operands` are the words for the record's locations. `None` if the expression is malformed,
+    /// or has an operation that no formula shows.
+    pub fn of_record(function: &Function, record: &Record, operands: &[String]) -> Option<Formula> {
+        let is_inert = |code| {
+            matches!(code, OP_LLVM_FRAGMENT | OP_LLVM_TAG_OFFSET | OP_LLVM_ENTRY_VALUE | OP_NOP)
+        };
+        let expression = &record.expression;
+        let codes = || expression.operations().map(|it| it.code).filter(|&code| !is_inert(code));
+        let only_selects = codes().all(|code| {
+            matches!(
+                code,
+                OP_LLVM_ARG
+                    | OP_LLVM_CONVERT
+                    | OP_LLVM_EXTRACT_BITS_SEXT
+                    | OP_LLVM_EXTRACT_BITS_ZEXT
+            )
+        });
+        let is_constant = !expression.has(OP_DEREF)
+            && record.locations.iter().all(|it| function.as_constant(it.value).is_some());
+        if expression.has(OP_STACK_VALUE) || record.assigns() && (only_selects || is_constant) {
+            return computed(expression, operands).map(Formula::Value);
+        }
+        // Without `DW_OP_stack_value` the result is an address, and a value record's last
+        // `DW_OP_deref` says no more than that.
+        let mut operations: Vec<Operation<'_>> = expression.operations().collect();
+        if record.assigns() && codes().last() == Some(OP_DEREF) {
+            operations.truncate(operations.iter().rposition(|it| it.code == OP_DEREF)?);
+        }
+        run(operations.into_iter(), operands).map(Formula::Address)
+    }
+
+    pub fn value(self) -> Term {
+        match self {
+            Formula::Value(value) => value,
+            Formula::Address(address) => address.prefixed("*"),
+        }
+    }
+}
+
 #[derive(Clone)]
-struct Term {
+pub struct Term {
     text: String,
     /// How tightly its outermost operator binds.
     strength: u8,
+}
+
+impl Display for Term {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(out)
+    }
 }
 
 impl Term {
@@ -30,6 +86,17 @@ impl Term {
         Term { text: format!("{operator}{}", self.within(strength)), strength: PREFIX }
     }
 
+    /// A constant factor comes first, as in `3*%i`.
+    fn times(self, right: Term) -> Term {
+        let is_number = |term: &Term| term.text.parse::<i128>().is_ok();
+        let (factor, other) = match (is_number(&self), is_number(&right)) {
+            (true, false) => (self, right),
+            (false, true) => (right, self),
+            _ => return self.joined(("*", PRODUCT), right),
+        };
+        Term { text: format!("{factor}*{}", other.within(ATOM)), strength: PRODUCT }
+    }
+
     fn joined(self, (operator, strength): (&str, u8), right: Term) -> Term {
         Term {
             text: format!("{} {operator} {}", self.within(strength), right.within(strength + 1)),
@@ -40,9 +107,8 @@ impl Term {
 
 fn binary(code: u64) -> Option<(&'static str, u8)> {
     Some(match code {
-        OP_MUL => ("*", 8),
-        OP_DIV => ("/", 8),
-        OP_MOD => ("%", 8),
+        OP_DIV => ("/", PRODUCT),
+        OP_MOD => ("%", PRODUCT),
         OP_PLUS => ("+", 7),
         OP_MINUS => ("-", 7),
         OP_SHL => ("<<", 6),
@@ -61,13 +127,20 @@ fn binary(code: u64) -> Option<(&'static str, u8)> {
     })
 }
 
-/// `None` if the expression is malformed, or has an operation that no formula shows.
-pub(super) fn formula(expression: &Expression, operands: &[String]) -> Option<String> {
+/// What the operations leave on the stack, be that a value or an address.
+pub fn computed(expression: &Expression, operands: &[String]) -> Option<Term> {
+    run(expression.operations(), operands)
+}
+
+fn run<'a>(
+    operations: impl Iterator<Item = Operation<'a>> + Clone,
+    operands: &[String],
+) -> Option<Term> {
     let mut stack: Vec<Term> = Vec::new();
-    if !expression.has(OP_LLVM_ARG) {
+    if operations.clone().all(|operation| operation.code != OP_LLVM_ARG) {
         stack.extend(operands.first().map(Term::atom));
     }
-    for operation in expression.operations() {
+    for operation in operations {
         let term = match (operation.code, operation.arguments) {
             (OP_STACK_VALUE | OP_LLVM_FRAGMENT | OP_LLVM_TAG_OFFSET | OP_NOP, _) => continue,
             (OP_LLVM_ARG, &[index]) => Term::atom(operands.get(usize::try_from(index).ok()?)?),
@@ -103,6 +176,14 @@ pub(super) fn formula(expression: &Expression, operands: &[String]) -> Option<St
             (OP_DUP, _) => stack.last()?.clone(),
             (OP_OVER, _) => stack.get(stack.len().checked_sub(2)?)?.clone(),
             (OP_SWAP, _) => stack.remove(stack.len().checked_sub(2)?),
+            (OP_DROP, _) => {
+                stack.pop()?;
+                continue;
+            }
+            (OP_MUL, _) => {
+                let right = stack.pop()?;
+                stack.pop()?.times(right)
+            }
             (code, _) => {
                 let right = stack.pop()?;
                 stack.pop()?.joined(binary(code)?, right)
@@ -110,5 +191,5 @@ pub(super) fn formula(expression: &Expression, operands: &[String]) -> Option<St
         };
         stack.push(Some(term).filter(|term| term.text.len() <= LONGEST)?);
     }
-    stack.pop().map(|term| term.text)
+    stack.pop()
 }

@@ -15,6 +15,7 @@ mod process_tree;
 mod run;
 mod run_line;
 mod trace;
+mod watchdog;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,7 @@ pub use passes::{Level, PassInfo, PassList};
 pub use run::{Output, Request, is_bitcode};
 pub use run_line::{Invocation, RunLine, is_allowed};
 pub use trace::{Order, Pass, Snapshot};
+pub use watchdog::Watchdog;
 
 /// One build of `opt` with the user's arguments and plugins. What it learns about that build is
 /// cached, so replace it once [`Opt::is_stale`].

@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(180);
 pub type Reply = Result<Value, Value>;
 
 /// It answers the server's requests as an editor would, and panics on a response that it did not
-/// ask for, or a second one.
+/// ask for, on a second one, and on a request that it has not declared.
 pub struct Client {
     child: Child,
     stdin: Option<ChildStdin>,
@@ -27,6 +27,8 @@ pub struct Client {
     unanswered: HashSet<u64>,
     replies: HashMap<u64, Reply>,
     encoding: Encoding,
+    /// The parameters of `initialize`.
+    declared: Value,
     /// Notifications and requests from the server that nothing has waited for yet.
     pub inbox: Vec<Value>,
     /// The result of `initialize`.
@@ -49,9 +51,42 @@ fn read_message(reader: &mut impl BufRead) -> Option<Value> {
     serde_json::from_slice(&body).ok()
 }
 
+fn overlay(below: &mut Value, above: Value) {
+    match above {
+        Value::Object(fields) if below.is_object() => {
+            fields.into_iter().for_each(|(key, field)| overlay(&mut below[key], field));
+        }
+        above => *below = above,
+    }
+}
+
 impl Client {
-    /// Starts `command` and initialises it with `params`.
-    pub fn start(mut command: Command, params: Value) -> Client {
+    /// Starts `command` and initialises it with `params`, added to what most editors declare.
+    pub fn start(command: Command, params: Value) -> Client {
+        let mut usual = json!({"capabilities": {
+            "window": {"showDocument": {"support": true}},
+            "workspace": {"applyEdit": true},
+            "textDocument": {
+                "codeAction": {
+                    "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "refactor"]}},
+                    "honorsChangeAnnotations": true,
+                },
+                "publishDiagnostics": {"relatedInformation": true, "tagSupport": {"valueSet": [1]}},
+            },
+        }});
+        overlay(&mut usual, params);
+        Client::start_with_only(command, usual)
+    }
+
+    /// Starts `command` and initialises it with `params` as they are.
+    pub fn start_with_only(command: Command, params: Value) -> Client {
+        let mut client = Client::connect(command);
+        client.initialize(params);
+        client
+    }
+
+    /// Starts `command` and sends it nothing.
+    pub fn connect(mut command: Command) -> Client {
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -66,7 +101,8 @@ impl Client {
         });
         let (stdin, encoding) = (child.stdin.take(), Encoding::Utf16);
         let (next_id, unanswered, replies, inbox, server, settings, documents) = Default::default();
-        let mut client = Client {
+        Client {
+            declared: Value::Null,
             child,
             stdin,
             incoming,
@@ -78,15 +114,28 @@ impl Client {
             server,
             settings,
             documents,
-        };
-        client.server = client.request("initialize", params);
-        client.encoding = match client.server["capabilities"]["positionEncoding"].as_str() {
+        }
+    }
+
+    pub fn initialize(&mut self, params: Value) {
+        self.declared = params.clone();
+        self.server = self.request("initialize", params);
+        self.encoding = match self.server["capabilities"]["positionEncoding"].as_str() {
             Some("utf-8") => Encoding::Utf8,
             Some("utf-32") => Encoding::Utf32,
             _ => Encoding::Utf16,
         };
-        client.notify("initialized", json!({}));
-        client
+        self.notify("initialized", json!({}));
+    }
+
+    fn has_declared(&self, request: &str) -> bool {
+        let capability = match request {
+            "window/showDocument" if self.declared["clientInfo"]["name"] == "helix" => return true,
+            "window/showDocument" => "window/showDocument/support".to_owned(),
+            "workspace/diagnostic/refresh" => "workspace/diagnostics/refreshSupport".to_owned(),
+            _ => request.replace("/refresh", "/refreshSupport"),
+        };
+        self.declared["capabilities"].pointer(&format!("/{capability}")) == Some(&json!(true))
     }
 
     pub fn process_id(&self) -> u32 {
@@ -172,6 +221,7 @@ impl Client {
             return;
         };
         if let Some(id) = message.get("id") {
+            assert!(self.has_declared(method), "the client has not declared `{method}`");
             let result = match method {
                 "workspace/configuration" => json!([self.settings]),
                 "workspace/applyEdit" => json!({"applied": self.apply(&message["params"]["edit"])}),
@@ -202,6 +252,11 @@ impl Client {
     pub fn hang_up(mut self) -> Option<i32> {
         self.stdin = None;
         self.child.wait().expect("the server can be waited for").code()
+    }
+
+    /// The server's exit status, if it has ended by itself.
+    pub fn status(&mut self) -> Option<i32> {
+        self.child.try_wait().expect("the server can be waited for")?.code()
     }
 
     /// Waits for every reply, ends the session properly, and returns the server's exit status.
@@ -332,6 +387,10 @@ impl Client {
             .find(|action| action["title"] == title)
             .unwrap_or_else(|| panic!("no `{title}` in {titles:?}"))
             .clone();
+        if action["command"].is_string() {
+            self.request("workspace/executeCommand", action);
+            return;
+        }
         if action["edit"].is_null() && !action["data"].is_null() {
             action = self.request("codeAction/resolve", action);
         }

@@ -27,14 +27,19 @@ impl Irlens {
         run(Command::new(&self.0).current_dir(crate::root()).args(arguments), stdin)
     }
 
-    /// A server that is initialised for a client with no optional capability.
+    /// A server that is initialised for a client with only the capabilities that most editors have.
     pub fn server(&self) -> Client {
         Client::start(Command::new(&self.0), json!({"capabilities": {}}))
     }
 
-    /// A server that is initialised with `params`.
+    /// A server that is initialised with `params` besides.
     pub fn server_with(&self, params: Value) -> Client {
         Client::start(Command::new(&self.0), params)
+    }
+
+    /// A server that is initialised with `params` and nothing else.
+    pub fn server_with_only(&self, params: Value) -> Client {
+        Client::start_with_only(Command::new(&self.0), params)
     }
 }
 

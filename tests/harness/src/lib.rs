@@ -4,16 +4,20 @@
 
 mod client;
 mod command;
+mod held_opt;
 mod patch;
 mod paths;
 mod text;
+mod waiting;
 
 pub use client::{Client, Reply};
 pub use command::{Irlens, Output, run, tool};
+pub use held_opt::HeldOpt;
 pub use patch::{numbering_aside, patched};
 pub use paths::{corpus, input, inputs, root};
 pub use serde_json::{Value, json};
 pub use text::{Encoding, Text};
+pub use waiting::eventually;
 
 #[macro_export]
 macro_rules! irlens {

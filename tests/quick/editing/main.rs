@@ -6,7 +6,7 @@ mod typing;
 use irlens_harness::{Value, irlens, json};
 
 #[test]
-fn a_client_with_no_capability() {
+fn a_client_with_few_capabilities() {
     tour::tour(&irlens!(), json!({"capabilities": {}}));
 }
 

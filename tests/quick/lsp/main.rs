@@ -1,5 +1,9 @@
 //! The server's life cycle, text synchronisation, diagnostics, previews and Apply.
 
+mod base_protocol;
+mod capabilities;
+mod settings;
+
 use irlens_harness::{Client, Value, irlens, json};
 
 const COUNT: &str = include_str!("../../examples/count.ll");
@@ -224,7 +228,7 @@ fn a_malformed_message_gets_an_error_and_the_server_carries_on() {
 
 #[test]
 fn a_message_that_cannot_be_followed_ends_the_session_with_the_reason() {
-    let edit = r#"{"method": "textDocument/didChange", "params": "\ud800"}"#;
+    let edit = r#"{"method": "textDocument/didChange", "params": "\x"}"#;
     let unreadable = format!("Content-Length: {}\r\n\r\n{edit}", edit.len());
     for (input, reason) in [
         ("Content-Length: 99999999999\r\n\r\n", "over the limit"),

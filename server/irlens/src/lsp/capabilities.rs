@@ -1,10 +1,57 @@
-//! What the server offers to a client.
+//! What the server offers to a client, and which requests it may send there.
 
 use irlens_ide::Encoding;
 use tower_lsp::ls_types::*;
 
 use super::commands;
 use super::editing::semantic_tokens;
+use super::server::Server;
+
+/// Editors differ in ways that no capability tells of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Editor {
+    /// It never reloads a file, and takes `window/showDocument` without saying so.
+    Helix,
+    /// It takes any `takeFocus` for true.
+    Eglot,
+    Other,
+}
+
+impl Editor {
+    pub fn of(server: &Server) -> Editor {
+        let client = server.peer.get().and_then(|peer| peer.client_info.as_ref());
+        match client.map(|client| client.name.as_str()) {
+            Some("helix") => Editor::Helix,
+            Some("Eglot") => Editor::Eglot,
+            _ => Editor::Other,
+        }
+    }
+}
+
+/// Whether the client has declared the request `method`. One that is not listed here is never sent.
+pub fn takes_request(server: &Server, method: &str) -> bool {
+    server.supports(|client| {
+        let workspace = client.workspace.as_ref();
+        match method {
+            "window/showDocument" if Editor::of(server) == Editor::Helix => Some(true),
+            "window/showDocument" => Some(client.window.as_ref()?.show_document.as_ref()?.support),
+            "workspace/applyEdit" => workspace?.apply_edit,
+            "workspace/configuration" => workspace?.configuration,
+            "workspace/codeLens/refresh" => workspace?.code_lens.as_ref()?.refresh_support,
+            "workspace/diagnostic/refresh" => workspace?.diagnostics.as_ref()?.refresh_support,
+            "workspace/inlayHint/refresh" => workspace?.inlay_hint.as_ref()?.refresh_support,
+            _ => None,
+        }
+    })
+}
+
+/// Whether a code action may be more than a bare command. Only a literal can be resolved.
+pub fn takes_action_literals(client: &ClientCapabilities) -> bool {
+    let actions = client.text_document.as_ref().and_then(|client| client.code_action.as_ref());
+    actions.is_some_and(|actions| {
+        actions.code_action_literal_support.is_some() || actions.resolve_support.is_some()
+    })
+}
 
 /// The cheapest position encoding that the client offers.
 pub fn encoding(client: &ClientCapabilities) -> (Encoding, PositionEncodingKind) {
@@ -27,16 +74,19 @@ pub fn offer(client: &ClientCapabilities) -> ServerCapabilities {
         })),
         diagnostic_provider: pulls
             .then(|| DiagnosticServerCapabilities::Options(DiagnosticOptions::default())),
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![
-                CodeActionKind::QUICKFIX,
-                CodeActionKind::REFACTOR,
-                CodeActionKind::REFACTOR_EXTRACT,
-                CodeActionKind::REFACTOR_REWRITE,
-            ]),
-            resolve_provider: Some(true),
-            ..Default::default()
-        })),
+        code_action_provider: Some(match takes_action_literals(client) {
+            true => CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(vec![
+                    CodeActionKind::QUICKFIX,
+                    CodeActionKind::REFACTOR,
+                    CodeActionKind::REFACTOR_EXTRACT,
+                    CodeActionKind::REFACTOR_REWRITE,
+                ]),
+                resolve_provider: Some(true),
+                ..Default::default()
+            }),
+            false => true.into(),
+        }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: commands::ALL.iter().map(ToString::to_string).collect(),
             ..Default::default()

@@ -7,39 +7,59 @@ use serde_json::{Map, Value};
 use tower_lsp::ls_types::{ConfigurationItem, MessageType};
 
 use super::server::{Server, lock};
-use super::{diagnostics, llvm};
+use super::{capabilities, diagnostics, llvm};
 
 const SECTION: &str = "irlens";
 
 #[derive(Default)]
 pub struct Configuration {
     pub settings: Arc<Settings>,
+    /// Counts the client's notifications, so that a late answer does not undo a newer one.
+    changes: u64,
 }
 
-/// Takes the settings that a notification carried. If it had none, asks the client for them.
+pub fn start(server: &Server) {
+    apply(server, &Value::Null);
+    changed(server, Value::Null);
+}
+
+/// Takes the settings that a notification carried. Unless it had our section, asks for that too.
 pub fn changed(server: &Server, sent: Value) {
-    let section = sent.get(SECTION);
-    apply(server, section.unwrap_or(&sent));
-    if section.is_none() && server.supports(|client| client.workspace.as_ref()?.configuration) {
-        let server = server.clone();
-        tokio::spawn(async move {
-            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
-            let answer = server.client.configuration(vec![item]).await.unwrap_or_default();
-            answer
-                .iter()
-                .filter(|section| section.is_object())
-                .for_each(|section| apply(&server, section));
-        });
+    let change = {
+        let mut configuration = lock(&server.configuration);
+        configuration.changes += 1;
+        configuration.changes
+    };
+    if let Some(section) = sent.get(SECTION) {
+        return apply(server, section);
     }
+    let has_settings = |value: &Value| value.as_object().is_some_and(|all| !all.is_empty());
+    let can_ask = capabilities::takes_request(server, "workspace/configuration");
+    // Helix sends the section's content alone. An empty notification is only a cue to ask.
+    if has_settings(&sent) || (sent.is_object() && !can_ask) {
+        apply(server, &sent);
+    }
+    let server = server.clone();
+    tokio::spawn(async move {
+        let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.to_owned()) };
+        let Ok(answer) = server.client.configuration(vec![item]).await else { return };
+        if lock(&server.configuration).changes == change {
+            apply(&server, answer.first().filter(|it| has_settings(it)).unwrap_or(&sent));
+        }
+    });
 }
 
 fn apply(server: &Server, section: &Value) {
     let initial = server.peer.get().and_then(|peer| peer.initialization_options.as_ref());
     let layers = [initial.map(|initial| initial.get(SECTION).unwrap_or(initial)), Some(section)];
     let entries = layers.into_iter().flatten().filter_map(Value::as_object).flatten();
-    let is_set = |value: &Value| !value.is_null() && value.as_str() != Some("");
     let mut merged = Map::new();
-    for (key, value) in entries.filter(|entry| is_set(entry.1)) {
+    for (key, value) in entries {
+        // This is how editors send a setting that the user has cleared.
+        if value.is_null() || value.as_str() == Some("") {
+            merged.remove(key);
+            continue;
+        }
         // One bad setting must not cost the user the others.
         match serde_json::from_value::<Settings>(
             Map::from_iter([(key.clone(), value.clone())]).into(),
@@ -53,9 +73,11 @@ fn apply(server: &Server, section: &Value) {
         Arc::new(serde_json::from_value(merged.into()).unwrap_or_default());
     let old = std::mem::replace(&mut lock(&server.configuration).settings, settings.clone());
     if old.inlay_hints != settings.inlay_hints {
-        super::editing::inlay_hint::refresh(server);
+        let client = server.client.clone();
+        tokio::spawn(async move { client.inlay_hint_refresh().await });
     }
     if old != settings {
+        super::editing::code_lens::refresh(server);
         diagnostics::refresh(server);
         llvm::settings_changed(server);
     }

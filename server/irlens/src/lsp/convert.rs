@@ -73,14 +73,22 @@ impl Snapshot {
         let related = |(span, message)| {
             vec![DiagnosticRelatedInformation { location: self.location(span), message }]
         };
+        let takes = |path: fn(&PublishDiagnosticsClientCapabilities) -> Option<bool>| {
+            self.server.edits_with(|client| path(client.publish_diagnostics.as_ref()?))
+        };
+        let is_faded = finding.code == Code::DbgRedundant
+            && takes(|client| Some(client.tag_support.is_some()));
         Diagnostic {
             range: self.range(finding.span),
             severity: Some(severity),
             code: Some(NumberOrString::String(finding.code.text().to_owned())),
             source: Some("irlens".to_owned()),
             message: finding.message,
-            related_information: finding.related.map(related),
-            tags: (finding.code == Code::DbgRedundant).then(|| vec![DiagnosticTag::UNNECESSARY]),
+            related_information: finding
+                .related
+                .filter(|_| takes(|client| client.related_information))
+                .map(related),
+            tags: is_faded.then(|| vec![DiagnosticTag::UNNECESSARY]),
             ..Default::default()
         }
     }

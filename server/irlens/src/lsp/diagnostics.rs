@@ -11,7 +11,7 @@ use tower_lsp::ls_types::*;
 use super::documents::{Event, OpenDocument};
 use super::server::{Server, lock};
 use super::shown::Shown;
-use super::work;
+use super::{capabilities, work};
 
 /// Publishes the diagnostics of one document for as long as it is open. Edits that arrive during a
 /// check are checked together next.
@@ -32,8 +32,11 @@ pub async fn push(server: Server, uri: Uri, open: Arc<OpenDocument>) {
                     format!("cannot check {}: {}", uri.as_str(), error.message),
                 ),
             }
-        } else if std::mem::take(&mut has_published) {
-            publish(&server, &uri, &[], None);
+        } else {
+            let (version, late) = late_diagnostics(&server, &uri, &open);
+            if std::mem::replace(&mut has_published, !late.is_empty()) || has_published {
+                publish(&server, &uri, &Vec::from_iter(&late), Some(version));
+            }
         }
         events.changed().await.ok();
     }
@@ -41,6 +44,21 @@ pub async fn push(server: Server, uri: Uri, open: Arc<OpenDocument>) {
     if has_published && server.open_document(&uri).is_err() {
         publish(&server, &uri, &[], None);
     }
+}
+
+/// A client that pulls, but cannot be asked to pull again, would never see what slower checks find.
+/// So that alone is still pushed.
+fn pushes_extra_apart(server: &Server) -> bool {
+    server.pulls_diagnostics.load(Ordering::Relaxed)
+        && !capabilities::takes_request(server, "workspace/diagnostic/refresh")
+}
+
+/// The current version, and what is pushed for it to a client that pulls.
+fn late_diagnostics(server: &Server, uri: &Uri, open: &OpenDocument) -> (i32, Vec<Diagnostic>) {
+    let text = lock(&open.text);
+    let snapshot = server.snapshot_of(uri, text.document.clone());
+    let extra = text.extra.values().flatten().filter(|_| pushes_extra_apart(server));
+    (text.document.version, extra.map(|finding| snapshot.diagnostic(finding.clone())).collect())
 }
 
 /// tower-lsp would first copy the diagnostics into a tree of JSON values.
@@ -127,7 +145,8 @@ async fn with_current<T: Send + 'static>(
         let mut text = lock(&open.text);
         let (snapshot, changes) =
             (server.snapshot_of(&uri, text.document.clone()), std::mem::take(&mut text.changes));
-        let extra: Vec<Finding> = text.extra.values().flatten().cloned().collect();
+        let extra = text.extra.values().flatten().filter(|_| !pushes_extra_apart(&server));
+        let extra: Vec<Finding> = extra.cloned().collect();
         drop(text);
         let (version, found) =
             (snapshot.document.version, shown.update(&snapshot, &changes, extra, cancel)?);

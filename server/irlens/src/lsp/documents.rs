@@ -1,9 +1,10 @@
 //! Keeping the server's copy of each open document equal to the client's.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
-use irlens_ide::{Document, Error, Finding};
+use irlens_ide::{Document, Finding};
 use irlens_ir::{Change, Module, Span};
 use tokio::sync::watch;
 use tower_lsp::ls_types::{
@@ -49,8 +50,8 @@ impl OpenDocument {
 
 pub fn open(server: &Server, item: TextDocumentItem) {
     let TextDocumentItem { uri, version, text, language_id } = item;
-    // Editors attach the server to diffs only so that it hears when a preview is closed.
     if language_id == "diff" || live::is_preview(&uri) {
+        lock(&server.diffs).insert(uri);
         return;
     }
     close(server, &uri);
@@ -108,13 +109,14 @@ pub fn save(server: &Server, uri: &Uri) {
 
 pub fn close(server: &Server, uri: &Uri) {
     live::close(server, uri);
+    lock(&server.diffs).remove(uri);
     if let Some(open) = lock(&server.documents).remove(uri) {
         open.events.send_replace(Event::Closed);
     }
 }
 
 /// Lets go of a document that can no longer be kept in step.
-fn refuse(server: &Server, uri: &Uri, error: &Error) {
+pub fn refuse(server: &Server, uri: &Uri, error: &dyn Display) {
     close(server, uri);
     server.tell(MessageType::ERROR, format!("cannot work on {}: {error}", uri.as_str()));
 }

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::surrogates;
+
 const PIECE_BYTES: usize = 64 << 10;
 /// Of a surrogate pair.
 const LONGEST_ESCAPE: usize = 12;
@@ -50,7 +52,7 @@ pub fn take(body: &mut Vec<u8>) -> Option<serde_json::Result<String>> {
         offset += cut;
     }
     let unescape = |(offset, piece): (usize, &mut [u8])| {
-        let plain: String = serde_json::from_slice(&[b"\"", &*piece, b"\""].concat())?;
+        let plain: String = surrogates::parse(&mut [b"\"", &*piece, b"\""].concat())?;
         piece[..plain.len()].copy_from_slice(plain.as_bytes());
         Ok(offset..offset + plain.len())
     };

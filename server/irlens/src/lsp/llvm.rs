@@ -10,6 +10,7 @@ use tower_lsp::ls_types::notification::Notification;
 use tower_lsp::ls_types::{MessageType, Uri};
 
 use super::documents::Event;
+use super::editing::code_lens;
 use super::server::{Server, lock};
 use super::{diagnostics, work};
 
@@ -65,10 +66,12 @@ pub fn settings_changed(server: &Server) {
             let (release, finder) = (settings.check_options().llvm_version, settings.clone());
             match work::run(move |_| finder.find_opt()).await {
                 Err(error) => server.tell(MessageType::WARNING, error.message.into_owned()),
-                Ok(_) if settings.check_options().llvm_version != release => {
-                    diagnostics::refresh(&server)
+                Ok(_) => {
+                    code_lens::refresh(&server);
+                    if settings.check_options().llvm_version != release {
+                        diagnostics::refresh(&server);
+                    }
                 }
-                Ok(_) => {}
             }
         }
     });

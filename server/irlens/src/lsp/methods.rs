@@ -12,11 +12,14 @@ use super::editing::{
     symbols,
 };
 use super::server::Server;
-use super::{actions, capabilities, commands, configuration, diagnostics, documents};
+use super::{actions, capabilities, commands, configuration, diagnostics, documents, parent};
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let params = self.peer.get_or_init(|| params);
+        if let Some(id) = params.process_id {
+            parent::watch(self, id);
+        }
         let (name, version) =
             (env!("CARGO_PKG_NAME").to_owned(), Some(env!("CARGO_PKG_VERSION").to_owned()));
         Ok(InitializeResult {
@@ -27,12 +30,12 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        configuration::changed(self, LSPAny::Null);
+        configuration::start(self);
     }
 
     async fn shutdown(&self) -> Result<()> {
         self.live.close_all();
-        self.is_shut_down.store(true, Ordering::Relaxed);
+        self.has_shut_down.store(true, Ordering::Relaxed);
         Ok(())
     }
 

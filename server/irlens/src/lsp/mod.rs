@@ -4,6 +4,7 @@
 //! takes its snapshot, before its first `await`, and does the rest through [`work::run`].
 
 mod actions;
+mod admission;
 mod blame;
 mod capabilities;
 mod commands;
@@ -20,15 +21,17 @@ mod llvm;
 mod lookup;
 mod methods;
 mod on_disk;
+mod parent;
 mod pictures;
 mod preview;
 mod reduce;
 mod server;
 mod shown;
+mod spellings;
+mod surrogates;
 mod transport;
 mod work;
 
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -46,7 +49,7 @@ pub fn serve() -> Result<Status> {
         .thread_stack_size(crate::STACK_BYTES)
         .build()?;
     let outbox = transport::Outbox::default();
-    let (service, socket) = LspService::build(|client| Server::new(client, outbox.clone()))
+    let (service, socket) = LspService::build(|client| Server::new(client, outbox))
         .custom_method("irlens/preview", Server::preview)
         .custom_method("irlens/blame", Server::blame)
         .custom_method("irlens/passes", Server::passes)
@@ -58,11 +61,9 @@ pub fn serve() -> Result<Status> {
         .custom_method("irlens/function", Server::excerpt)
         .finish();
     let server = service.inner().clone();
-    #[cfg(unix)]
-    live::close_all_on_signal(server.clone())?;
     runtime.spawn(llvm::watch(server.clone()));
-    runtime.block_on(transport::run(service, socket, outbox));
+    runtime.block_on(transport::run(service, socket));
     server.live.close_all();
     runtime.shutdown_timeout(CLEAN_UP);
-    Ok(if server.is_shut_down.load(Ordering::Relaxed) { Status::Clean } else { Status::Problems })
+    Ok(if server.is_shut_down() { Status::Clean } else { Status::Problems })
 }

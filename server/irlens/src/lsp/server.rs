@@ -1,17 +1,18 @@
 //! The state that all handlers share.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use irlens_ide::{Document, Encoding, Settings};
+use tokio::sync::Notify;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{ClientCapabilities, InitializeParams, Uri};
 
 use super::configuration::Configuration;
-use super::documents::OpenDocument;
+use super::documents::{Event, OpenDocument};
 use super::live::LivePreviews;
 use super::transport::Outbox;
 use super::{capabilities, work};
@@ -27,12 +28,16 @@ pub struct State {
     pub peer: OnceLock<InitializeParams>,
     pub configuration: Mutex<Configuration>,
     pub documents: Mutex<HashMap<Uri, Arc<OpenDocument>>>,
+    /// Open documents that are no IR. Editors attach the server to diffs for the sake of previews.
+    pub diffs: Mutex<HashSet<Uri>>,
     /// Files read with `irlens/open`. They get no edits and no diagnostics.
     pub on_disk: Mutex<HashMap<Uri, Document>>,
     pub live: LivePreviews,
     /// The client has asked for diagnostics, so they are no longer pushed.
     pub pulls_diagnostics: AtomicBool,
-    pub is_shut_down: AtomicBool,
+    pub has_shut_down: AtomicBool,
+    /// Rings when the process that started the server has ended.
+    pub orphaned: Notify,
 }
 
 /// A document as it was when a request arrived, with all that is needed to answer.
@@ -66,16 +71,22 @@ impl Server {
             peer: OnceLock::new(),
             configuration: Mutex::default(),
             documents: Mutex::default(),
+            diffs: Mutex::default(),
             on_disk: Mutex::default(),
             live: LivePreviews::default(),
             pulls_diagnostics: AtomicBool::new(false),
-            is_shut_down: AtomicBool::new(false),
+            has_shut_down: AtomicBool::new(false),
+            orphaned: Notify::new(),
         }))
     }
 
     /// Whether the client has a capability, which `path` picks out.
     pub fn supports(&self, path: impl FnOnce(&ClientCapabilities) -> Option<bool>) -> bool {
         self.peer.get().and_then(|peer| path(&peer.capabilities)).unwrap_or(false)
+    }
+
+    pub fn is_shut_down(&self) -> bool {
+        self.has_shut_down.load(Ordering::Relaxed)
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -108,6 +119,7 @@ impl Server {
     }
 
     /// Answers a request that only reads a document: takes its snapshot, and runs `job` off this thread.
+    /// Closing the document cancels the job.
     pub async fn read<T: Send + 'static>(
         &self,
         uri: &Uri,
@@ -116,6 +128,14 @@ impl Server {
         + 'static,
     ) -> Result<T> {
         let snapshot = self.snapshot(uri)?;
-        work::run(move |cancel| job(&snapshot, cancel)).await
+        let answer = work::run(move |cancel| job(&snapshot, cancel));
+        let Ok(mut events) = self.open_document(uri).map(|open| open.events.subscribe()) else {
+            return answer.await;
+        };
+        tokio::select! {
+            biased;
+            answer = answer => answer,
+            _ = events.wait_for(|event| *event == Event::Closed) => Err(work::closed()),
+        }
     }
 }

@@ -10,14 +10,16 @@ use std::time::Duration;
 use futures::{SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LspService};
 use tower_service::Service;
 
-use super::large_text;
 use super::server::Server;
+use super::spellings::Spellings;
+use super::{admission, capabilities, large_text, surrogates};
 
 /// Room for the largest file, with its escapes.
 const MAX_MESSAGE_BYTES: u64 = 3 * irlens_ide::MAX_FILE_BYTES as u64 / 2;
@@ -26,16 +28,6 @@ const LARGE_MESSAGE_BYTES: u64 = 1 << 20;
 const MAX_HEADER_BYTES: u64 = 1024;
 /// How long requests that are under way get to finish once the client has gone.
 const GRACE: Duration = Duration::from_secs(2);
-
-#[derive(Deserialize)]
-struct Envelope {
-    id: Option<Id>,
-    method: Option<String>,
-    params: Option<Value>,
-    #[serde(default)]
-    result: Value,
-    error: Option<Error>,
-}
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -46,32 +38,38 @@ enum Message {
 
 /// Where messages wait for the thread that writes them. Any thread may post one.
 #[derive(Clone)]
-pub struct Outbox(mpsc::Sender<Outgoing>);
+pub struct Outbox {
+    queue: mpsc::Sender<Outgoing>,
+    spellings: Spellings,
+}
 
 enum Outgoing {
     Message(Message),
-    Json(Vec<u8>),
+    Json(String),
     /// Answered once all before it is written.
     Mark(oneshot::Sender<()>),
 }
 
 impl Default for Outbox {
     fn default() -> Outbox {
-        let (sender, receiver) = mpsc::channel();
+        let (queue, receiver) = mpsc::channel();
+        let outbox = Outbox { queue, spellings: Spellings::default() };
+        let spellings = outbox.spellings.clone();
         std::thread::spawn(move || {
+            let send = |json: String| write(spellings.restore(json).as_bytes());
             receiver.iter().try_for_each(|next| match next {
-                Outgoing::Message(message) => write(&serde_json::to_vec(&message)?),
-                Outgoing::Json(body) => write(&body),
+                Outgoing::Message(message) => send(serde_json::to_string(&message)?),
+                Outgoing::Json(json) => send(json),
                 Outgoing::Mark(reached) => reached.send(()).or(Ok(())),
             })
         });
-        Outbox(sender)
+        outbox
     }
 }
 
 impl Outbox {
     fn post(&self, message: Message) {
-        self.0.send(Outgoing::Message(message)).ok();
+        self.queue.send(Outgoing::Message(message)).ok();
     }
 
     pub fn notify(&self, method: &str, params: impl Serialize) {
@@ -81,36 +79,58 @@ impl Outbox {
             method: &'a str,
             params: P,
         }
-        let body = serde_json::to_vec(&Notification { jsonrpc: "2.0", method, params });
-        self.0.send(Outgoing::Json(body.expect("the keys of LSP's objects are strings"))).ok();
+        let body = serde_json::to_string(&Notification { jsonrpc: "2.0", method, params });
+        self.queue.send(Outgoing::Json(body.expect("the keys of LSP's objects are strings"))).ok();
     }
 
     async fn drained(&self) {
         let (mark, reached) = oneshot::channel();
-        self.0.send(Outgoing::Mark(mark)).ok();
+        self.queue.send(Outgoing::Mark(mark)).ok();
         reached.await.ok();
     }
 }
 
 /// Serves until `exit`, or until the client is gone.
-pub async fn run(mut service: LspService<Server>, socket: ClientSocket, outbox: Outbox) {
+pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
+    let server = service.inner().clone();
+    let outbox = &server.outbox;
     let (received, mut incoming) = tokio::sync::mpsc::channel(64);
+    let spellings = outbox.spellings.clone();
     std::thread::spawn(move || {
         let mut input = BufReader::with_capacity(1 << 16, io::stdin());
         std::iter::from_fn(|| read(&mut input))
-            .try_for_each(|message| received.blocking_send(message))
+            .map(|json| {
+                classify(json.map_err(|_| refusal(Id::Null, Error::parse_error()))?, &spellings)
+            })
+            .try_for_each(|message| received.blocking_send(message).or(Err(())))
     });
-    let (requests, mut responses) = socket.split();
-    let forward = outbox.clone();
-    tokio::spawn(requests.map(move |request| forward.post(Message::Request(request))).count());
+    let (replies, to_relay) = unbounded_channel();
+    tokio::spawn(relay(server.clone(), socket, to_relay));
 
     let mut running = JoinSet::new();
-    while let Some(message) = incoming.recv().await {
+    let mut next = async || {
+        tokio::select! {
+            message = incoming.recv() => message,
+            () = server.orphaned.notified() => None,
+        }
+    };
+    while let Some(message) = next().await {
         while running.try_join_next().is_some() {}
         match message {
-            Err(error) => outbox.post(Message::Response(Response::from_error(Id::Null, error))),
-            Ok(Message::Response(response)) => drop(responses.send(response).await),
+            Err(refusal) => outbox.post(Message::Response(*refusal)),
+            Ok(Message::Response(response)) => drop(replies.send(response)),
             Ok(Message::Request(request)) => {
+                let (method, params) = (request.method(), request.params());
+                match request.id() {
+                    None => admission::check_notification(&server, method, params),
+                    Some(id) => {
+                        if let Some(answer) = admission::answer(&server, method, params) {
+                            outbox
+                                .post(Message::Response(Response::from_parts(id.clone(), answer)));
+                            continue;
+                        }
+                    }
+                }
                 let is_exit = request.method() == "exit";
                 if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
                     break;
@@ -135,8 +155,64 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket, outbox: 
     tokio::time::timeout(GRACE, outbox.drained()).await.ok();
 }
 
-/// The next message, or why it is none. Nothing at all if the session cannot go on.
-fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
+/// Carries the server's own messages out and their replies back. A request that the client has not
+/// declared is never sent, and fails as if the client had refused it.
+async fn relay(server: Server, socket: ClientSocket, mut replies: UnboundedReceiver<Response>) {
+    let (mut requests, mut responses) = socket.split();
+    loop {
+        let reply = tokio::select! {
+            Some(request) = requests.next() => match request.id() {
+                Some(id) if !capabilities::takes_request(&server, request.method()) => {
+                    let reason = format!("the editor does not take `{}`", request.method());
+                    Response::from_error(id.clone(), super::work::failed(reason))
+                }
+                _ => {
+                    server.outbox.post(Message::Request(request));
+                    continue;
+                }
+            },
+            Some(reply) = replies.recv() => reply,
+            else => return,
+        };
+        responses.send(reply).await.ok();
+    }
+}
+
+/// What `json` is, or the response that says that it is nothing.
+fn classify(json: Value, spellings: &Spellings) -> Result<Message, Box<Response>> {
+    let Value::Object(mut fields) = json else {
+        return Err(refusal(Id::Null, Error::invalid_request()));
+    };
+    let id = fields.get("id").map(Id::deserialize).transpose();
+    let id = id.map_err(|_| refusal(Id::Null, Error::invalid_request()))?;
+    match (fields.remove("method"), id) {
+        (Some(Value::String(method)), id) => {
+            let mut params = fields.remove("params").unwrap_or_default();
+            spellings.encode(&mut params);
+            let params = admission::parameters(&method, params);
+            let id = id.filter(|id| *id != Id::Null);
+            let request = id.into_iter().fold(Request::build(method), |request, id| request.id(id));
+            let request = params.into_iter().fold(request, |request, it| request.params(it));
+            Ok(Message::Request(request.finish()))
+        }
+        (None, Some(id)) => {
+            // However odd an error is, the handler that waits must hear of it.
+            let body = match fields.remove("error").filter(|error| !error.is_null()) {
+                Some(error) => Err(Error::deserialize(error).unwrap_or(Error::internal_error())),
+                None => Ok(fields.remove("result").unwrap_or_default()),
+            };
+            Ok(Message::Response(Response::from_parts(id, body)))
+        }
+        (_, id) => Err(refusal(id.unwrap_or_default(), Error::invalid_request())),
+    }
+}
+
+fn refusal(id: Id, error: Error) -> Box<Response> {
+    Box::new(Response::from_error(id, error))
+}
+
+/// The content of the next message. Nothing if the session cannot go on.
+fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>> {
     let stop = |reason: &str| {
         writeln!(io::stderr(), "irlens: {reason}").ok();
         None
@@ -163,33 +239,22 @@ fn read(input: &mut impl BufRead) -> Option<Result<Message, Error>> {
     let mut body = Vec::with_capacity(length as usize);
     input.take(length).read_to_end(&mut body).ok().filter(|&read| read as u64 == length)?;
     let text = (length > LARGE_MESSAGE_BYTES).then(|| large_text::take(&mut body)).flatten();
-    let envelope = text.transpose().and_then(|text| {
-        let mut envelope: Envelope = serde_json::from_slice(&body)?;
+    let json = text.transpose().and_then(|text| {
+        let mut json: Value = surrogates::parse(&mut body)?;
         if let Some(text) = text
-            && let Some(place) =
-                envelope.params.as_mut().and_then(|it| it.pointer_mut("/textDocument/text"))
+            && let Some(place) = json.pointer_mut("/params/textDocument/text")
         {
             *place = Value::String(text);
         }
-        Ok(envelope)
+        Ok(json)
     });
-    Some(match envelope {
-        Ok(Envelope { method: Some(method), id, params, .. }) => {
-            let request = id.into_iter().fold(Request::build(method), |request, id| request.id(id));
-            Ok(Message::Request(
-                params.into_iter().fold(request, |request, params| request.params(params)).finish(),
-            ))
-        }
-        Ok(Envelope { id: Some(id), result, error, .. }) => {
-            Ok(Message::Response(Response::from_parts(id, error.map_or(Ok(result), Err))))
-        }
+    match json {
         // To go on without this edit would be to offer edits for a text that the client lacks.
         Err(error) if String::from_utf8_lossy(&body).contains("textDocument/didChange\"") => {
-            return stop(&format!("an edit cannot be read: {error}"));
+            stop(&format!("an edit cannot be read: {error}"))
         }
-        Err(error) if !error.is_data() => Err(Error::parse_error()),
-        _ => Err(Error::invalid_request()),
-    })
+        json => Some(json),
+    }
 }
 
 fn write(body: &[u8]) -> io::Result<()> {

@@ -36,6 +36,10 @@ pub fn reply(failure: Error) -> jsonrpc::Error {
     }
 }
 
+pub fn closed() -> jsonrpc::Error {
+    error(ErrorCode::ContentModified, "the document was closed".to_owned())
+}
+
 pub fn failed(message: String) -> jsonrpc::Error {
     error(ErrorCode::ServerError(REQUEST_FAILED), message)
 }

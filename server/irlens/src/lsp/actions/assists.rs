@@ -39,13 +39,8 @@ pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Of
             action.is_preferred = (takes_preference && is_preferred).then_some(true);
         }
         action.edit = assist.edits.and_then(Result::ok).map(|edits| snapshot.workspace_edit(edits));
-        let origin = || Origin {
-            uri: snapshot.uri.clone(),
-            version: snapshot.document.version,
-            range: params.range,
-        };
-        let deferred = action.edit.is_none().then(|| Deferred::Assist(origin()));
-        offers.push((action, deferred));
+        let (uri, version) = (snapshot.uri.clone(), snapshot.document.version);
+        offers.push((action, Some(Deferred::Assist(Origin { uri, version, range: params.range }))));
     }
 }
 

@@ -94,20 +94,13 @@ pub async fn write(server: &Server, target: Target) -> jsonrpc::Result<()> {
             Ok((uri, path))
         })
         .await?;
-    if server.supports(|client| Some(client.window.as_ref()?.show_document.as_ref()?.support)) {
-        let (client, take_focus) = (server.client.clone(), Some(true));
-        tokio::spawn(async move {
-            client
-                .show_document(ShowDocumentParams {
-                    uri,
-                    external: None,
-                    take_focus,
-                    selection: None,
-                })
-                .await
-        });
-    } else {
-        server.tell(MessageType::INFO, format!("wrote {}", path.display()));
-    }
+    let request =
+        ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+    let server = server.clone();
+    tokio::spawn(async move {
+        if !server.client.show_document(request).await.unwrap_or(false) {
+            server.tell(MessageType::INFO, format!("wrote {}", path.display()));
+        }
+    });
     Ok(())
 }

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use super::commands;
 use super::preview::{PreviewParams, Target};
 use super::server::{Server, Snapshot};
+use super::{capabilities, commands, live};
 
 /// An edit that is yet to be built. It travels in the action's `data`.
 #[derive(Serialize, Deserialize)]
@@ -47,22 +47,35 @@ impl Deferred {
     }
 }
 
-/// An action, and the edit that it still lacks.
+/// An action, and how to build its edit.
 pub type Offer = (CodeAction, Option<Deferred>);
+
+/// The argument of the command that stands for an action with an edit.
+#[derive(Serialize, Deserialize)]
+pub struct Chosen {
+    title: String,
+    deferred: Deferred,
+}
 
 pub async fn offer(
     server: &Server,
     params: CodeActionParams,
 ) -> Result<Option<CodeActionResponse>> {
-    if super::live::is_preview(&params.text_document.uri) {
-        let actions = super::reduce::offers_in_preview(&params.context.diagnostics);
+    if live::is_preview(&params.text_document.uri) {
+        let findings = live::diagnostics_in(server, &params.text_document.uri, params.range);
+        let actions = super::reduce::offers_in_preview(&findings).map(|mut action| {
+            action.diagnostics.iter_mut().flatten().for_each(|diagnostic| diagnostic.data = None);
+            action
+        });
         let wanted = actions.filter(|action| is_wanted(action, params.context.only.as_deref()));
-        return Ok(Some(wanted.map(CodeActionOrCommand::CodeAction).collect()));
+        return Ok(Some(wanted.filter_map(|action| in_declared_form(server, action)).collect()));
     }
-    let resolves = server.supports(|client| {
-        let support =
-            client.text_document.as_ref()?.code_action.as_ref()?.resolve_support.as_ref()?;
-        Some(support.properties.iter().any(|property| property == "edit"))
+    let takes_literals = takes_literals(server);
+    let resolves = server.edits_with(|client| {
+        let actions = client.code_action.as_ref()?;
+        let defers_edit =
+            actions.resolve_support.as_ref()?.properties.iter().any(|it| it == "edit");
+        Some(defers_edit && actions.data_support != Some(false))
     });
     let uri = params.text_document.uri.clone();
     server
@@ -80,6 +93,15 @@ pub async fn offer(
                 .filter(|(action, _)| is_wanted(action, params.context.only.as_deref()));
             let actions = wanted.filter_map(|(action, deferred)| match deferred {
                 None => Some(action),
+                Some(deferred) if !takes_literals => {
+                    let title = action.title.clone();
+                    let chosen =
+                        serde_json::to_value(Chosen { title: title.clone(), deferred }).ok()?;
+                    let command =
+                        Command::new(title, commands::ACTION.to_owned(), Some(vec![chosen]));
+                    Some(CodeAction { command: Some(command), ..action })
+                }
+                Some(_) if action.edit.is_some() => Some(action),
                 Some(deferred) if resolves => {
                     Some(CodeAction { data: serde_json::to_value(deferred).ok(), ..action })
                 }
@@ -87,9 +109,29 @@ pub async fn offer(
                     warnings::complete(&deferred, action, false, snapshot, cancel).ok()
                 }
             });
-            Ok(Some(actions.map(CodeActionOrCommand::CodeAction).collect()))
+            Ok(Some(
+                actions.filter_map(|action| in_declared_form(&snapshot.server, action)).collect(),
+            ))
         })
         .await
+}
+
+fn takes_literals(server: &Server) -> bool {
+    server.supports(|client| Some(capabilities::takes_action_literals(client)))
+}
+
+/// Nothing if the client could not carry the action out.
+fn in_declared_form(server: &Server, action: CodeAction) -> Option<CodeActionOrCommand> {
+    let sends_edit = |it: &Command| [commands::APPLY, commands::ACTION].contains(&&*it.command);
+    if action.command.as_ref().is_some_and(sends_edit)
+        && !capabilities::takes_request(server, "workspace/applyEdit")
+    {
+        return None;
+    }
+    match takes_literals(server) {
+        true => Some(CodeActionOrCommand::CodeAction(action)),
+        false => action.command.map(CodeActionOrCommand::Command),
+    }
 }
 
 fn is_wanted(action: &CodeAction, only: Option<&[CodeActionKind]>) -> bool {
@@ -99,6 +141,14 @@ fn is_wanted(action: &CodeAction, only: Option<&[CodeActionKind]>) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('.') || rest == kind)
     };
     only.is_none_or(|only| only.is_empty() || only.iter().any(covers))
+}
+
+pub async fn carry_out(server: &Server, Chosen { title, deferred }: Chosen) -> Result<()> {
+    let (uri, action) = (deferred.uri().clone(), CodeAction { title, ..CodeAction::default() });
+    commands::send_edit(server, &uri, move |snapshot, cancel| {
+        Ok(warnings::complete(&deferred, action, true, snapshot, cancel)?.edit.unwrap_or_default())
+    })
+    .await
 }
 
 pub async fn resolve(server: &Server, action: CodeAction) -> Result<CodeAction> {

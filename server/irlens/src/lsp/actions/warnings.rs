@@ -26,8 +26,8 @@ pub fn complete(
     }
 }
 
-/// Audits the result of `action`. If it has warnings, the title counts them, the action lists
-/// them, and the editor asks before it applies the edit.
+/// Audits the result of `action`. If it has warnings, the editor asks before it applies the edit.
+/// An action that is still to be offered also counts them in its title, and lists them.
 fn announce(
     mut action: CodeAction,
     params: &PreviewParams,
@@ -50,9 +50,8 @@ fn announce(
     let label = format!("The result of {} has {count}", params.pipeline);
     let description = format!("{}: {}", first.code.text(), first.message);
     let can_ask = snapshot.server.supports(|client| {
-        Some(
-            client.workspace.as_ref()?.workspace_edit.as_ref()?.change_annotation_support.is_some(),
-        )
+        client.workspace.as_ref()?.workspace_edit.as_ref()?.change_annotation_support.as_ref()?;
+        client.text_document.as_ref()?.code_action.as_ref()?.honors_change_annotations
     });
     match &mut action.edit {
         Some(WorkspaceEdit {
@@ -80,6 +79,10 @@ fn announce(
             snapshot.server.tell(MessageType::WARNING, format!("{label}. {description}"))
         }
         _ => {}
+    }
+    // LSP lets a resolve add to an action, but not change it.
+    if is_chosen {
+        return Ok(action);
     }
     action.title = format!("{} ({count})", action.title);
     action.diagnostics =

@@ -11,19 +11,19 @@ use crate::lsp::{commands, lit};
 
 /// The `data` of a lens that has no command yet.
 #[derive(Serialize, Deserialize)]
-struct Pending(Uri, String, bool);
+struct Pending {
+    uri: Uri,
+    function: String,
+    is_preview: bool,
+}
 
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
     server
         .read(&params.text_document.uri, |snapshot, _| {
             let convert = |lens: Lens| {
                 let pending = |is_preview: bool| {
-                    serde_json::to_value(Pending(
-                        snapshot.uri.clone(),
-                        lens.function.to_string(),
-                        is_preview,
-                    ))
-                    .ok()
+                    let (uri, function) = (snapshot.uri.clone(), lens.function.to_string());
+                    serde_json::to_value(Pending { uri, function, is_preview }).ok()
                 };
                 let (command, data) = match &lens.kind {
                     LensKind::Preview(None) => (None, pending(true)),
@@ -43,7 +43,7 @@ pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Ve
 
 pub async fn resolve(server: &Server, lens: CodeLens) -> Result<CodeLens> {
     let Some(data) = lens.data.clone().filter(|_| lens.command.is_none()) else { return Ok(lens) };
-    let Pending(uri, function, is_preview) = commands::parse(data)?;
+    let Pending { uri, function, is_preview } = commands::parse(data)?;
     server
         .read(&uri, move |snapshot, _| {
             let kind = if is_preview { LensKind::Preview(None) } else { LensKind::Coverage(None) };
@@ -58,6 +58,12 @@ pub async fn resolve(server: &Server, lens: CodeLens) -> Result<CodeLens> {
             Ok(CodeLens { command: Some(command), ..lens })
         })
         .await
+}
+
+/// Has the client ask again: the lenses depend on the settings, and on which `opt` is known.
+pub fn refresh(server: &Server) {
+    let client = server.client.clone();
+    tokio::spawn(async move { client.code_lens_refresh().await });
 }
 
 /// Editors show a lens with no command name as plain text.

@@ -32,11 +32,3 @@ pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Ve
         })
         .await
 }
-
-/// Has the client ask again, after a change of settings.
-pub fn refresh(server: &Server) {
-    if server.supports(|client| client.workspace.as_ref()?.inlay_hint.as_ref()?.refresh_support) {
-        let client = server.client.clone();
-        tokio::spawn(async move { client.inlay_hint_refresh().await });
-    }
-}

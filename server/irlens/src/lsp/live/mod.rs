@@ -7,21 +7,27 @@ mod page;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use irlens_opt::Watchdog;
 use tempfile::TempDir;
 use tokio::sync::watch::Receiver;
 use tokio::task::AbortHandle;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use self::page::Page;
+use self::page::{Page, State};
+use super::capabilities::Editor;
 use super::documents::Event;
 use super::preview::PreviewParams;
 use super::server::{Server, lock};
 use super::work;
 
 const SUFFIX: &str = ".irlens.diff";
+/// A result that takes longer is announced. Announcing each would make the page flicker.
+const PATIENCE: Duration = Duration::from_millis(200);
 
 /// By the URI of the source.
 #[derive(Default)]
@@ -29,6 +35,9 @@ pub struct LivePreviews(Mutex<HashMap<Uri, Live>>);
 
 struct Live {
     _folder: TempDir,
+    _watchdog: Watchdog,
+    /// Counts the requests for previews, so that a slow one does not replace a later one.
+    request: u64,
     file: DiffFile,
     /// The pipeline and the function.
     subject: String,
@@ -39,17 +48,8 @@ struct Live {
 struct DiffFile {
     path: PathBuf,
     uri: Uri,
-}
-
-/// Editors differ here in ways that no capability tells of.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Editor {
-    /// It never reloads a file, so it gets edits. They would leave the others with a modified
-    /// buffer that blocks quitting.
-    Helix,
-    /// It takes any `takeFocus` for true.
-    Eglot,
-    Other,
+    /// What was last published.
+    page: Arc<Mutex<Page>>,
 }
 
 impl Drop for Live {
@@ -60,11 +60,14 @@ impl Drop for Live {
 
 /// Opens a preview, or turns the source's open one to another function or pipeline.
 pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
+    static REQUESTS: AtomicU64 = AtomicU64::new(0);
+    let request = REQUESTS.fetch_add(1, Ordering::Relaxed);
     let source = params.target.text_document.uri.clone();
     let events = server.open_document(&source)?.events.subscribe();
     params.quick = true;
     let page = Page::of(server, &params).await?;
-    if *events.borrow() == Event::Closed {
+    let is_overtaken = lock(&server.live.0).get(&source).is_some_and(|it| it.request > request);
+    if is_overtaken || *events.borrow() == Event::Closed {
         return Ok(());
     }
     // The name keeps hold of the function while edits move it about.
@@ -72,7 +75,7 @@ pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
 
     let kept = lock(&server.live.0).remove(&source);
     let is_new = kept.is_none();
-    let mut live = kept.map_or_else(|| Live::new(&source), Ok).map_err(cannot_write)?;
+    let mut live = kept.map_or_else(|| Live::new(&source, &page), Ok).map_err(cannot_write)?;
     let file = live.file.clone();
     let editor = Editor::of(server);
     if is_new || editor != Editor::Helix {
@@ -85,6 +88,7 @@ pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
     let follower = tokio::spawn(following).abort_handle();
     live.follower.replace(follower).iter().for_each(AbortHandle::abort);
     live.subject.clone_from(&subject);
+    live.request = request;
     lock(&server.live.0).insert(source.clone(), live);
 
     let open = async |uri, take_focus, selection| {
@@ -115,15 +119,33 @@ pub fn is_preview(uri: &Uri) -> bool {
     uri.as_str().ends_with(SUFFIX)
 }
 
+/// The diagnostics on the lines `range` of the preview at `uri`. Unlike the client's, they have
+/// their `data`.
+pub fn diagnostics_in(server: &Server, uri: &Uri, range: Range) -> Vec<Diagnostic> {
+    let previews = lock(&server.live.0);
+    let own = previews.values().filter(|live| live.file.is_at(uri));
+    own.flat_map(|live| lock(&live.file.page).diagnostics())
+        .filter(|found| (range.start.line..=range.end.line).contains(&found.range.start.line))
+        .collect()
+}
+
 /// Stops the preview of a document that was closed, be it the source or the diff.
 pub fn close(server: &Server, uri: &Uri) {
-    let path = uri.to_file_path();
-    let is_closed = |source: &Uri, live: &mut Live| {
-        source == uri || path.as_deref() == Some(live.file.path.as_path())
-    };
-    for (_, live) in lock(&server.live.0).extract_if(is_closed) {
-        let (client, uri) = (server.client.clone(), live.file.uri.clone());
-        tokio::spawn(async move { client.publish_diagnostics(uri, Vec::new(), None).await });
+    let is_closed = |source: &Uri, live: &mut Live| source == uri || live.file.is_at(uri);
+    for (source, live) in lock(&server.live.0).extract_if(is_closed) {
+        let (server, file, is_left_open) = (server.clone(), live.file.clone(), source == *uri);
+        if is_left_open {
+            server.tell(MessageType::INFO, format!("the preview of {} has ended", live.subject));
+        }
+        tokio::spawn(async move {
+            server.client.publish_diagnostics(file.uri.clone(), Vec::new(), None).await;
+            // Other editors find the file gone.
+            if is_left_open && Editor::of(&server) == Editor::Helix {
+                let ended = State::Stale("the source was closed".to_owned());
+                let page = lock(&file.page).in_state(ended);
+                file.write(&server, &page).await;
+            }
+        });
     }
 }
 
@@ -133,22 +155,8 @@ impl LivePreviews {
     }
 }
 
-/// Some editors end their servers with a signal, as does closing the terminal.
-#[cfg(unix)]
-pub fn close_all_on_signal(server: Server) -> std::io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-    let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGTERM])?;
-    std::thread::spawn(move || {
-        for signal in &mut signals {
-            server.live.close_all();
-            signal_hook::low_level::emulate_default_handler(signal).ok();
-        }
-    });
-    Ok(())
-}
-
 impl Live {
-    fn new(source: &Uri) -> std::io::Result<Live> {
+    fn new(source: &Uri, page: &Page) -> std::io::Result<Live> {
         const LONGEST_NAME: usize = 64;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
@@ -160,8 +168,10 @@ impl Live {
         let path = folder.path().join(format!("{name:.LONGEST_NAME$}{SUFFIX}"));
         let uri = Uri::from_file_path(&path).ok_or(std::io::ErrorKind::InvalidFilename)?;
         Ok(Live {
+            _watchdog: Watchdog::of_folder(folder.path()),
             _folder: folder,
-            file: DiffFile { path, uri },
+            request: 0,
+            file: DiffFile { path, uri, page: Arc::new(Mutex::new(page.clone())) },
             subject: String::new(),
             follower: None,
         })
@@ -170,17 +180,6 @@ impl Live {
 
 fn cannot_write(error: std::io::Error) -> tower_lsp::jsonrpc::Error {
     work::failed(format!("cannot write the preview to the temporary folder: {error}"))
-}
-
-impl Editor {
-    fn of(server: &Server) -> Editor {
-        let client = server.peer.get().and_then(|peer| peer.client_info.as_ref());
-        match client.map(|client| client.name.as_str()) {
-            Some("helix") => Editor::Helix,
-            Some("Eglot") => Editor::Eglot,
-            _ => Editor::Other,
-        }
-    }
 }
 
 /// Keeps the file up to date until it is aborted. A run that an edit overtakes is cancelled.
@@ -196,16 +195,27 @@ async fn follow(
         true => file.update(&server, &page).await,
         false => file.publish(&server, &page).await,
     }
-    while page.is_provisional || events.changed().await.is_ok() {
-        params.quick = !page.is_provisional;
-        let result = loop {
-            tokio::select! {
-                biased;
-                Ok(()) = events.changed() => params.quick = true,
-                result = Page::of(&server, &params) => break result,
+    while page.state == State::Provisional || events.changed().await.is_ok() {
+        // The real result of a provisional page is of the same text, until that changes.
+        let mut is_outdated = page.state != State::Provisional;
+        let mut patience = std::pin::pin!(tokio::time::sleep(PATIENCE));
+        let result = 'run: loop {
+            params.quick = is_outdated;
+            let mut run = std::pin::pin!(Page::of(&server, &params));
+            loop {
+                tokio::select! {
+                    biased;
+                    Ok(()) = events.changed() => break is_outdated = true,
+                    result = &mut run => break 'run result,
+                    () = &mut patience, if is_outdated && page.state != State::Updating => {
+                        page.state = State::Updating;
+                        file.update(&server, &page).await;
+                    }
+                }
             }
         };
-        let newer = result.unwrap_or_else(|error| page.stale(&error.message));
+        let newer =
+            result.unwrap_or_else(|error| page.in_state(State::Stale(error.message.into())));
         if newer != page {
             page = newer;
             file.update(&server, &page).await;
@@ -214,7 +224,18 @@ async fn follow(
 }
 
 impl DiffFile {
+    /// The client may spell the URI in its own way.
+    fn is_at(&self, uri: &Uri) -> bool {
+        uri.to_file_path().as_deref() == Some(self.path.as_path())
+    }
+
     async fn update(&self, server: &Server, page: &Page) {
+        self.write(server, page).await;
+        self.publish(server, page).await;
+    }
+
+    /// Only Helix gets edits. They would leave the others with a modified buffer that blocks quitting.
+    async fn write(&self, server: &Server, page: &Page) {
         if Editor::of(server) == Editor::Helix {
             // Helix clamps the range, and keeps its cursor by comparing the two texts.
             let whole = Range::new(Position::new(0, 0), Position::new(i32::MAX as u32, 0));
@@ -223,11 +244,13 @@ impl DiffFile {
         } else if let Err(error) = std::fs::write(&self.path, page.text()) {
             server.tell(MessageType::ERROR, cannot_write(error).message.into_owned());
         }
-        self.publish(server, page).await;
     }
 
     /// The Neovim and Emacs packages take this as their cue to read the file again.
     async fn publish(&self, server: &Server, page: &Page) {
-        server.client.publish_diagnostics(self.uri.clone(), page.diagnostics(), None).await;
+        lock(&self.page).clone_from(page);
+        let bare = |diagnostic: Diagnostic| Diagnostic { data: None, ..diagnostic };
+        let diagnostics = page.diagnostics().into_iter().map(bare).collect();
+        server.client.publish_diagnostics(self.uri.clone(), diagnostics, None).await;
     }
 }

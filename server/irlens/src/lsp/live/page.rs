@@ -4,18 +4,29 @@ use std::collections::BTreeMap;
 
 use irlens_ide::{Engine, Finding, Preview, Verdict};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::ls_types::{Diagnostic, Position, Range};
+use tower_lsp::ls_types::{Diagnostic, DiagnosticSeverity, Position, Range};
 
 use crate::lsp::preview::PreviewParams;
 use crate::lsp::server::{Server, Snapshot};
 
+/// How a page stands to its source. Every state but `Current` opens the first line.
+#[derive(Clone, PartialEq)]
+pub enum State {
+    Current,
+    /// The real result is still to come.
+    Provisional,
+    /// It is of an older text, and a newer one is on its way.
+    Updating,
+    /// It is of an older text, and this is why there is no newer one.
+    Stale(String),
+}
+
 #[derive(Clone, PartialEq)]
 pub struct Page {
     pub function: String,
-    /// The real result is still to come.
-    pub is_provisional: bool,
-    /// The first line. It is always one line, so that going stale moves nothing.
-    status: String,
+    pub state: State,
+    /// What was run and how it went.
+    verdict: String,
     body: Vec<String>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -30,19 +41,41 @@ impl Page {
         server.read(uri, job).await
     }
 
-    /// The same page, saying why there is no newer one.
-    pub fn stale(&self, reason: &str) -> Page {
-        Page { status: format!("stale: {reason}"), is_provisional: false, ..self.clone() }
+    pub fn in_state(&self, state: State) -> Page {
+        Page { state, ..self.clone() }
+    }
+
+    /// Always one line, so that a change of state moves nothing.
+    fn status(&self) -> String {
+        let status = match &self.state {
+            State::Current => self.verdict.clone(),
+            State::Provisional => format!("provisional: {}", self.verdict),
+            State::Updating => "updating: this is the previous result".to_owned(),
+            State::Stale(reason) => format!("stale: {reason}"),
+        };
+        status.replace(['\r', '\n'], " ")
     }
 
     pub fn text(&self) -> String {
-        let mut text = format!("# {}\n", self.status.replace(['\r', '\n'], " "));
+        let mut text = format!("# {}\n", self.status());
         self.body.iter().for_each(|line| text.extend([line, "\n"]));
         text
     }
 
+    /// The findings, while they hold. A stale page has one mark, which editors count even when the
+    /// first line is out of view.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        self.diagnostics.clone()
+        match self.state {
+            State::Current | State::Provisional => self.diagnostics.clone(),
+            State::Updating => Vec::new(),
+            State::Stale(_) => vec![Diagnostic {
+                range: Range::new(Position::new(0, 0), Position::new(0, "# stale".len() as u32)),
+                severity: Some(DiagnosticSeverity::WARNING),
+                source: Some("irlens".to_owned()),
+                message: self.status(),
+                ..Diagnostic::default()
+            }],
+        }
     }
 
     fn new(
@@ -55,8 +88,8 @@ impl Page {
         let function = &comparison.before.function;
         let mut page = Page {
             function: function.name().plain(),
-            is_provisional: preview.is_provisional,
-            status: status(engine, preview),
+            state: if preview.is_provisional { State::Provisional } else { State::Current },
+            verdict: verdict(engine, preview),
             body: Vec::new(),
             diagnostics: Vec::new(),
         };
@@ -95,6 +128,10 @@ impl Page {
                 &format!(" at line {line}"),
             );
         }
+        if let Some(rest) = &preview.rest {
+            page.comment(&rest.summary);
+            page.body.extend(rest.diff.lines().map(str::to_owned));
+        }
         preview.notes.iter().for_each(|note| page.comment(&format!("note: {note}")));
         page
     }
@@ -122,12 +159,12 @@ impl Page {
     }
 }
 
-fn status(engine: &Engine, preview: &Preview) -> String {
+fn verdict(engine: &Engine, preview: &Preview) -> String {
     let comparison = &preview.comparison;
     let warnings = comparison.findings.iter().filter(|finding| finding.is_problem()).count();
     let verdict = match (warnings, &comparison.verdict) {
         (0, Verdict::Unchecked(reason)) => format!("not checked: {reason}"),
-        (0, _) if preview.diff.is_empty() => "no change".to_owned(),
+        (0, _) if preview.diff.is_empty() && preview.rest.is_none() => "no change".to_owned(),
         (0, _) => "no warnings".to_owned(),
         (1, _) => "1 warning".to_owned(),
         _ => format!("{warnings} warnings"),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use irlens_ide::{Engine, EngineKind, Settings, compare_engines, preview_each};
 
-use super::options::{FormatOption, PipelineOptions, Selection};
+use super::options::{Format, FormatOption, PipelineOptions, Selection};
 use super::report::Report;
 use super::{Status, input};
 
@@ -39,7 +39,12 @@ impl Preview {
         options.text.hide_records = self.hide_records;
         let keep = |preview: irlens_ide::Preview| {
             let mut report = Report::new(self.format.format);
-            let (diff, mut notes) = (preview.whole_diff(), preview.notes);
+            // On a terminal the eye is at the end, and the rest of a module can be very long.
+            let diff = match preview.rest.as_ref().filter(|_| self.format.format == Format::Text) {
+                Some(rest) => rest.diff.clone() + &preview.diff,
+                None => preview.whole_diff(),
+            };
+            let mut notes = preview.notes;
             notes.extend(preview.rest.map(|rest| rest.summary.clone()));
             report.add_comparison(input, &preview.comparison, diff, notes);
             report

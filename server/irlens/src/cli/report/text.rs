@@ -117,9 +117,9 @@ pub(super) fn change(out: &mut String, change: &FunctionChange) {
     if change.diff.is_empty() && change.notes.is_empty() {
         return;
     }
-    for (index, text) in change.diff.lines().enumerate() {
+    for text in change.diff.lines() {
         let style = match text.as_bytes().first() {
-            _ if index < 2 => Style::new().bold(),
+            _ if text.starts_with("--- ") || text.starts_with("+++ ") => Style::new().bold(),
             Some(b'+') => AnsiColor::Green.on_default(),
             Some(b'-') => AnsiColor::Red.on_default(),
             Some(b'@') => AnsiColor::Cyan.on_default(),

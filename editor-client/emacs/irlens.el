@@ -64,10 +64,15 @@
   (let ((file (eglot-uri-to-path uri))
         (inhibit-read-only t)
         (coding-system-for-read 'utf-8))
-    (when (file-readable-p file)
-      (with-current-buffer buffer
-        (insert-file-contents file nil nil nil t)
-        (set-buffer-modified-p nil)))))
+    (with-current-buffer buffer
+      (if (file-readable-p file)
+          (insert-file-contents file nil nil nil t)
+        ;; The server removes the file when the source is closed.
+        (save-excursion
+          (goto-char (point-min))
+          (delete-region (point) (line-end-position))
+          (insert "# stale: the source was closed")))
+      (set-buffer-modified-p nil))))
 
 (defun irlens--create-preview (server uri)
   "Return a new buffer for the preview at URI that tells SERVER when it is killed."

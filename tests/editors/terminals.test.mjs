@@ -56,6 +56,16 @@ test("Neovim", async (t) => {
   await exitsWithPassApplied({ sandbox, terminal });
 });
 
+test("Neovim marks a preview whose source was closed", async (t) => {
+  const setUp = `lua vim.opt.runtimepath:append(${JSON.stringify(join(client, "neovim"))})`;
+  const { terminal } = start(t, [join(tools, "nvim/bin/nvim"), "--clean", "--cmd", setUp, "+7", "sum.ll"]);
+  await terminal.sees(/^W +#dbg_value\(i32 %new/m);
+  terminal.enter(":IrlensPreview mem2reg");
+  await terminal.sees(previewed);
+  terminal.enter(":bdelete");
+  await terminal.sees(/# stale: the source was closed/);
+});
+
 test("Helix", async (t) => {
   const { sandbox, terminal } = start(t, [join(tools, "helix/bin/hx"), "sum.ll:7"], ({ home }) => {
     cpSync(join(client, "helix"), join(home, ".config/helix"), { recursive: true });
@@ -97,6 +107,17 @@ test("Helix", async (t) => {
   await terminal.stopsSeeing(/= alloca/);
   terminal.enter(":wq");
   await exitsWithPassApplied({ sandbox, terminal });
+});
+
+test("Emacs marks a preview whose source was closed", async (t) => {
+  const setUp = `(progn (add-to-list 'load-path ${JSON.stringify(join(client, "emacs"))}) (require 'irlens) (setq native-comp-jit-compilation nil))`;
+  const { terminal } = start(t, [join(tools, "emacs/bin/emacs"), "-Q", "-nw", "--eval", setUp, "+7", "sum.ll"]);
+  await terminal.sees(/Flymake\[0 1/);
+  terminal.keys("M-:");
+  terminal.enter('(irlens-preview "mem2reg")');
+  await terminal.sees(previewed);
+  terminal.keys("C-x", "k", "Enter");
+  await terminal.sees(/# stale: the source was closed/);
 });
 
 test("Emacs", async (t) => {

@@ -12,7 +12,9 @@ local last_pipeline = {}
 local function reload(buffer, file)
   local readable, lines = pcall(vim.fn.readfile, file)
   if not readable then
-    return
+    -- The server removes the file when the source is closed.
+    lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, false)
+    lines[1] = "# stale: the source was closed"
   end
   local views = {}
   for _, window in ipairs(vim.fn.win_findbuf(buffer)) do

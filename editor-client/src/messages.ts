@@ -17,10 +17,22 @@ export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+let details: vscode.OutputChannel | undefined;
+
+/** A notification runs its lines together, so a failure of several also opens in the Output panel. */
 export function showFailure(error: unknown): void {
-  if (!(error instanceof vscode.CancellationError)) {
-    void vscode.window.showErrorMessage(withoutLinks(`irlens: ${reasonOf(error)}`));
+  if (error instanceof vscode.CancellationError) {
+    return;
   }
+  const reason = reasonOf(error).trimEnd();
+  const [first = "", ...rest] = reason.split(/\r\n?|\n/);
+  if (rest.length > 0) {
+    details ??= vscode.window.createOutputChannel("irlens failure", "plaintext");
+    details.replace(`${reason}\n`);
+    details.show(true);
+  }
+  const more = rest.length > 0 ? ` (${count(rest.length, "more line")} in the Output panel)` : "";
+  void vscode.window.showErrorMessage(withoutLinks(`irlens: ${first}${more}`));
 }
 
 export function count(amount: number, noun: string): string {

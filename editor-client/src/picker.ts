@@ -27,7 +27,8 @@ export class Picker {
     picker.onDidChangeValue((typed) => (picker.items = this.items(passes, typed.trim())));
     picker.show();
     const choice = await new Promise<Choice | undefined>((resolve) => {
-      picker.onDidAccept(() => resolve(picker.selectedItems[0]?.choice));
+      // Enter can come before the list has caught up with the typing, and then no row is selected.
+      picker.onDidAccept(() => resolve(picker.selectedItems[0]?.choice ?? (picker.value.trim() ? { pipeline: picker.value.trim() } : undefined)));
       picker.onDidHide(() => resolve(undefined));
     });
     picker.dispose();
@@ -43,6 +44,11 @@ export class Picker {
     return this.memory.get<Choice[]>(recentKey, []);
   }
 
+  /**
+   * VS Code puts first the rows whose label matches, and Enter takes the first. So a row that must
+   * never win by matching, as a longer recent pipeline must not, has only an icon for its label.
+   * It also reports a row by its index, so each row keeps its index whatever is typed.
+   */
   private items({ passes, opt }: Passes, typed: string): Item[] {
     const engineNames = { builtin: "built-in", opt: opt ? `LLVM ${opt.version}` : "opt" };
     const item = (choice: Choice, about = ""): Item => ({
@@ -55,8 +61,19 @@ export class Picker {
     const head = typed.slice(0, typed.lastIndexOf(",") + 1);
     const known = passes.map(({ name, engine, description }) => item({ pipeline: head + name, engine: head ? undefined : engine }, description));
     const whole = opt ? wholePipelines.map((pipeline) => item({ pipeline, engine: "opt" })) : [];
-    const items = [...section("recent", this.recent().map((choice) => item(choice))), ...section("passes", known), ...section("pipelines", whole)];
-    const listed = items.some(({ choice }) => choice?.pipeline.includes(typed));
-    return listed ? items : [{ ...item({ pipeline: typed }, "run as typed"), alwaysShow: true }, ...items];
+    const unmatched = (icon: string, choice: Choice, about = ""): Item => ({
+      label: `$(${icon})`,
+      description: sentence(withoutIcons(choice.pipeline), item(choice, about).description),
+      alwaysShow: typed !== "" && choice.pipeline.includes(typed),
+      choice,
+    });
+    const isSearch = [...known, ...whole].some(({ choice }) => choice?.pipeline.includes(typed));
+    const asTyped = isSearch ? unmatched("play", { pipeline: typed }, "run as typed") : { ...item({ pipeline: typed }, "run as typed"), alwaysShow: true };
+    return [
+      ...(typed ? [asTyped] : section("", [])),
+      ...section("recent", this.recent().map((choice) => unmatched("history", choice))),
+      ...section("passes", known),
+      ...section("pipelines", whole),
+    ];
   }
 }

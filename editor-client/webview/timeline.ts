@@ -48,6 +48,11 @@ class TimelineDrawing implements Drawing<Timeline> {
   }
 
   draw(timeline: Timeline, pipeline: string | undefined): void {
+    if (timeline.function !== this.timeline.function) {
+      this.filter.value = "";
+      this.setZoom(1);
+      this.scroller.scrollTo(0, 0);
+    }
     this.timeline = timeline;
     this.pipeline = pipeline;
     this.heading.replaceChildren(html("code", {}, [`@${timeline.function}`]), html("small", {}, [count(timeline.variables.length, "variable")]));

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use super::commands;
 use super::preview::PreviewParams;
 use super::server::{Server, Snapshot};
+use super::{commands, work};
 
 #[derive(Serialize, Deserialize)]
 pub struct ReduceParams {
@@ -21,13 +21,23 @@ pub struct ReduceParams {
     variable: Option<String>,
     /// Tells the finding from others of its code and variable.
     line: Option<u32>,
+    /// An empty document, such as an unsaved one, to put the test in. The client then shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    into: Option<Uri>,
 }
 
 /// For the `data` of a diagnostic in a preview, which is no document that the server can read.
 pub fn data(snapshot: &Snapshot, preview: &PreviewParams, finding: &Finding) -> Option<LSPAny> {
     let (code, variable) = (finding.code.text().to_owned(), finding.variable.clone());
     let line = Some(snapshot.document.lines().line_of(finding.span.start) + 1);
-    serde_json::to_value(ReduceParams { preview: preview.clone(), code, variable, line }).ok()
+    serde_json::to_value(ReduceParams {
+        preview: preview.clone(),
+        code,
+        variable,
+        line,
+        into: None,
+    })
+    .ok()
 }
 
 pub fn offers_in_preview(diagnostics: &[Diagnostic]) -> impl Iterator<Item = CodeAction> {
@@ -45,7 +55,7 @@ pub fn offers_in_document(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Ve
             snapshot.document.function_at(snapshot.offset(diagnostic.range.start)).ok()?;
         let preview = PreviewParams::new(snapshot, &function.entity.global()?.name, "");
         let line = Some(diagnostic.range.start.line + 1);
-        Some(action(diagnostic, ReduceParams { preview, code, variable: None, line }))
+        Some(action(diagnostic, ReduceParams { preview, code, variable: None, line, into: None }))
     };
     diagnostics.iter().filter_map(offer).collect()
 }
@@ -62,9 +72,8 @@ fn action(diagnostic: &Diagnostic, params: ReduceParams) -> CodeAction {
     }
 }
 
-/// The test is the user's to keep, so its file outlives the server.
 pub async fn run(server: &Server, params: ReduceParams) -> Result<()> {
-    let ReduceParams { mut preview, code, variable, line } = params;
+    let ReduceParams { mut preview, code, variable, line, into } = params;
     preview.quick = false;
     let uri = preview.target.text_document.uri.clone();
     let job = move |snapshot: &Snapshot, cancel: &irlens_ide::Cancel| {
@@ -76,12 +85,30 @@ pub async fn run(server: &Server, params: ReduceParams) -> Result<()> {
         let wanted = Wanted { function, variable, code, pass: None, line };
         let options =
             ReduceOptions { time_limit: ReduceOptions::TIME_LIMIT, cancel, progress: &|_| () };
-        let reduction = reduce(&snapshot.document, engine.as_ref(), &wanted, &options)?;
+        Ok(reduce(&snapshot.document, engine.as_ref(), &wanted, &options)?.test)
+    };
+    let test = server.read(&uri, job).await?;
+    match into {
+        Some(document) => insert(server, document, test).await,
+        None => show_as_file(server, &test).await,
+    }
+}
+
+async fn insert(server: &Server, document: Uri, test: String) -> Result<()> {
+    let edits = vec![TextEdit::new(Range::default(), test)];
+    let response = server.client.apply_edit(WorkspaceEdit::new([(document, edits)].into())).await?;
+    let refusal = || work::failed("the editor did not take the reduced test".to_owned());
+    response.applied.then_some(()).ok_or_else(refusal)
+}
+
+/// The test is the user's to keep, so its file outlives the server.
+async fn show_as_file(server: &Server, test: &str) -> Result<()> {
+    let save = || {
         let mut file = tempfile::Builder::new().prefix("reduced-").suffix(".ll").tempfile()?;
-        file.write_all(reduction.test.as_bytes())?;
+        file.write_all(test.as_bytes())?;
         Ok(file.keep().map_err(|failure| failure.error)?.1)
     };
-    let path = server.read(&uri, job).await?;
+    let path = save().map_err(|error| work::reply(Error::Io(error)))?;
     let is_shown = match Uri::from_file_path(&path) {
         Some(uri) => {
             let request =

@@ -129,13 +129,17 @@ impl Client {
     }
 
     fn has_declared(&self, request: &str) -> bool {
+        let declared = |path: &str| self.declared["capabilities"].pointer(&format!("/{path}"));
         let capability = match request {
-            "window/showDocument" if self.declared["clientInfo"]["name"] == "helix" => return true,
-            "window/showDocument" => "window/showDocument/support".to_owned(),
+            // These only carry out a command that the client ran.
+            "window/showDocument" => {
+                return declared("window/showDocument/support") != Some(&json!(false));
+            }
+            "workspace/applyEdit" => return declared(request) != Some(&json!(false)),
             "workspace/diagnostic/refresh" => "workspace/diagnostics/refreshSupport".to_owned(),
             _ => request.replace("/refresh", "/refreshSupport"),
         };
-        self.declared["capabilities"].pointer(&format!("/{capability}")) == Some(&json!(true))
+        declared(&capability) == Some(&json!(true))
     }
 
     pub fn process_id(&self) -> u32 {

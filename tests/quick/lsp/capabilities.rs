@@ -15,7 +15,7 @@ fn with_only(capabilities: Value, text: &str) -> Client {
 
 #[test]
 fn without_literals_every_action_is_a_command() {
-    let mut client = with_only(json!({"workspace": {"applyEdit": true}}), COUNT);
+    let mut client = with_only(json!({}), COUNT);
     assert_eq!(client.server["capabilities"]["codeActionProvider"], true);
     for action in client.actions(URI, "%cmp") {
         let keys: Vec<&String> = action.as_object().unwrap().keys().collect();
@@ -32,7 +32,9 @@ fn without_literals_every_action_is_a_command() {
 
 #[test]
 fn a_client_that_takes_no_request_is_sent_none() {
-    let mut client = with_only(json!({}), COUNT);
+    let no =
+        json!({"workspace": {"applyEdit": false}, "window": {"showDocument": {"support": false}}});
+    let mut client = with_only(no, COUNT);
     let titles: Vec<Value> =
         client.actions(URI, "%cmp").iter().map(|it| it["title"].clone()).collect();
     assert!(

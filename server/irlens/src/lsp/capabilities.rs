@@ -10,7 +10,7 @@ use super::server::Server;
 /// Editors differ in ways that no capability tells of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Editor {
-    /// It never reloads a file, and takes `window/showDocument` without saying so.
+    /// It never reloads a file.
     Helix,
     /// It takes any `takeFocus` for true.
     Eglot,
@@ -28,14 +28,17 @@ impl Editor {
     }
 }
 
-/// Whether the client has declared the request `method`. One that is not listed here is never sent.
+/// Whether the client takes the request `method`. One that is not listed here is never sent. A
+/// client that runs a command has asked for the request which carries it out, unless it said no.
 pub fn takes_request(server: &Server, method: &str) -> bool {
     server.supports(|client| {
         let workspace = client.workspace.as_ref();
         match method {
-            "window/showDocument" if Editor::of(server) == Editor::Helix => Some(true),
-            "window/showDocument" => Some(client.window.as_ref()?.show_document.as_ref()?.support),
-            "workspace/applyEdit" => workspace?.apply_edit,
+            "window/showDocument" => {
+                let declared = client.window.as_ref().and_then(|it| it.show_document.as_ref());
+                Some(declared.is_none_or(|it| it.support))
+            }
+            "workspace/applyEdit" => workspace.and_then(|it| it.apply_edit).or(Some(true)),
             "workspace/configuration" => workspace?.configuration,
             "workspace/codeLens/refresh" => workspace?.code_lens.as_ref()?.refresh_support,
             "workspace/diagnostic/refresh" => workspace?.diagnostics.as_ref()?.refresh_support,

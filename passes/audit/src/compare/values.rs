@@ -2,7 +2,8 @@
 //!
 //! 1. At a stop, a variable in scope that shows a value shows the true one.
 //! 2. Between two stops it shows true values of that stretch, in their order.
-//! 3. Without a true value there is no verdict. A value that was shown and is no longer is lost.
+//! 3. Without a true value there is no verdict, except that what could be read must stay readable.
+//!    A value that was shown and is no longer is lost.
 
 use std::rc::Rc;
 
@@ -13,7 +14,7 @@ use super::history::{Entry, History, Occurrence, place_at};
 use super::view::{Held, Point, View};
 use super::wording::{Fault, Sighting};
 use super::{Mismatch, Runs, key_of};
-use crate::debug::{CellKind, Event, Instance, Shown, State};
+use crate::debug::{CellKind, Event, Instance, Shown, Slot, State};
 
 /// What to look for.
 pub struct Scrutiny<'s> {
@@ -238,6 +239,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             let truth = place_at(track, self.history.stretch(self.stop).end);
             let is_wrong = track.get(truth).is_some_and(|truth| match held.shown.state {
                 State::Garbage if instance.cells[slot.cell as usize].kind == CellKind::Raw => false,
+                State::Unreadable if self.was_unread(occurrence, slot, old_point) => true,
                 State::Garbage | State::Unreadable => truth.known & slot.mask() == slot.mask(),
                 _ => !self.shows(held.shown, truth),
             });
@@ -252,6 +254,21 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             self.find_losses(old_point, point);
         }
         self.stop += 1;
+    }
+
+    /// Whether the first version, at the stop `point`, has the bits of `slot` in memory that nothing
+    /// has read. Whatever they are, a debugger can show them.
+    fn was_unread(&self, (frame, instance): Occurrence, slot: &Slot, point: Point) -> bool {
+        let variables = self.before.variables[frame as usize];
+        let instance = &variables.instances[instance as usize];
+        let Some(id) = self.before.in_scope(frame, instance.scope, point) else { return false };
+        instance.slots.clone().any(|index| {
+            let old = &variables.slots[index];
+            old.cell == slot.cell
+                && old.mask() & slot.mask() != 0
+                && self.before.get(frame, index).is_some_and(|held| held.shown.is_unread)
+                && self.before.is_located(frame, old, id)
+        })
     }
 
     fn only_in_scope(&self, identity: u64, point: Point) -> Option<Occurrence> {

@@ -274,6 +274,9 @@ impl<'a> Runs<'_, 'a> {
                 format!("is optimized out but was {value}{}", remedy.unwrap_or_default())
             }
             Fault::Garbage => format!("shows memory that was never written but is {value}"),
+            Fault::Unreadable if known == 0 => {
+                format!("cannot be read (from address {:#x}) but could before", shown.bits)
+            }
             Fault::Unreadable => {
                 format!("cannot be read (from address {:#x}) but is {value}", shown.bits)
             }

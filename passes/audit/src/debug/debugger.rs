@@ -40,10 +40,13 @@ pub struct Shown {
     pub known: u64,
     /// What another fair reading of the record gives.
     pub alternative: u64,
+    /// It is in the caller's memory and so has some value, but the run has made none up.
+    pub is_unread: bool,
 }
 
 impl Shown {
-    const UNKNOWN: Shown = Shown { state: State::Value, bits: 0, known: 0, alternative: 0 };
+    const UNKNOWN: Shown =
+        Shown { state: State::Value, bits: 0, known: 0, alternative: 0, is_unread: false };
 
     fn of(state: State, slot: &Slot, datum: Datum, alternative: u64) -> Shown {
         let known = !datum.unknown << slot.shift & slot.mask();
@@ -52,6 +55,7 @@ impl Shown {
             bits: datum.bits << slot.shift & known,
             known,
             alternative: alternative << slot.shift & known,
+            is_unread: false,
         }
     }
 }

@@ -287,6 +287,12 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// Whether `address` is in a made-up object that has no value there yet, as nothing has read it.
+    pub(crate) fn is_unread(&self, address: u64) -> bool {
+        let place = self.locate(address, 1).filter(|place| matches!(place.0, Object::MadeUp));
+        place.is_some_and(|place| matches!(self.byte(address, place), Ok(Byte::Unmade)))
+    }
+
     /// Reads the bytes that hold `leaf`. `site` names the reader.
     #[inline]
     pub(super) fn read(

@@ -267,3 +267,19 @@ fn a_value_that_shows_early_may_be_one_that_overflows() {
     let early = "x = i32 %a; DW_OP_dup, DW_OP_mul, DW_OP_stack_value\n%product =";
     assert_eq!(warnings(before, &[("%product =", early)]), "");
 }
+
+#[test]
+fn a_variable_in_memory_that_nothing_reads_must_stay_readable() {
+    let before = "define void @f(ptr %object) {
+          x = ptr %object; DW_OP_plus_uconst, 8, DW_OP_deref
+          %first = load i64, ptr %object
+          call void @use(i32 1)
+          ret void
+        }";
+    let swapped = [("DW_OP_plus_uconst, 8, DW_OP_deref", "DW_OP_deref, DW_OP_plus_uconst, 8")];
+    let found = warnings(before, &swapped);
+    assert!(found.starts_with("dbg-wrong-value: "), "{found}");
+    assert!(found.contains("`x` cannot be read") && found.ends_with("could before\n"), "{found}");
+    let split = [("DW_OP_plus_uconst, 8", "DW_OP_plus_uconst, 4, DW_OP_plus_uconst, 4")];
+    assert_eq!(warnings(before, &split), "");
+}

@@ -17,7 +17,8 @@ impl<'a> Machine<'_, 'a> {
         match self.peek(address, (shift + slot.size).div_ceil(8).min(8)) {
             Peek::Value(datum) => {
                 let part = Datum::partial(datum.bits >> shift, !(!datum.unknown >> shift));
-                Shown::of(State::InMemory, slot, part, part.bits)
+                let shown = Shown::of(State::InMemory, slot, part, part.bits);
+                Shown { is_unread: shown.known == 0 && self.is_unread(address), ..shown }
             }
             Peek::Garbage => Shown { state: State::Garbage, ..Shown::UNKNOWN },
             Peek::Unreadable => Shown { state: State::Unreadable, bits: address, ..Shown::UNKNOWN },

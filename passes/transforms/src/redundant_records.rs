@@ -8,7 +8,7 @@
 use irlens_analysis::{Redundancy, redundant_records};
 use irlens_ir::{Function, Module};
 
-use crate::editor::Editor;
+use crate::editor::{Editor, HARMLESS};
 
 pub(crate) fn may_apply(module: &Module, function: &Function) -> bool {
     !redundant_records(module, function).is_empty()
@@ -24,7 +24,7 @@ pub(crate) fn run(editor: &mut Editor<'_>) {
                 Redundancy::OverwrittenBy(_) => "dropped, it is overwritten before any instruction",
                 Redundancy::Repeats(_) => "dropped, it repeats what already holds",
             };
-            editor.explain(record, None, fate);
+            editor.explain(record, HARMLESS, fate);
             editor.erase_record(record);
         }
     }

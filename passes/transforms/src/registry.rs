@@ -39,7 +39,7 @@ pub static PASSES: &[Pass] = &[
     .naive(Naive::CloneAll),
     Pass::new("instcombine-casts", "Fold pairs of casts", casts::may_apply, casts::run)
         .idle("no cast of a cast can be written as one")
-        .naive(Naive::NoSalvage),
+        .naive(Naive::UseResult),
     Pass::new(
         "loop-rotate",
         "Move a loop's test to its bottom",

@@ -33,7 +33,7 @@ pub struct Report {
     pub declined: Option<String>,
 }
 
-/// A record that would have broken dominance or ordering, and what the pass did about it.
+/// A record that goes wrong under the `<naive>` form of `pass`, and what the pass did instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hazard {
     pub pass: &'static str,

@@ -3,6 +3,7 @@
 mod builtin;
 mod debugger;
 mod generate;
+mod hazards;
 mod interpreter;
 mod llvm_passes;
 mod planted;

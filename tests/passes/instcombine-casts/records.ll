@@ -35,6 +35,24 @@ define float @undone(float %a) !dbg !15 {
   ret float %back
 }
 
+; The source shows all of `%wide` and is there in time, so nothing can go wrong.
+define i8 @harmless(i8 %a) !dbg !19 {
+  %wide = zext i8 %a to i32
+    #dbg_value(i32 %wide, !21, !DIExpression(), !20)
+  call void @use(i32 0), !dbg !20
+  %back = trunc i32 %wide to i8
+  ret i8 %back
+}
+
+; The result is there in time, but has lost bits.
+define i8 @late_record(i64 %a) !dbg !22 {
+  %word = trunc i64 %a to i32
+  %byte = trunc i32 %word to i8
+    #dbg_value(i32 %word, !24, !DIExpression(), !23)
+  call void @use(i32 0), !dbg !23
+  ret i8 %byte
+}
+
 declare void @use(i32)
 
 !llvm.dbg.cu = !{!0}
@@ -58,3 +76,9 @@ declare void @use(i32)
 !16 = !DILocation(line: 1, scope: !15)
 !17 = !DIBasicType(name: "double", size: 64, encoding: DW_ATE_float)
 !18 = !DILocalVariable(name: "wide", scope: !15, type: !17)
+!19 = distinct !DISubprogram(name: "harmless", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!20 = !DILocation(line: 1, scope: !19)
+!21 = !DILocalVariable(name: "wide", scope: !19, type: !5)
+!22 = distinct !DISubprogram(name: "late_record", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!23 = !DILocation(line: 1, scope: !22)
+!24 = !DILocalVariable(name: "word", scope: !22, type: !5)

@@ -1,4 +1,5 @@
 ; passes: loop-rotate
+; passes: loop-rotate<naive>
 ; The copy of `phase = 0` looks like the preheader's, but `phase = 1` comes between: it stays.
 ; Only the high half of `pair` is still right in the body, so its whole is not restated there.
 

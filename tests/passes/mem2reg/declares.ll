@@ -19,10 +19,20 @@ define void @lone_deref(ptr %p) !dbg !7 {
   ret void
 }
 
+; The slot holds the address of the variable's address, as for what a Rust closure borrows.
+define void @two_derefs(ptr %p) !dbg !24 {
+  %slot = alloca ptr
+    #dbg_declare(ptr %slot, !26, !DIExpression(DW_OP_deref, DW_OP_deref), !25)
+  store ptr %p, ptr %slot
+  call void @use(i32 0), !dbg !25
+  ret void
+}
+
 define void @other_deref(ptr %p) !dbg !11 {
   %slot = alloca ptr
     #dbg_declare(ptr %slot, !13, !DIExpression(DW_OP_deref, DW_OP_plus_uconst, 8), !12)
   store ptr %p, ptr %slot
+  %first = load i64, ptr %p
   call void @use(i32 0), !dbg !12
   ret void
 }
@@ -79,3 +89,6 @@ declare void @use(i32)
 !21 = distinct !DISubprogram(name: "fragment", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
 !22 = !DILocation(line: 1, scope: !21)
 !23 = !DILocalVariable(name: "pair", scope: !21, type: !19)
+!24 = distinct !DISubprogram(name: "two_derefs", file: !1, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition, unit: !0)
+!25 = !DILocation(line: 1, scope: !24)
+!26 = !DILocalVariable(name: "borrowed", scope: !24, type: !5)

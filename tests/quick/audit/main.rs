@@ -136,7 +136,7 @@ fn a_naive_pass_shows_the_fault_that_its_care_avoids() {
     let faults = [
         ("mem2reg", "declares", "warning", "dbg-wrong-value"),
         ("instcombine-sink", "order", "warning", "dbg-order"),
-        ("instcombine-casts", "records", "info", "dbg-lost"),
+        ("instcombine-casts", "records", "warning", "dbg-dominance"),
         ("loop-rotate", "dominance", "warning", "dbg-dominance"),
         ("loop-reduce", "rebuilt", "info", "dbg-lost"),
     ];

@@ -3,24 +3,31 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use irlens_harness::{irlens, root};
+use irlens_harness::{Value, irlens, root};
+
+/// The text of each file test.
+fn texts() -> impl Iterator<Item = String> {
+    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = entries(root().join("tests/passes")).flat_map(entries);
+    // The functions of declines.ll have errors on purpose.
+    files
+        .filter(|path| path.extension().is_some_and(|ending| ending == "ll"))
+        .filter(|path| !path.ends_with("declines.ll"))
+        .map(|path| fs::read_to_string(path).unwrap())
+}
+
+fn preview(text: &str, pipeline: &str) -> Vec<Value> {
+    let report = irlens!().run(&["preview", "-", "-p", pipeline, "--format", "json"], text).json();
+    report["findings"].as_array().unwrap().clone()
+}
 
 /// The severity and the code of each finding, with the pipeline, for the runs that `wanted` picks.
 fn findings(wanted: impl Fn(&str) -> bool) -> BTreeSet<(String, String, String)> {
-    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let files = entries(root().join("tests/passes")).flat_map(entries);
     let mut found = BTreeSet::new();
-    for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "ll")) {
-        // Its functions have errors on purpose.
-        if path.ends_with("declines.ll") {
-            continue;
-        }
-        let text = fs::read_to_string(&path).unwrap();
+    for text in texts() {
         let pipelines = text.lines().map_while(|line| line.strip_prefix("; passes: "));
         for pipeline in pipelines.filter(|pipeline| wanted(pipeline)) {
-            let report =
-                irlens!().run(&["preview", "-", "-p", pipeline, "--format", "json"], &text).json();
-            for finding in report["findings"].as_array().unwrap() {
+            for finding in preview(&text, pipeline) {
                 let field = |name: &str| finding[name].as_str().unwrap().to_owned();
                 found.insert((field("severity"), field("code"), pipeline.to_owned()));
             }
@@ -46,7 +53,10 @@ fn a_naive_pass_shows_its_fault() {
     for (pass, code) in [
         ("mem2reg<naive>", "dbg-wrong-value"),
         ("instcombine-sink<naive>", "dbg-order"),
-        ("instcombine-casts<naive>", "dbg-lost"),
+        ("instcombine-sink<naive>", "dbg-dominance"),
+        ("instcombine-casts<naive>", "dbg-dominance"),
+        ("instcombine-casts<naive>", "dbg-wrong-value"),
+        ("loop-rotate<naive>", "dbg-order"),
         ("loop-rotate<naive>", "dbg-dominance"),
         ("loop-reduce<naive>", "dbg-lost"),
     ] {
@@ -55,4 +65,53 @@ fn a_naive_pass_shows_its_fault() {
             "{pass}: {found:?}"
         );
     }
+}
+
+#[test]
+fn the_naive_pass_goes_wrong_in_each_variable_that_has_a_hazard() {
+    let mut missed: Vec<Value> = Vec::new();
+    for text in texts() {
+        let pipelines = text.lines().map_while(|line| line.strip_prefix("; passes: "));
+        for pipeline in pipelines.filter(|pipeline| !pipeline.contains("<naive>")) {
+            let hazards = preview(&text, pipeline).into_iter();
+            let hazards: Vec<Value> = hazards.filter(|it| it["code"] == "dbg-hazard").collect();
+            for pass in BTreeSet::from_iter(hazards.iter().map(|it| it["pass"].as_str().unwrap())) {
+                let mut faults = preview(&text, &pipeline.replace(pass, &format!("{pass}<naive>")));
+                faults.retain(|found| match pass {
+                    "loop-reduce" => found["code"] == "dbg-lost",
+                    _ => found["severity"] == "warning",
+                });
+                let is_missed = |hazard: &&Value| {
+                    let is_same = |fault: &Value| {
+                        ["function", "variable"].iter().all(|key| fault[key] == hazard[key])
+                    };
+                    hazard["pass"] == pass && !faults.iter().any(is_same)
+                };
+                missed.extend(hazards.iter().filter(is_missed).cloned());
+            }
+        }
+    }
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
+fn the_opening_example_has_a_hazard_that_the_naive_pass_runs_into() {
+    let count = include_str!("../../examples/count.ll");
+    let messages = |pipeline: &str, code: &str| -> Vec<Value> {
+        let found = preview(count, pipeline).into_iter().filter(|found| found["code"] == code);
+        found.map(|found| found["message"].clone()).collect()
+    };
+    assert_eq!(
+        messages("mem2reg,loop-rotate", "dbg-hazard"),
+        [
+            "without care, `i` would refer to a value that is not computed yet: the loop's header is \
+          copied to `%entry`, which runs before `%i.0` exists. Instead, its record was copied to \
+          `%entry`, where it names `0`, and then dropped, as an earlier record says the same. \
+          Preview `loop-rotate<naive>` to see the fault"
+        ]
+    );
+    assert_eq!(
+        messages("mem2reg,loop-rotate<naive>", "dbg-dominance"),
+        ["this record of `i` names `%inc`, which is not defined on every path to it"]
+    );
 }

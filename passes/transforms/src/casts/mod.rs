@@ -11,11 +11,13 @@
 
 mod pairs;
 
-use irlens_analysis::Cfg;
-use irlens_ir::{DataLayout, Flags, Function, InstructionId, Module};
+use std::cell::OnceCell;
+
+use irlens_analysis::{Cfg, Dominators};
+use irlens_ir::{DataLayout, Flags, Function, InstructionId, Module, Value};
 
 use self::pairs::{Folded, Pair};
-use crate::editor::Editor;
+use crate::editor::{Editor, Fault};
 
 pub(crate) fn may_apply(module: &Module, function: &Function) -> bool {
     let layout = module.data_layout();
@@ -27,24 +29,32 @@ pub(crate) fn run(editor: &mut Editor<'_>) {
     let cfg = Cfg::new(editor);
     let all = cfg.reverse_postorder().iter().flat_map(|&block| editor.instructions(block));
     let casts: Vec<InstructionId> = all.filter(|&id| editor[id].opcode.is_cast()).collect();
+    // Only a hazard asks, and a fold moves nothing, so the answers stay true.
+    let dominators: OnceCell<Dominators> = OnceCell::new();
+    let is_available = |function: &Function, value: Value, record: InstructionId| {
+        let dominators = dominators.get_or_init(|| Dominators::new(function, &cfg));
+        dominators.is_available_at(function, &cfg, value, record)
+    };
     let mut count = 0;
     for second in casts {
         while editor.block_of(second).is_some()
-            && let Some((first, folded)) = foldable(editor.layout.data, editor, second)
+            && let Some(found) = foldable(editor.layout.data, editor, second)
         {
-            fold(editor, first, second, folded);
+            fold(editor, second, found, &is_available);
             count += 1;
         }
     }
     editor.note_count("folded", count, "cast pair");
 }
 
-/// The cast that feeds the cast `second`, and what the two come to.
-fn foldable(
-    layout: &DataLayout,
-    function: &Function,
-    second: InstructionId,
-) -> Option<(InstructionId, Folded)> {
+/// The cast that feeds another, and what the two come to.
+struct Fold {
+    first: InstructionId,
+    pair: Pair,
+    folded: Folded,
+}
+
+fn foldable(layout: &DataLayout, function: &Function, second: InstructionId) -> Option<Fold> {
     let cast_operand =
         |id: InstructionId| function[id].values().next().filter(|_| function[id].opcode.is_cast());
     let first = cast_operand(second)?.instruction()?;
@@ -56,10 +66,15 @@ fn foldable(
         second: function[second].opcode,
         result: function[second].ty,
     };
-    Some((first, pair.fold(layout)?))
+    Some(Fold { first, folded: pair.fold(layout)?, pair })
 }
 
-fn fold(editor: &mut Editor<'_>, first: InstructionId, second: InstructionId, folded: Folded) {
+fn fold(
+    editor: &mut Editor<'_>,
+    second: InstructionId,
+    Fold { first, pair, folded }: Fold,
+    is_available: &dyn Fn(&Function, Value, InstructionId) -> bool,
+) {
     let source = editor[first].operand(0);
     match folded {
         Folded::Source => editor.replace(second, source),
@@ -68,15 +83,22 @@ fn fold(editor: &mut Editor<'_>, first: InstructionId, second: InstructionId, fo
             cast.operands[0].set(source);
         }),
     }
-    if !editor.is_used(first) {
-        editor.erase_because(first, &|function| {
-            let (first, second) = (function.display(first.into()), function.display(second.into()));
-            match folded {
-                Folded::Source => format!("`{first}` is erased, since `{second}` only undid it"),
-                Folded::Cast(_) => {
-                    format!("`{first}` folds into `{second}`, which is defined too late to stand in for it")
-                }
-            }
-        });
+    if editor.is_used(first) {
+        return;
     }
+    let result = if folded == Folded::Source { source } else { second.into() };
+    let shows_middle = pair.result_shows_middle(editor.layout.data);
+    for record in editor.debug_users(first) {
+        let why = |function: &Function| {
+            let (fault, flaw) = match (is_available(function, result, record), shows_middle) {
+                (false, _) => (Fault::Undominated, "comes too late for this record"),
+                (true, false) => (Fault::WrongValue, "does not have the same bits"),
+                (true, true) => return None,
+            };
+            let (first, result) = (function.display(first.into()), function.display(result));
+            fault.because(format_args!("`{first}` is folded into `{result}`, which {flaw}"))
+        };
+        editor.fold_record(record, first.into(), result, &why);
+    }
+    editor.erase(first);
 }

@@ -76,6 +76,19 @@ impl Pair {
         };
         Some(Folded::Cast(opcode))
     }
+
+    /// Whether a debugger could read the middle value off the result, by cutting or extending it.
+    pub fn result_shows_middle(&self, layout: &DataLayout) -> bool {
+        let Pair { source, middle, second, result, .. } = *self;
+        let is_float = |ty: Type| matches!(ty.scalar(), Type::Float(_));
+        let (Some(through), Some(to)) = (bits(layout, middle), bits(layout, result)) else {
+            return true;
+        };
+        let from = bits(layout, source).filter(|_| !is_float(source)).unwrap_or(through);
+        let keeps_bits =
+            if middle == middle.scalar() { to >= from.min(through) } else { to == through };
+        second == BitCast || (keeps_bits && !is_float(middle) && !is_float(result))
+    }
 }
 
 /// Whether a bitcast changes nothing, or only what a typed pointer points to.

@@ -2,11 +2,12 @@
 
 use std::fmt::{self, Display};
 
+use irlens_analysis::Redundancy;
 use irlens_ir::{
     BlockId, Expression, Function, InstructionId, Operand, Record, RecordKind, Type, Value, dwarf,
 };
 
-use super::{Editor, Position};
+use super::{Editor, Fault, HARMLESS, Position, Risk, Why};
 use crate::salvage::{self, Formula, Salvager};
 
 /// The care that a pass leaves out under `<naive>`.
@@ -14,16 +15,17 @@ use crate::salvage::{self, Formula, Salvager};
 pub enum Naive {
     /// A declare's expression is copied to the stored value without being read.
     CopyExpression,
-    /// Every record of a sunk instruction is cloned, newest first.
+    /// Every record of a sunk instruction is cloned, newest first. Where that can undo no
+    /// assignment, the mistake is the other one: the original goes on naming the instruction.
     CloneAll,
+    /// The records of a folded value are given the result of the fold.
+    UseResult,
     /// A record whose value goes is ended.
     NoSalvage,
-    /// A record keeps naming a value that no longer reaches it.
+    /// A record, and a copy of one, keeps naming a value that does not reach it. A copy that looks
+    /// like an earlier record is dropped.
     LeaveInPlace,
 }
-
-/// Says what would go wrong if a record were left alone. It is called only for a preview.
-pub type Why<'a> = &'a dyn Fn(&Function) -> String;
 
 /// A record is salvaged at most this often, which keeps a long chain of dead values linear.
 const MOST_SALVAGES: u8 = 32;
@@ -38,10 +40,12 @@ impl Editor<'_> {
         Salvager { module: self.module, layout: &self.layout, function: &self.function }
     }
 
-    /// Says in the preview what became of a record. With `hazard`, that is a `dbg-hazard` too.
-    pub fn explain(&self, record: InstructionId, hazard: Option<Why<'_>>, fate: impl Display) {
+    /// Says in the preview what became of a record. If `why` finds a risk, which only a careful
+    /// pass averts, that is a `dbg-hazard` too.
+    pub fn explain(&self, record: InstructionId, why: Why<'_>, fate: impl Display) {
         if let Some(journal) = &self.journal {
-            journal.borrow_mut().add(record, hazard.map(|why| why(self)), fate.to_string());
+            let risk = self.naive.is_none().then(|| why(self)).flatten();
+            journal.borrow_mut().add(record, risk, fate.to_string());
         }
     }
 
@@ -80,11 +84,48 @@ impl Editor<'_> {
         self.remove(id);
     }
 
+    /// Erases a record that the pass has made redundant, and adds that to what became of it.
+    pub fn drop_redundant_record(&mut self, id: InstructionId, redundancy: Redundancy) {
+        if let Some(journal) = &self.journal {
+            let mut journal = journal.borrow_mut();
+            let reason = match redundancy {
+                Redundancy::Repeats(_) => "an earlier record says the same",
+                Redundancy::OverwrittenBy(_) => {
+                    journal.withdraw_loss(id);
+                    "a later record replaces it at once"
+                }
+            };
+            journal.continue_with(id, &format!("dropped, as {reason}"));
+        }
+        self.erase_record(id);
+    }
+
     /// Settles every record of `id`, which is about to go or to take another value.
-    pub fn release_records(&mut self, id: InstructionId, why: Why<'_>) {
+    ///
+    /// LLVM ends a record whose value goes, which breaks nothing. So this is a hazard only in a
+    /// pass whose care lies in keeping such variables.
+    pub fn release_records(&mut self, id: InstructionId) {
+        let loss = |function: &Function| {
+            Fault::Lost.because(format_args!("`{}` is erased", function.display(id.into())))
+        };
+        let why: Why<'_> = if self.pitfall == Some(Naive::NoSalvage) { &loss } else { HARMLESS };
         for record in self.debug_users(id) {
             self.salvage_record(record, id.into(), why);
         }
+    }
+
+    /// Settles a record of `old`, which has been folded into `result` and is about to go.
+    pub fn fold_record(&mut self, id: InstructionId, old: Value, result: Value, why: Why<'_>) {
+        match self.naive {
+            Some(Naive::UseResult) => self.rename_record(id, old, result, why),
+            _ => self.salvage_record(id, old, why),
+        }
+    }
+
+    /// Like `repoint_record`, and says so in the preview.
+    pub fn rename_record(&mut self, id: InstructionId, old: Value, new: Value, why: Why<'_>) {
+        self.repoint_record(id, old, new);
+        self.explain(id, why, format_args!("changed to name `{}`", self.display(new)));
     }
 
     /// Makes a record do without `lost` and without all that has been erased: it is computed from
@@ -99,15 +140,17 @@ impl Editor<'_> {
             let may_salvage =
                 self.naive != Some(Naive::NoSalvage) && self.salvages[id] < MOST_SALVAGES;
             match may_salvage.then(|| self.salvager().salvage(self.record(id), value)).flatten() {
-                Some(salvaged) => {
-                    self.salvages[id] += 1;
-                    self.set_record(id, salvaged);
-                    let fate = format_args!("salvaged from {}", self.locations(id));
-                    self.explain(id, Some(why), fate);
-                }
+                Some(salvaged) => self.accept_salvage(id, salvaged, why),
                 None => self.give_up(id, value, why),
             }
         }
+    }
+
+    fn accept_salvage(&mut self, id: InstructionId, salvaged: Record, why: Why<'_>) {
+        self.salvages[id] += 1;
+        self.set_record(id, salvaged);
+        let values = self.locations(id);
+        self.explain(id, why, format_args!("salvaged to compute the value from {values}"));
     }
 
     fn give_up(&mut self, id: InstructionId, lost: Value, why: Why<'_>) {
@@ -115,9 +158,12 @@ impl Editor<'_> {
         self.change_record(id, |function| salvage::end_uses(function, id, lost));
         let lost = self.display(lost);
         match (is_value, self.naive) {
-            (false, _) => self.explain(id, Some(why), "keeps its value, but no place in memory"),
-            (_, Some(Naive::NoSalvage)) => self.explain(id, Some(why), "ended without a salvage"),
-            _ => self.explain(id, Some(why), format_args!("ended, `{lost}` cannot be recomputed")),
+            (false, _) => self.explain(id, why, "left with its value, but no place in memory"),
+            (_, Some(Naive::NoSalvage)) => self.explain(id, why, "ended without a salvage"),
+            _ => self.explain(id, why, format_args!("ended, as `{lost}` cannot be recomputed")),
+        }
+        if let Some(journal) = &self.journal {
+            journal.borrow_mut().withdraw_loss(id);
         }
     }
 
@@ -135,7 +181,8 @@ impl Editor<'_> {
             return false;
         };
         self.set_record(id, rebuilt);
-        self.explain(id, Some(why), format_args!("rebuilt from {}", self.locations(id)));
+        let values = self.locations(id);
+        self.explain(id, why, format_args!("rebuilt to compute the value from {values}"));
         true
     }
 
@@ -150,20 +197,13 @@ impl Editor<'_> {
     ) {
         match reaching {
             _ if self.naive == Some(Naive::LeaveInPlace) => {
-                self.explain(id, Some(why), "left as it is");
+                self.explain(id, why, "left as it is");
             }
-            Some(new) => {
-                self.repoint_record(id, old, new);
-                self.explain(id, Some(why), format_args!("now names `{}`", self.display(new)));
-            }
+            Some(new) => self.rename_record(id, old, new, why),
             None => {
                 self.change_record(id, |function| salvage::end_uses(function, id, old));
                 let block = self.display(self.home(id).into());
-                self.explain(
-                    id,
-                    Some(why),
-                    format_args!("ended, no single value reaches `{block}`"),
-                );
+                self.explain(id, why, format_args!("ended, as no single value reaches `{block}`"));
             }
         }
     }
@@ -173,13 +213,39 @@ impl Editor<'_> {
     pub fn strand_record(&mut self, id: InstructionId, old: Value, why: Why<'_>) {
         let may_salvage = self.naive.is_none() && self.salvages[id] < MOST_SALVAGES;
         match may_salvage.then(|| self.salvager().salvage(self.record(id), old)).flatten() {
-            Some(salvaged) => {
-                self.salvages[id] += 1;
-                self.set_record(id, salvaged);
-                self.explain(id, Some(why), format_args!("salvaged from {}", self.locations(id)));
-            }
+            Some(salvaged) => self.accept_salvage(id, salvaged, why),
             None => self.redirect_record(id, old, None, why),
         }
+    }
+
+    /// Copies a record to the end of `block`, where `map` gives what stands for each value.
+    pub fn copy_record(
+        &mut self,
+        id: InstructionId,
+        block: BlockId,
+        map: impl Fn(Value) -> Value,
+        why: Why<'_>,
+    ) -> InstructionId {
+        let is_blind = self.naive == Some(Naive::LeaveInPlace);
+        let map = |value: Value| if is_blind { value } else { map(value) };
+        let copy = self.insert_copy(id, "", Position::End(block), map);
+        self.explain_copy(copy, why);
+        copy
+    }
+
+    /// Settles a copy that looks like an earlier record of its block, but is not redundant.
+    pub fn keep_look_alike(&mut self, copy: InstructionId, why: Why<'_>) {
+        if self.naive == Some(Naive::LeaveInPlace) {
+            self.explain(copy, why, "not copied, as it looks like an earlier record");
+            self.erase_record(copy);
+        } else {
+            self.explain_copy(copy, why);
+        }
+    }
+
+    fn explain_copy(&self, copy: InstructionId, why: Why<'_>) {
+        let (block, values) = (self.display(self.home(copy).into()), self.locations(copy));
+        self.explain(copy, why, format_args!("copied to `{block}`, where it names {values}"));
     }
 
     /// Moves `id` down to `position`. `stranded` are its records that it then no longer dominates,
@@ -206,8 +272,12 @@ impl Editor<'_> {
                 let clone = self.insert_copy(record, "", Position::After(anchor), |value| value);
                 anchor = if is_naive { id } else { clone };
             }
-            let why = |function: &Function| sinking_hazard(function, id, target, standing);
-            self.salvage_record(record, id.into(), &why);
+            let why = |function: &Function| sinking_risk(function, id, target, standing);
+            if is_naive && standing != Stranded::Overtaken {
+                self.explain(record, &why, "left as it is");
+            } else {
+                self.salvage_record(record, id.into(), &why);
+            }
             if let Some(journal) = self.journal.as_ref().filter(|_| is_cloned) {
                 let more = format!(", and cloned into `{}`", self.display(target.into()));
                 journal.borrow_mut().extend(record, &more);
@@ -217,22 +287,24 @@ impl Editor<'_> {
 
     /// Whether the variable of `declare` can be described by the values of type `stored` that go
     /// into its slot, or else why not.
-    pub fn check_promotion(&self, declare: &Record, stored: Type) -> Result<(), &'static str> {
+    pub fn check_promotion(&self, declare: &Record, stored: Type) -> Result<(), Misfit> {
         let (size, wanted) = (self.layout.size(stored), self.salvager().variable_bits(declare));
         let bits = size.map(|bytes| bytes * 8).zip(wanted);
         let covers = bits.is_none_or(|(stored, wanted)| stored >= wanted);
         match declare.expression.without_fragment() {
-            _ if self.naive == Some(Naive::CopyExpression) && covers => Ok(()),
-            [dwarf::OP_DEREF] if self.naive.is_none() => Ok(()),
-            [dwarf::OP_DEREF, _, ..] if self.naive.is_none() => {
-                Err("the operations after its `DW_OP_deref` apply to an address, not to a value")
+            // Each `DW_OP_deref` but one reads a pointer, for a declare and for a value alike.
+            all @ [_, ..]
+                if self.naive.is_none() && all.iter().all(|&it| it == dwarf::OP_DEREF) =>
+            {
+                Ok(())
             }
-            _ if !covers => Err("a store to its slot does not cover it"),
+            _ if !covers => Err(Misfit::Size),
+            _ if self.naive == Some(Naive::CopyExpression) => Ok(()),
             [] if self.layout.data.big_endian && bits.is_some_and(|bits| bits.0 > bits.1) => {
-                Err("it is the high part of what its slot holds")
+                Err(Misfit::HighPart)
             }
             [] => Ok(()),
-            _ => Err("its expression applies to the address of its slot, not to a value"),
+            _ => Err(Misfit::Expression),
         }
     }
 
@@ -276,6 +348,17 @@ impl Editor<'_> {
     }
 }
 
+/// Why the values stored to a slot are not those of a variable that is declared in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Misfit {
+    /// They are smaller than the variable, which even a naive pass sees.
+    Size,
+    /// The target is big-endian, and they are larger.
+    HighPart,
+    /// The declare computes on an address.
+    Expression,
+}
+
 /// How a record stands to the place that its value sinks to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stranded {
@@ -287,16 +370,19 @@ pub enum Stranded {
     Aside,
 }
 
-fn sinking_hazard(
+fn sinking_risk(
     function: &Function,
     id: InstructionId,
     target: BlockId,
     standing: Stranded,
-) -> String {
+) -> Option<Risk> {
     let (value, target) = (function.display(id.into()), function.display(target.into()));
-    let order = match standing {
-        Stranded::Overtaken => ", and a clone there could undo a later assignment",
-        _ => "",
-    };
-    format!("`{value}` sinks to `{target}` and no longer dominates this record{order}")
+    match standing {
+        Stranded::Overtaken => Fault::Stale.because(format_args!(
+            "`{value}` moves down to `{target}`, and a record that went along could undo a later \
+             assignment"
+        )),
+        _ => Fault::Undominated
+            .because(format_args!("`{value}` moves down to `{target}`, and this record stays")),
+    }
 }

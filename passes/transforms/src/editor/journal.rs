@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 
 use irlens_ir::{FieldName, Function, InstructionId, Module, Span, excerpt};
 
+use super::{Fault, Risk};
 use crate::Hazard;
 
 #[derive(Default)]
@@ -13,10 +14,11 @@ pub(crate) struct Journal {
     records: BTreeMap<InstructionId, Entry>,
 }
 
-/// A record that is touched again and again keeps its first hazard and its last fate.
+/// A record that is touched again and again keeps its first risk and its last fate.
 #[derive(Default)]
 struct Entry {
-    hazard: Option<String>,
+    risk: Option<Risk>,
+    /// Completes "its record was".
     fate: String,
     /// What was done besides, whatever becomes of the record itself.
     besides: String,
@@ -28,10 +30,21 @@ pub(crate) fn counted(count: usize, noun: &str) -> impl Display {
 }
 
 impl Journal {
-    pub(super) fn add(&mut self, record: InstructionId, hazard: Option<String>, fate: String) {
+    pub(super) fn add(&mut self, record: InstructionId, risk: Option<Risk>, fate: String) {
         let entry = self.records.entry(record).or_default();
-        entry.hazard = entry.hazard.take().or(hazard);
+        entry.risk = entry.risk.take().or(risk);
         entry.fate = fate;
+    }
+
+    /// Adds a fate that does not undo the one so far.
+    pub(super) fn continue_with(&mut self, record: InstructionId, next: &str) {
+        let fate = &mut self.records.entry(record).or_default().fate;
+        fate.extend([if fate.is_empty() { "" } else { ", and then " }, next]);
+    }
+
+    /// The record gives no value in the end, so the pass has averted no loss.
+    pub(super) fn withdraw_loss(&mut self, record: InstructionId) {
+        self.records.entry(record).or_default().risk.take_if(|risk| risk.fault == Fault::Lost);
     }
 
     pub(super) fn extend(&mut self, record: InstructionId, more: &str) {
@@ -47,15 +60,15 @@ impl Journal {
         locate: impl Fn(Span) -> Span,
     ) -> (Vec<String>, Vec<Hazard>) {
         let (mut notes, mut hazards) = (self.notes, Vec::new());
-        for (id, Entry { hazard, fate, besides }) in self.records {
+        for (id, Entry { risk, fate, besides }) in self.records {
             let fate = fate + &besides;
             let variable = function[id].record().map(|record| &record.variable);
             let node = variable.and_then(|variable| module.node(variable));
             let name = node.and_then(|node| node.get(FieldName::Name).as_str());
             let variable = excerpt(name.unwrap_or("<unnamed>"));
             notes.push(format!("`{variable}`: {fate}"));
-            if let Some(hazard) = hazard {
-                let message = format!("`{variable}`: {hazard}; {fate}");
+            if let Some(risk) = risk {
+                let message = risk.message(&variable, &fate, pass);
                 hazards.push(Hazard { pass, span: locate(function[id].span), variable, message });
             }
         }

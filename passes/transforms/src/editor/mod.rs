@@ -2,10 +2,12 @@
 //!
 //! An [`Editor`] reads like the [`Function`] in it. It keeps the real uses of each value apart from
 //! its debug uses, and whatever removes, moves or replaces a value also settles the records that
-//! name it. This file changes code; `fate` decides about records, and `journal` explains them.
+//! name it. This file changes code; `fate` decides about records, `risk` says what they were
+//! spared, and `journal` explains both.
 
 mod fate;
 mod journal;
+mod risk;
 mod uses;
 
 use std::cell::RefCell;
@@ -19,11 +21,13 @@ use irlens_ir::{
 };
 use smallvec::SmallVec;
 
-pub use self::fate::{Naive, Stranded, Why};
+pub use self::fate::{Misfit, Naive, Stranded};
 pub(crate) use self::journal::{Journal, counted};
+pub use self::risk::{Fault, HARMLESS, Risk, Why};
 pub use self::uses::Use;
 use self::uses::UseLists;
 use crate::effects;
+use crate::pipeline::Step;
 
 /// Where an instruction or a record goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +49,8 @@ pub struct Editor<'a> {
     /// A block is used by the terminators that go to it, not by the phis that name it.
     uses: UseLists,
     debug_uses: UseLists,
+    /// What the pass does under `<naive>`, and the same again if it is now run that way.
+    pitfall: Option<Naive>,
     naive: Option<Naive>,
     /// How often each record has been salvaged.
     salvages: SecondaryMap<InstructionId, u8>,
@@ -73,6 +79,7 @@ impl<'a> Editor<'a> {
             function,
             uses: UseLists::new(count, arguments),
             debug_uses: UseLists::new(count, arguments),
+            pitfall: None,
             naive: None,
             salvages: SecondaryMap::new(),
             journal: explain.then(RefCell::default),
@@ -82,8 +89,8 @@ impl<'a> Editor<'a> {
         editor
     }
 
-    pub(crate) fn start_pass(&mut self, naive: Option<Naive>) {
-        self.naive = naive;
+    pub(crate) fn start_pass(&mut self, step: Step) {
+        (self.pitfall, self.naive) = (step.pass.naive, step.naive);
     }
 
     /// What the pass has to say.
@@ -319,23 +326,15 @@ impl Editor<'_> {
 
     /// Erases an instruction that has no real use, and salvages or ends its records.
     pub fn erase(&mut self, id: InstructionId) {
-        self.erase_because(id, &|function| format!("`{}` is erased", function.display(id.into())));
-    }
-
-    /// Like `erase`, with the pass's own words for the hazard.
-    pub fn erase_because(&mut self, id: InstructionId, why: Why<'_>) {
         debug_assert!(self.uses(id).all(|at| at.user == id));
-        self.release_records(id, why);
+        self.release_records(id);
         self.remove(id);
     }
 
     /// Erases instructions that only each other use, such as a dead counter.
     pub fn erase_all(&mut self, ids: &[InstructionId]) {
         ids.iter().for_each(|&id| self.remove(id));
-        for &id in ids {
-            let why = |function: &Function| format!("`{}` is erased", function.display(id.into()));
-            self.release_records(id, &why);
-        }
+        ids.iter().for_each(|&id| self.release_records(id));
     }
 
     /// Erases each of `candidates` that is unused and has no effect, last first, and then what

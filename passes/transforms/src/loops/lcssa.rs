@@ -17,7 +17,7 @@ use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::Shape;
-use crate::editor::{Editor, Use};
+use crate::editor::{Editor, HARMLESS, Use};
 use crate::effects::intrinsic;
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
@@ -47,8 +47,7 @@ pub fn run(editor: &mut Editor<'_>) {
         }
         for record in editor.debug_users(id) {
             if let Some(phi) = closure.phi_for(id, editor.home(id), editor.home(record)) {
-                editor.repoint_record(record, id.into(), phi);
-                editor.explain(record, None, format_args!("now names `{}`", editor.display(phi)));
+                editor.rename_record(record, id.into(), phi, HARMLESS);
             }
         }
         // A gate may lie in another loop, which its phi has to leave in turn.

@@ -50,15 +50,10 @@ fn drop_redundant(editor: &mut Editor<'_>, touched: &FxHashSet<InstructionId>) {
     if touched.is_empty() {
         return;
     }
-    for (id, OverwrittenBy(other) | Repeats(other)) in redundant_records(editor.module, editor) {
+    for (id, redundancy) in redundant_records(editor.module, editor) {
+        let (OverwrittenBy(other) | Repeats(other)) = redundancy;
         if touched.contains(&id) || touched.contains(&other) {
-            let block = editor.display(editor.home(id).into()).to_string();
-            editor.explain(
-                id,
-                None,
-                format_args!("redundant in `{block}` with {}, and dropped", editor.locations(id)),
-            );
-            editor.erase_record(id);
+            editor.drop_redundant_record(id, redundancy);
         }
     }
 }

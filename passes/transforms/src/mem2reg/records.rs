@@ -4,7 +4,7 @@ use irlens_ir::{BlockId, Function, InstructionId, Metadata, Record, RecordKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slot::Slot;
-use crate::editor::{Editor, Position, Why, counted};
+use crate::editor::{Editor, Fault, HARMLESS, Misfit, Position, counted};
 
 #[derive(Default)]
 pub(super) struct Converter {
@@ -41,12 +41,8 @@ impl Converter {
             let value = verdict.is_ok().then(|| editor[store].operand(0));
             editor.insert_value_record(declare, value, Position::Before(store));
         }
-        if let Err(reason) = verdict {
-            let why = |function: &Function| {
-                let slot = function.display(slot.alloca.into());
-                format!("the values stored to `{slot}` are not this variable's")
-            };
-            return editor.explain(declare, Some(&why), format_args!("ended, {reason}"));
+        if let Err(misfit) = verdict {
+            return explain_misfit(editor, slot, declare, misfit);
         }
         for &phi in &slot.phis {
             let block = editor.home(phi);
@@ -55,13 +51,6 @@ impl Converter {
                 editor.insert_value_record(declare, Some(phi.into()), Position::After(head));
             }
         }
-        let why: Why<'_> = &|function| {
-            let join = function.block_of(slot.phis[0]).unwrap_or(function.entry());
-            format!(
-                "no stored value dominates `{}`, where they meet",
-                function.display(join.into())
-            )
-        };
         let fate = std::fmt::from_fn(|out| match (slot.stores.len(), slot.phis.len()) {
             (0, _) => out.write_str("never assigned, so its declare is dropped"),
             (stores, 0) => write!(out, "given a value record at {}", counted(stores, "store")),
@@ -70,8 +59,22 @@ impl Converter {
                 write!(out, "given a value record at {stores} and {phis}")
             }
         });
-        editor.explain(declare, (!slot.phis.is_empty()).then_some(why), fate);
+        editor.explain(declare, HARMLESS, fate);
     }
+}
+
+fn explain_misfit(editor: &Editor<'_>, slot: &Slot, declare: InstructionId, misfit: Misfit) {
+    let reason = match misfit {
+        Misfit::Size => "a store to the slot does not cover the variable",
+        Misfit::HighPart => "the variable is only the high part of what the slot holds",
+        Misfit::Expression => "its expression computes on an address, not on a value",
+    };
+    let why = |function: &Function| {
+        let slot = function.display(slot.alloca.into());
+        let cause = format_args!("`{slot}` goes, and what was stored there is not the variable");
+        Fault::WrongValue.because(cause).filter(|_| misfit != Misfit::Size)
+    };
+    editor.explain(declare, &why, format_args!("ended, as {reason}"));
 }
 
 /// An assign carries its value, so it becomes a value record where it stands. The slot may lag
@@ -113,7 +116,7 @@ fn convert_assigns(editor: &mut Editor<'_>, slot: &Slot, assigns: &[InstructionI
             _ => None,
         };
         editor.demote_assign(id, value);
-        editor.explain(id, None, "its assigns become value records");
+        editor.explain(id, HARMLESS, "its assigns become value records");
     }
 }
 

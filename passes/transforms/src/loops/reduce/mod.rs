@@ -31,7 +31,7 @@ use rustc_hash::FxHashSet;
 use self::expand::{Emitted, Induction};
 use super::simplify::simplify_headers;
 use super::{Shape, drop_redundant};
-use crate::editor::{Editor, Position};
+use crate::editor::{Editor, HARMLESS, Position};
 
 /// So many of a loop's counters are searched for one that fits.
 const MOST_COUNTERS: usize = 8;
@@ -255,7 +255,9 @@ impl Reducer<'_, '_> {
         let ty = self.editor[id].ty;
         match (self.editor[phi].ty == ty, self.as_number(distance) == Some(0)) {
             (true, true) => {
-                records::announce_replacement(self.editor, id, phi);
+                for record in self.editor.debug_users(id) {
+                    self.editor.rename_record(record, id.into(), phi.into(), HARMLESS);
+                }
                 self.editor.replace(id, phi.into());
             }
             (true, false) => {

@@ -5,7 +5,7 @@ use irlens_ir::dwarf::{OP_DIV, OP_MINUS, OP_MUL, OP_PLUS, OP_SHR};
 use irlens_ir::{Function, InstructionId, Value};
 
 use super::{MOST_COUNTERS, Reducer};
-use crate::editor::Editor;
+use crate::editor::Fault;
 use crate::loops::incoming_from;
 use crate::salvage::Formula;
 
@@ -18,17 +18,6 @@ struct Counter {
     form: Polynomial,
     step: Polynomial,
     counts_down: bool,
-}
-
-pub(super) fn announce_replacement(editor: &Editor<'_>, old: InstructionId, new: InstructionId) {
-    let why = |function: &Function| format!("`{}` is erased", function.display(old.into()));
-    for record in editor.debug_users(old) {
-        editor.explain(
-            record,
-            Some(&why),
-            format_args!("now names `{}`", editor.display(new.into())),
-        );
-    }
 }
 
 impl Reducer<'_, '_> {
@@ -72,8 +61,10 @@ impl Reducer<'_, '_> {
         else {
             return;
         };
-        let why =
-            |function: &Function| format!("counter `{}` is removed", function.display(phi.into()));
+        let why = |function: &Function| {
+            let counter = function.display(phi.into());
+            Fault::Lost.because(format_args!("the counter `{counter}` is removed"))
+        };
         for record in records {
             if self.editor.rebuild_record(record, phi.into(), &formula, &why) {
                 self.rebuilt.insert(record);

@@ -98,7 +98,7 @@ impl Rotation {
             current.insert(id.into(), phi.into());
         }
         let is_guarded = entrance != self.preheader;
-        self.repair_records(editor, shape, closure, &current, is_guarded);
+        self.repair_records(editor, shape, closure, copies, &current, is_guarded);
         copies.restate(editor, self, shape, closure, &current, is_guarded);
         editor.note(format_args!(
             "loop `{}` is rotated: it now starts at `{}` and tests in `{}`",

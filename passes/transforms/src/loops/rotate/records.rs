@@ -1,13 +1,13 @@
 //! The records of a rotated loop: those in its header, and those that name the header's values.
 
 use irlens_ir::{
-    BlockId, Fragment, Function, InstructionId, RecordKind, Value, VariableId, excerpt,
+    BlockId, Fragment, Function, InstructionId, Opcode, RecordKind, Value, VariableId, excerpt,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plan::Rotation;
 use super::{Versions, version};
-use crate::editor::{Editor, Position, Why};
+use crate::editor::{Editor, Fault, HARMLESS, Position};
 use crate::loops::lcssa::Closure;
 use crate::loops::{Shape, drop_redundant};
 
@@ -42,22 +42,20 @@ impl Copies {
         if !editor.record(id).assigns() {
             return;
         }
-        let copy = editor.insert_copy(id, "", Position::End(preheader), |it| version(first, it));
+        let why = |function: &Function| {
+            let mut values = function[id].record()?.operands().map(|operand| operand.value);
+            let named = function.display(values.find(|value| first.contains_key(value))?);
+            let preheader = function.display(preheader.into());
+            Fault::Undominated.because(format_args!(
+                "the loop's header is copied to `{preheader}`, which runs before `{named}` exists"
+            ))
+        };
+        let copy = editor.copy_record(id, preheader, |it| version(first, it), &why);
         self.placed.extend([id, copy]);
         let operands = |id| editor.record(id).operands().map(|operand| operand.value);
-        let named = operands(id).find(|value| first.contains_key(value));
-        let hazard = named.map(|named| {
-            move |function: &Function| {
-                let (named, preheader) =
-                    (function.display(named), function.display(preheader.into()));
-                format!("`{named}` does not dominate the copy of this record in `{preheader}`")
-            }
-        });
-        let (block, values) = (editor.display(preheader.into()), editor.locations(copy));
-        let fate = format_args!("copied to `{block}` with {values}");
-        editor.explain(copy, hazard.as_ref().map(|why| why as Why<'_>), fate);
         let is_alike = |&other: &InstructionId| {
-            operands(other).eq(operands(copy))
+            [other, copy].iter().all(|&id| editor.record(id).kind == RecordKind::Value)
+                && operands(other).eq(operands(copy))
                 && editor.record(other).expression == editor.record(copy).expression
                 && editor.module.variable_id(&editor[other])
                     == editor.module.variable_id(&editor[copy])
@@ -96,7 +94,11 @@ impl Copies {
                     let position = Position::AfterPhis(block);
                     let copy = editor.insert_copy(id, "", position, |it| version(versions, it));
                     let (block, values) = (editor.display(block.into()), editor.locations(copy));
-                    editor.explain(copy, None, format_args!("restated in `{block}` with {values}"));
+                    editor.explain(
+                        copy,
+                        HARMLESS,
+                        format_args!("restated in `{block}` with {values}"),
+                    );
                     self.placed.insert(copy);
                 } else if is_guarded || block == body {
                     let variable = editor.module.variable(&editor.record(id).variable);
@@ -115,16 +117,12 @@ impl Copies {
             let Some(block) = editor.block_of(id) else { continue };
             let why = |function: &Function| {
                 let block = function.display(block.into());
-                format!(
-                    "its copy repeats a record of `{block}`, but another assignment comes between"
-                )
+                Fault::Stale.because(format_args!(
+                    "a copy of this record in `{block}` looks like a repeat that can be dropped, \
+                     but another assignment comes between"
+                ))
             };
-            let fate = format!(
-                "copied to `{}` with {}",
-                editor.display(block.into()),
-                editor.locations(id)
-            );
-            editor.explain(id, Some(&why), fate);
+            editor.keep_look_alike(id, &why);
         }
     }
 }
@@ -151,6 +149,7 @@ impl Rotation {
         editor: &mut Editor<'_>,
         shape: &Shape,
         closure: &Closure<'_>,
+        copies: &Copies,
         current: &Versions,
         is_guarded: bool,
     ) {
@@ -160,7 +159,9 @@ impl Rotation {
         for id in entries.collect::<Vec<InstructionId>>() {
             for record in editor.debug_users(id) {
                 let block = editor.home(record);
+                let is_settled_copy = block == self.preheader && copies.placed.contains(&record);
                 let is_safe = block == self.header
+                    || is_settled_copy
                     || !cfg.is_reachable(block)
                     || (keeps_exit && dominators.dominates(self.exit, block));
                 if is_safe {
@@ -171,9 +172,13 @@ impl Rotation {
                 let reaching = closure.phi_for(id, self.header, block).or(in_body.copied());
                 let why = |function: &Function| {
                     let value = function.display(id.into());
-                    format!(
-                        "`{value}` moves to the end of its loop and no longer dominates this record"
-                    )
+                    match function[id].opcode {
+                        Opcode::Phi => Fault::NextIteration.because(format_args!(
+                            "the loop's header moves to its end, where `{value}` has moved on"
+                        )),
+                        _ => Fault::Undominated
+                            .because(format_args!("`{value}` moves to the end of its loop")),
+                    }
                 };
                 match reaching {
                     Some(_) => editor.redirect_record(record, id.into(), reaching, &why),

@@ -1,15 +1,17 @@
 // The pipeline view: the passes that changed a function, with what each one broke.
 
 import * as vscode from "vscode";
-import { Diff } from "./diff";
-import { count, coverageOf, isWarning, reasonOf, sentence, verdictOf, withoutLinks, withProgress } from "./messages";
-import type { BlameResult, Finding, PreviewParams, Step } from "./protocol";
-import type { Server } from "./server";
-import { showText, type Subject, type Views } from "./views";
+import { Diff, lostIn } from "./diff";
+import { Live } from "./live";
+import { count, coverageOf, isWarning, sentence, verdictOf, withoutLinks } from "./messages";
+import type { BlameResult, Finding, PreviewParams, Step, StepName } from "./protocol";
+import type { Sources } from "./sources";
+import { needsRefresh, noticeOf } from "./state";
+import type { Subject, Views } from "./views";
 
 interface Node {
   step: Step;
-  index: number;
+  name: StepName;
   finding?: Finding;
 }
 
@@ -17,6 +19,7 @@ const icons = {
   fine: new vscode.ThemeIcon("diff"),
   warning: new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground")),
   unknown: new vscode.ThemeIcon("question"),
+  stale: new vscode.ThemeIcon("history", new vscode.ThemeColor("disabledForeground")),
 };
 
 export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
@@ -24,18 +27,19 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView("irlens.pipeline", { treeDataProvider: this });
   private readonly subscriptions: vscode.Disposable;
-  private shown: { params: PreviewParams; result: BlameResult } | undefined;
-  private asked: PreviewParams | undefined;
-  private running: vscode.CancellationTokenSource | undefined;
+  private live: Live<PreviewParams, BlameResult> | undefined;
+  /** What the rows show. */
+  private drawn: { result?: BlameResult; isStale?: boolean } = {};
+  /** The diffs that are open, by the name of their step. */
+  private readonly diffs = new Map<string, Diff>();
 
   constructor(
-    private readonly server: Server,
+    private readonly sources: Sources,
     private readonly views: Views,
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.tree,
       vscode.commands.registerCommand("irlens.showStep", (node: Node) => this.showStep(node)),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => document.uri.toString() === this.shown?.params.textDocument.uri && this.describe()),
       vscode.window.registerFileDecorationProvider({
         provideFileDecoration: ({ scheme, query }) =>
           scheme === "irlens-warnings"
@@ -45,42 +49,30 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     );
   }
 
-  async run(params: PreviewParams): Promise<void> {
-    this.running?.cancel();
-    const running = (this.running = new vscode.CancellationTokenSource());
-    // A run that fails must not leave another function's result standing for its own.
-    this.shown = undefined;
-    this.tree.badge = undefined;
-    this.tree.message = withoutLinks(`No result for ${params.pipeline}.`);
-    this.changed.fire(undefined);
-    this.asked = params;
-    await withProgress(`Auditing every pass of ${params.pipeline}`, async (token) => {
-      token.onCancellationRequested(() => running.cancel());
-      const first = await this.server.request("irlens/blame", { ...params, nameVariables: true, quick: true }, running.token);
-      const named = { ...params, nameVariables: true, position: undefined, function: first.function };
-      this.show(named, first);
-      await vscode.commands.executeCommand("setContext", "irlens.hasBlame", true);
-      await vscode.commands.executeCommand("irlens.pipeline.focus");
-      if (first.provisional) {
-        try {
-          this.show(named, await this.server.request("irlens/blame", named, running.token));
-        } catch (error) {
-          this.describe(`The full run did not finish: ${reasonOf(error)}`);
-        }
-      }
-    });
+  /** Says whether there is a result. If not, the view says why. */
+  async run(params: PreviewParams): Promise<boolean> {
+    await this.sources.restore(params.textDocument.uri);
+    this.live?.dispose();
+    const live = (this.live = new Live<PreviewParams, BlameResult>(this.sources, { ...params, nameVariables: true }, {
+      activity: `Auditing every pass of ${params.pipeline}`,
+      follows: false,
+      ask: (asked, token) => this.sources.server.request("irlens/blame", asked, token),
+    }));
+    live.onChange(() => this.draw());
+    this.draw();
+    await Promise.all([...this.diffs.values()].map((diff) => diff.close()));
+    await vscode.commands.executeCommand("setContext", "irlens.hasBlame", true);
+    await Promise.all([vscode.commands.executeCommand("irlens.pipeline.focus"), live.run()]);
+    return live.result !== undefined;
   }
 
-  async runAgain(): Promise<void> {
-    const params = this.shown?.params ?? this.asked;
-    if (params) {
-      await this.run(params);
-    }
+  async refresh(): Promise<void> {
+    await this.live?.refresh();
   }
 
   getChildren(node?: Node): Node[] {
     if (!node) {
-      return this.shown?.result.steps.map((step, index) => ({ step, index })) ?? [];
+      return nodesOf(this.live?.result);
     }
     return node.finding ? [] : node.step.findings.map((finding) => ({ ...node, finding }));
   }
@@ -92,7 +84,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
       return Object.assign(new vscode.TreeItem(finding.variable ?? finding.code), {
         description: finding.variable === null ? finding.message : finding.code,
         tooltip: `${finding.code}: ${finding.message}`,
-        iconPath: isWarning(finding) ? icons.warning : new vscode.ThemeIcon("info"),
+        iconPath: this.drawn.isStale ? icons.stale : isWarning(finding) ? icons.warning : new vscode.ThemeIcon("info"),
         command,
       });
     }
@@ -101,68 +93,87 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const coverage = coverageOf(step);
     const { Expanded, Collapsed, None } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(step.pass), {
-      description: sentence(verdict.tone === "unknown" && "not checked", coverage),
+      description: sentence(verdict.tone === "unknown" && "not checked", lostIn(step.findings), coverage),
       tooltip: [`${step.pass}: ${verdict.text}`, coverage && `variable coverage ${coverage}`].filter(Boolean).join("\n"),
-      iconPath: icons[verdict.tone],
+      iconPath: icons[this.drawn.isStale ? "stale" : verdict.tone],
       // A tree item gets a badge only by way of a resource.
-      resourceUri: warnings > 0 ? vscode.Uri.from({ scheme: "irlens-warnings", path: "/", query: String(warnings) }) : undefined,
+      resourceUri: warnings > 0 && !this.drawn.isStale ? vscode.Uri.from({ scheme: "irlens-warnings", path: "/", query: String(warnings) }) : undefined,
       collapsibleState: warnings > 0 ? Expanded : step.findings.length > 0 ? Collapsed : None,
       command,
     });
   }
 
   dispose(): void {
-    this.running?.cancel();
+    this.live?.dispose();
     this.subscriptions.dispose();
   }
 
-  private show(params: PreviewParams, result: BlameResult): void {
-    this.shown = { params, result };
-    const warnings = result.steps.flatMap(({ findings }) => findings).filter(isWarning).length;
-    this.tree.badge = { value: warnings, tooltip: count(warnings, "warning") };
-    this.describe();
-    this.changed.fire(undefined);
-  }
-
-  private describe(trouble?: string): void {
-    if (!this.shown) {
+  private draw(): void {
+    if (!this.live) {
       return;
     }
-    const { params, result } = this.shown;
-    const source = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === params.textDocument.uri);
-    const times = result.steps.length === 0 ? "does not change" : `makes ${count(result.steps.length, "change")} to`;
+    const { params, result, state } = this.live;
+    const isStale = needsRefresh(state);
+    const notice = noticeOf(state);
+    const times = result?.steps.length ? `makes ${count(result.steps.length, "change")} to` : "does not change";
     const sentences = [
-      `${params.pipeline} (${result.engineName}) ${times} @${result.function}.`,
-      result.provisional && "This result is provisional.",
-      source && source.version !== result.version && "Stale: the file has changed since.",
-      result.failure,
-      trouble,
+      notice && (isStale ? `⚠ ${notice}. Refresh (↻) runs it again.` : notice),
+      result ? `${params.pipeline} (${result.engineName}) ${times} @${result.function}.` : `No result for ${params.pipeline}.`,
+      result?.failure,
     ];
     this.tree.message = withoutLinks(sentences.filter(Boolean).join(" "));
+    this.tree.description = notice && state.kind;
+    const warnings = isStale ? 0 : (result?.steps.flatMap(({ findings }) => findings).filter(isWarning).length ?? 0);
+    this.tree.badge = { value: warnings, tooltip: count(warnings, "warning") };
+    // New rows lose what the user has opened.
+    if (result !== this.drawn.result || isStale !== this.drawn.isStale) {
+      this.drawn = { result, isStale };
+      this.changed.fire(undefined);
+    }
   }
 
-  private async showStep({ step, index, finding }: Node): Promise<void> {
-    if (!this.shown) {
+  private async showStep({ step, name, finding }: Node): Promise<void> {
+    if (!this.live) {
       return;
     }
-    const { params, result } = this.shown;
-    const source = vscode.Uri.parse(params.textDocument.uri);
-    const subject: Subject = {
-      params: { textDocument: params.textDocument, function: result.function },
-      origin: params,
-      sides: [source],
-      lineOffset: -1,
-      open: () => showText(source),
-    };
-    const diff = new Diff(this.views, "irlens-step", `${index + 1}. ${step.pass} on @${result.function}`, () => subject);
-    diff.show(step, result);
+    const diff = this.diffs.get(JSON.stringify(name)) ?? this.createDiff(this.live, name);
     await diff.open();
     const place = finding ?? step.findings.find(isWarning);
     const [view, line] = place?.afterLine ? [diff.after, place.afterLine] : [diff.before, place?.beforeLine];
-    const editor = vscode.window.visibleTextEditors.find(({ document }) => this.views.get(document.uri) === view);
-    if (editor && line) {
-      editor.selection = new vscode.Selection(line, 0, line, 0);
-      editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    if (line) {
+      await this.views.reveal({ uri: view.uri.toString(), line });
     }
   }
+
+  /** The diff has the state of the blame, and follows its step from one run to the next. */
+  private createDiff(live: Live<PreviewParams, BlameResult>, name: StepName): Diff {
+    const key = JSON.stringify(name);
+    const subject = (): Subject => ({ params: { ...live.params, step: name }, live, sides: [diff.before.uri, diff.after.uri], lineOffset: 0, open: () => diff.open() });
+    const title = `${name.pass}${name.occurrence > 0 ? ` (${name.occurrence + 1})` : ""} on @${live.params.function ?? ""}`;
+    const draw = (): void => {
+      const step = nodesOf(live.result).find((node) => JSON.stringify(node.name) === key)?.step;
+      if (step && live.result) {
+        diff.show(live.state, step, live.result);
+      } else {
+        diff.showState({ kind: "stale", reason: `${name.pass} no longer makes this change` });
+      }
+    };
+    const following = live.onChange(draw);
+    const diff: Diff = new Diff(this.views, "irlens-step", title, subject, () => {
+      following.dispose();
+      this.diffs.delete(key);
+    });
+    this.diffs.set(key, diff);
+    draw();
+    return diff;
+  }
+}
+
+function nodesOf(result: BlameResult | undefined): Node[] {
+  const seen = new Map<string, number>();
+  return (result?.steps ?? []).map((step) => {
+    const occurrence = seen.get(step.pass) ?? 0;
+    seen.set(step.pass, occurrence + 1);
+    return { step, name: { pass: step.pass, occurrence } };
+  });
 }

@@ -1,9 +1,23 @@
 // A side-by-side diff of one comparison: a preview, or one step of a pipeline.
 
 import * as vscode from "vscode";
-import { count, coverageOf, isWarning, sentence, verdictOf } from "./messages";
-import type { Comparison, Run } from "./protocol";
-import { type Banner, type Scheme, type Subject, tabs, tabsOf, type View, type Views } from "./views";
+import { count, coverageOf, isWarning, sentence, verdictOf, withoutIcons } from "./messages";
+import type { Comparison, Finding, Rest, Run } from "./protocol";
+import type { State } from "./state";
+import { editorOf, tabs, tabsOf } from "./tabs";
+import type { Content, Place, Scheme, Subject, View, Views } from "./views";
+
+/** So many lost variables are named in a banner. */
+const mostNames = 4;
+
+/** What a preview adds to its comparison. */
+export interface Extras {
+  /** The engine whose result is the before side. */
+  rival?: string;
+  rest?: Rest;
+  /** The rest is announced, but its text is left out. */
+  withholdsRest?: boolean;
+}
 
 export class Diff implements vscode.Disposable {
   readonly before: View;
@@ -32,42 +46,67 @@ export class Diff implements vscode.Disposable {
 
   /** Opens the diff and leaves the focus where it is. */
   async open(): Promise<void> {
-    const viewColumn = tabsOf(this.after.uri)[0]?.group.viewColumn ?? (await diffColumn());
-    const options: vscode.TextDocumentShowOptions = { viewColumn, preserveFocus: true, preview: true };
+    if (!this.views.get(this.after.uri)) {
+      throw new Error(`The diff of ${this.title} was closed.`);
+    }
+    const [tab] = tabsOf(this.after.uri);
+    const viewColumn = tab?.group.viewColumn ?? (await diffColumn());
+    // Without a selection, VS Code scrolls past the verdict to the first change.
+    const selection = tab ? undefined : new vscode.Range(0, 0, 0, 0);
+    const options: vscode.TextDocumentShowOptions = { viewColumn, selection, preserveFocus: true, preview: true };
     await vscode.commands.executeCommand("vscode.diff", this.before.uri, this.after.uri, this.title, options);
   }
 
-  show(comparison: Comparison, run: Run, left = "before"): void {
-    const verdict = run.provisional ? { tone: "unknown" as const, text: "provisional, still working…" } : verdictOf(comparison);
-    const coverage = coverageOf(comparison);
-    const summary = sentence(verdict.text, run.engineName, coverage && `coverage ${coverage}`);
-    const details = [summary, ...comparison.findings.filter(isWarning).map(({ code, message }) => `${code}: ${message}`), ...run.notes];
-    const exercised = comparison.coverage && `${comparison.coverage.exercised} of ${count(comparison.coverage.records, "record")} exercised`;
-    const notes = sentence(left, exercised, run.notes.length > 0 && count(run.notes.length, "note"));
+  /** Only if sticky scroll will keep the verdict in view. */
+  revealFirstChange(): void {
+    const editor = editorOf(this.after.uri);
+    const [before, after] = [this.before.content.text.split("\n"), this.after.content.text.split("\n")];
+    const line = after.findIndex((text, index) => text !== before[index]) + 1;
+    if (editor && vscode.workspace.getConfiguration("editor", editor.document).get<boolean>("stickyScroll.enabled")) {
+      editor.revealRange(new vscode.Range(line, 0, line, 0), vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    }
+  }
+
+  show(state: State, comparison: Comparison, run: Run, { rival, rest, withholdsRest }: Extras = {}): void {
     // A finding with no line of its own after the pass, such as a deleted record, is marked where it was.
-    const gone = comparison.findings.filter(({ afterLine, beforeLine }) => afterLine === null && beforeLine !== null);
-    const kept = comparison.findings.filter(({ afterLine, beforeLine }) => afterLine !== null || beforeLine === null);
+    const isLeft = ({ afterLine, beforeLine }: Finding): boolean => afterLine === null && beforeLine !== null;
+    const placeOf = (finding: Finding): Place =>
+      isLeft(finding)
+        ? { finding, uri: this.before.uri.toString(), line: finding.beforeLine ?? 1 }
+        : { finding, uri: this.after.uri.toString(), line: finding.afterLine ?? 1 };
+    const [left, right] = [comparison.findings.filter(isLeft), comparison.findings.filter((finding) => !isLeft(finding))];
+    const verdict = (findings: Finding[], engine: string, sameAs: string, more?: string): Content["banner"] => {
+      const { tone, text } = verdictOf({ ...comparison, findings });
+      const isSame = tone === "fine" && comparison.before === comparison.after;
+      const summary = sentence(isSame ? sameAs : text, lostIn(findings), engine, more);
+      return { tone, text: summary, details: [summary, ...run.notes], places: findings.filter(({ severity }) => severity !== "hint").map(placeOf) };
+    };
+    const shares = coverageOf(comparison);
+    const coverage = shares && `coverage ${shares}`;
+    const exercised = comparison.coverage && `${comparison.coverage.exercised} of ${count(comparison.coverage.records, "record")} exercised`;
+    const notes = sentence(rest?.summary ?? "before", coverage, exercised, run.notes.length > 0 && count(run.notes.length, "note"));
+    const same = rival ? "same result" : rest ? "no change in the function" : "no change";
+    const withRest = (text: string, side: "before" | "after"): string =>
+      rest ? `${text}\n\n; ${rest.summary}${withholdsRest ? ". Show All That Apply Changes, in the title bar, has the text." : `:\n${rest[side]}`}` : text;
+    // What the input had belongs to neither of two engines.
+    const existing = rival ? [] : comparison.existing;
     this.views.update(this.before, {
-      text: comparison.before,
-      banner: { tone: "plain", text: notes, details: [notes, ...run.notes] },
-      marks: [...gone, ...comparison.existing].map((finding) => [finding, finding.beforeLine ?? 1]),
+      state,
+      text: withRest(comparison.before, "before"),
+      banner: rival ? verdict(left, rival, same, coverage) : { tone: rest ? "notable" : "plain", text: notes, details: [notes, ...run.notes] },
+      marks: [...left, ...existing].map((finding) => [finding, finding.beforeLine ?? 1]),
     });
     this.views.update(this.after, {
-      text: comparison.after,
-      banner: { tone: verdict.tone, text: summary, details },
-      marks: kept.map((finding) => [finding, finding.afterLine ?? 1]),
+      state,
+      text: withRest(comparison.after, "after"),
+      banner: verdict(rival ? right : comparison.findings, run.engineName, same),
+      marks: right.map((finding) => [finding, finding.afterLine ?? 1]),
     });
   }
 
-  /** Keeps the last result in view, faded, with the reason that there is no newer one. */
-  markStale(reason: string): void {
-    const banner: Banner = { tone: "stale", text: `stale: ${reason}`, details: [reason] };
-    this.views.update(this.before, { banner: { ...banner, text: "stale" } });
-    this.views.update(this.after, { banner });
-  }
-
-  markBusy(): void {
-    this.views.update(this.after, { banner: { tone: "unknown", text: "updating…", details: [] } });
+  /** Keeps the last texts in view. */
+  showState(state: State): void {
+    [this.before, this.after].forEach((view) => this.views.update(view, { state }));
   }
 
   async close(): Promise<void> {
@@ -81,6 +120,30 @@ export class Diff implements vscode.Disposable {
   }
 }
 
+/** Names the variables that lost their value. */
+export function lostIn(findings: Finding[]): string | undefined {
+  const names = [...new Set(findings.flatMap(({ code, variable }) => (code === "dbg-lost" && variable !== null ? [variable] : [])))];
+  const more = names.length > mostNames ? ` and ${names.length - mostNames} more` : "";
+  return names.length > 0 ? `lost: ${names.slice(0, mostNames).join(", ")}${more}` : undefined;
+}
+
+/** Lets the user choose among the findings of a view and its other side, and goes there. */
+export async function listFindings(views: Views, subject: Subject): Promise<void> {
+  const places = subject.sides.flatMap((uri) => views.get(uri)?.content.banner.places ?? []);
+  const rank = ({ finding }: Place): number => (isWarning(finding) ? 0 : finding.code === "dbg-lost" ? 1 : 2);
+  const items = places
+    .sort((left, right) => rank(left) - rank(right))
+    .map((place) => {
+      const { code, variable, message } = place.finding;
+      return { label: withoutIcons(variable ?? code), description: code, detail: withoutIcons(message), place };
+    });
+  const placeHolder = items.length > 0 ? "Go to a warning or a lost variable" : "There are no findings";
+  const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+  if (picked) {
+    await views.reveal(picked.place);
+  }
+}
+
 /** Lines of IR are long, so the first diff goes below the source, where both sides have room. */
 async function diffColumn(): Promise<vscode.ViewColumn> {
   const other = tabs(({ scheme }) => scheme === "irlens-preview" || scheme === "irlens-step")[0];
@@ -90,6 +153,12 @@ async function diffColumn(): Promise<vscode.ViewColumn> {
   if (vscode.window.tabGroups.all.length > 1) {
     return vscode.ViewColumn.Beside;
   }
+  const editor = vscode.window.activeTextEditor;
   await vscode.commands.executeCommand("vscode.setEditorLayout", { orientation: 1, groups: [{ size: 0.42 }, { size: 0.58 }] });
+  // Making room can take the focus from the source, and push its cursor out of view.
+  if (editor) {
+    const again = await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+    again.revealRange(again.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  }
   return vscode.ViewColumn.Two;
 }

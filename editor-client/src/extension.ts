@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { Blame } from "./blame";
+import { listFindings } from "./diff";
 import { DiskFile, hiddenFileIn } from "./diskFile";
 import { showFailure } from "./messages";
 import { Picker } from "./picker";
@@ -10,25 +11,28 @@ import { Previews } from "./previews";
 import type { FunctionEntry, PreviewParams } from "./protocol";
 import { reduceFinding } from "./reduce";
 import { Server } from "./server";
+import { Sources } from "./sources";
 import { chooseOpt, Status } from "./status";
-import { showText, type Subject, uriOf, Views } from "./views";
+import { showText, uriOf } from "./tabs";
+import { type Subject, Views } from "./views";
 
 let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const server = (running = new Server(context.extensionUri));
+  const sources = new Sources(server);
   const views = new Views(server);
   const picker = new Picker(server, context.globalState);
-  const previews = new Previews(server, views, picker);
-  const blame = new Blame(server, views);
-  const graph = new Picture("graph", server, context.extensionUri);
-  const timeline = new Picture("timeline", server, context.extensionUri);
-  const diskFile = new DiskFile(server, views);
+  const previews = new Previews(sources, views, picker);
+  const blame = new Blame(sources, views);
+  const graph = new Picture("graph", sources, context.extensionUri);
+  const timeline = new Picture("timeline", sources, context.extensionUri);
+  const diskFile = new DiskFile(sources, views);
 
-  /** Makes a command that acts on the function under the cursor, or in the editor whose button was pressed. */
+  /** Makes a command that acts on the function under the cursor, or in the editor whose button or link was pressed. */
   const onSubject = (act: (subject: Subject) => Promise<void>) => async (pressed?: unknown): Promise<void> => {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-    const subject = subjectOf(views, pressed instanceof vscode.Uri ? pressed : uriOf(tab));
+    const subject = subjectOf(views, pressed instanceof vscode.Uri ? pressed : typeof pressed === "string" ? vscode.Uri.parse(pressed) : uriOf(tab));
     if (subject) {
       await act(subject);
     } else if (await hiddenFileIn(tab)) {
@@ -48,20 +52,27 @@ export function activate(context: vscode.ExtensionContext): void {
   const commands: Record<string, (argument: never) => unknown> = {
     showPreview: withPipeline("Preview a pass", (params) => previews.open(params)),
     applyPreview: (uri?: vscode.Uri) => previews.apply(uri),
+    applyToModule: (uri?: vscode.Uri) => previews.apply(uri),
+    showAllChanges: (uri?: vscode.Uri) => previews.showAll(uri),
     switchPass: (uri?: vscode.Uri) => previews.switchPass(uri),
     switchEngine: (uri?: vscode.Uri) => previews.switchEngine(uri),
     compareEngines: (uri?: vscode.Uri) => previews.compareEngines(uri),
+    stopComparing: (uri?: vscode.Uri) => previews.stopComparing(uri),
     hideRecords: (uri?: vscode.Uri) => previews.hideRecords(true, uri),
     showRecords: (uri?: vscode.Uri) => previews.hideRecords(false, uri),
+    refresh: onSubject(async ({ live }) => live?.refresh()),
+    listFindings: onSubject((subject) => listFindings(views, subject)),
     reduceFinding: () => reduceFinding(server, views),
     showBlame: withPipeline("Blame a pipeline", async (params) => {
-      await blame.run(params);
-      await picker.remember(params);
+      if (await blame.run(params)) {
+        await picker.remember(params);
+      }
     }),
-    refreshBlame: () => blame.runAgain(),
+    refreshBlame: () => blame.refresh(),
     showGraph: onSubject((subject) => graph.open(subject)),
     showTimeline: onSubject((subject) => timeline.open(subject)),
     openFromDisk: (uri?: vscode.Uri) => diskFile.open(uri),
+    refreshDiskFile: () => diskFile.refresh(),
     showFunction: (entry?: FunctionEntry) => diskFile.showFunction(entry),
     chooseOpt,
     restart: () => server.restart(),
@@ -70,6 +81,7 @@ export function activate(context: vscode.ExtensionContext): void {
   server.ownCommands.set("irlens.preview", (params: PreviewParams) => previews.open(params));
 
   context.subscriptions.push(
+    sources,
     views,
     previews,
     blame,

@@ -1,5 +1,7 @@
 // What the picture requests return, and what the extension and its webviews say to each other.
 
+import type { State } from "./state";
+
 export interface Block {
   name: string;
   line: number;
@@ -61,7 +63,7 @@ export interface Place {
 
 export type ToPicture<Data> =
   | { kind: "data"; data: Data; pipeline: string | undefined }
-  | { kind: "stale"; reason: string }
+  | { kind: "state"; state: State }
   | { kind: "cursor"; place: Place };
 
-export type FromPicture = { kind: "ready" } | { kind: "reveal"; place: Place };
+export type FromPicture = { kind: "ready" } | { kind: "refresh" } | { kind: "reveal"; place: Place };

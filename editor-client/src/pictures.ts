@@ -1,13 +1,15 @@
-// The panel of one picture. It follows edits, and links the picture and the text both ways.
+// The panel of one picture. It shows a live result, and links the picture and the text both ways.
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { Follower } from "./follower";
-import { withProgress } from "./messages";
+import { Live } from "./live";
+import { showFailure } from "./messages";
 import type { FromPicture, Graph, Place, Timeline, ToPicture } from "./pictureData";
 import type { PictureParams } from "./protocol";
-import type { Server } from "./server";
-import { type Subject, tabs } from "./views";
+import type { Sources } from "./sources";
+import { needsRefresh } from "./state";
+import { editorOf, revealLine, tabs } from "./tabs";
+import type { Subject } from "./views";
 
 const titles = { graph: "Control flow", timeline: "Variables" };
 type Kind = keyof typeof titles;
@@ -16,7 +18,9 @@ type Data = Graph | Timeline;
 const flashMilliseconds = 1500;
 
 export class Picture implements vscode.Disposable {
-  private shown: { panel: vscode.WebviewPanel; follower: Follower; subject: Subject; data: Data } | undefined;
+  private panel: vscode.WebviewPanel | undefined;
+  private shown: { live: Live<PictureParams, Data>; subject: Subject; subscriptions: vscode.Disposable } | undefined;
+  private drawn: Data | undefined;
   private readonly flash = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
@@ -26,47 +30,41 @@ export class Picture implements vscode.Disposable {
 
   constructor(
     private readonly kind: Kind,
-    private readonly server: Server,
+    private readonly sources: Sources,
     private readonly extension: vscode.Uri,
   ) {}
 
-  async open(requested: Subject): Promise<void> {
-    const data = await withProgress("Drawing", (token) => this.request(requested.params, token));
-    const params = { ...requested.params, position: undefined, function: data.function };
-    const subject = { ...requested, params };
-    if (this.shown) {
-      this.shown = { ...this.shown, subject, data };
-      this.shown.follower.cancel();
-      this.shown.panel.reveal(undefined, true);
-      this.sendData();
-    } else {
-      const follower = new Follower(
-        this.server,
-        () => this.shown?.subject.params.textDocument.uri ?? "",
-        (token) => this.update(token),
-        (reason) => this.send({ kind: "stale", reason }),
-      );
-      this.shown = { panel: this.createPanel(await pictureColumn()), follower, subject, data };
+  async open(subject: Subject): Promise<void> {
+    // The picture's lines are those of the text that it was opened from.
+    const text: Live<PictureParams> | undefined = subject.live;
+    if (text && needsRefresh(text.state)) {
+      await text.refresh();
     }
-    this.shown.panel.title = `${titles[this.kind]} of @${data.function}`;
+    const params = { ...subject.params, ...text?.params };
+    const live = new Live<PictureParams, Data>(this.sources, params, {
+      activity: "Drawing",
+      follows: params.step === undefined,
+      ask: (asked, token) => this.sources.server.request(`irlens/${this.kind}`, { ...asked, quick: false }, token),
+    });
+    await live.start();
+    const keepInStep = (): void => {
+      const hideRecords = text?.params.hideRecords;
+      if (hideRecords !== live.params.hideRecords || (text?.state.kind === "current" && needsRefresh(live.state))) {
+        live.change({ hideRecords, function: text?.params.function });
+      }
+    };
+    const subscriptions = vscode.Disposable.from(live, live.onChange(() => this.draw()), ...(text ? [text.onChange(keepInStep)] : []));
+    this.panel?.reveal(undefined, true);
+    this.panel ??= this.createPanel(await pictureColumn());
+    this.shown?.subscriptions.dispose();
+    this.shown = { live, subject, subscriptions };
+    this.draw();
   }
 
   dispose(): void {
-    this.shown?.panel.dispose();
+    this.panel?.dispose();
     this.selecting.dispose();
     this.flash.dispose();
-  }
-
-  private request(params: PictureParams, token: vscode.CancellationToken): Promise<Data> {
-    return this.server.request(`irlens/${this.kind}`, params, token);
-  }
-
-  private async update(token: vscode.CancellationToken): Promise<void> {
-    const shown = this.shown;
-    if (shown) {
-      shown.data = await this.request(shown.subject.params, token);
-      this.sendData();
-    }
   }
 
   private createPanel(viewColumn: vscode.ViewColumn): vscode.WebviewPanel {
@@ -88,21 +86,39 @@ export class Picture implements vscode.Disposable {
       <link rel="stylesheet" href="${resource("pictures.css")}">
       <body><script nonce="${nonce}" src="${resource(`${this.kind}.js`)}"></script></body>
       </html>`;
-    webview.onDidReceiveMessage((message: FromPicture) => (message.kind === "ready" ? this.sendData() : this.reveal(message.place)));
+    webview.onDidReceiveMessage((message: FromPicture) => this.receive(message).catch(showFailure));
     panel.onDidDispose(() => {
-      this.shown?.follower.dispose();
-      this.shown = undefined;
+      this.shown?.subscriptions.dispose();
+      this.shown = this.panel = undefined;
     });
     return panel;
   }
 
-  private send(message: ToPicture<Data>): void {
-    void this.shown?.panel.webview.postMessage(message);
+  private async receive(message: FromPicture): Promise<void> {
+    if (message.kind === "ready") {
+      this.drawn = undefined;
+      this.draw();
+    } else if (message.kind === "refresh") {
+      await this.shown?.live.refresh();
+    } else {
+      await this.reveal(message.place);
+    }
   }
 
-  private sendData(): void {
-    if (this.shown) {
-      this.send({ kind: "data", data: this.shown.data, pipeline: this.shown.subject.params.pipeline });
+  private send(message: ToPicture<Data>): void {
+    void this.panel?.webview.postMessage(message);
+  }
+
+  private draw(): void {
+    const live = this.shown?.live;
+    if (!this.panel || !live?.result) {
+      return;
+    }
+    this.send({ kind: "state", state: live.state });
+    if (live.result !== this.drawn) {
+      this.drawn = live.result;
+      this.panel.title = `${titles[this.kind]} of @${live.result.function}`;
+      this.send({ kind: "data", data: live.result, pipeline: live.params.step?.pass ?? live.params.pipeline });
       vscode.window.visibleTextEditors.forEach((editor) => this.sendCursor(editor));
     }
   }
@@ -120,19 +136,13 @@ export class Picture implements vscode.Disposable {
     if (!subject) {
       return;
     }
-    const find = (): vscode.TextEditor | undefined =>
-      vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === subject.sides[side]?.toString());
-    if (!find()) {
+    if (!editorOf(subject.sides[side])) {
       await subject.open();
     }
-    const editor = find();
+    const editor = editorOf(subject.sides[side]);
     if (editor) {
-      const text = editor.document.lineAt(Math.min(line + subject.lineOffset, editor.document.lineCount - 1));
-      const start = new vscode.Position(text.lineNumber, text.firstNonWhitespaceCharacterIndex);
-      editor.selection = new vscode.Selection(start, start);
-      editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
       // The focus stays in the picture, where the editor's own cursor would not show.
-      editor.setDecorations(this.flash, [text.range]);
+      editor.setDecorations(this.flash, [revealLine(editor, line + subject.lineOffset)]);
       clearTimeout(this.flashTimer);
       this.flashTimer = setTimeout(() => vscode.window.visibleTextEditors.forEach((each) => each.setDecorations(this.flash, [])), flashMilliseconds);
     }

@@ -2,71 +2,59 @@
 
 import * as vscode from "vscode";
 import { Diff } from "./diff";
-import { Follower } from "./follower";
-import { sentence, verdictOf, withProgress } from "./messages";
+import { Live } from "./live";
+import { reasonOf, sentence, showFailure, verdictOf, withoutLinks, withProgress } from "./messages";
 import type { Picker } from "./picker";
-import type { PreviewParams, PreviewResult } from "./protocol";
-import type { Server } from "./server";
-import { showText, type Subject, uriOf, type Views } from "./views";
+import type { Engine, PreviewParams, PreviewResult, Rest } from "./protocol";
+import { nameOf, type Sources } from "./sources";
+import { noticeOf } from "./state";
+import { showText, uriOf } from "./tabs";
+import type { Subject, Views } from "./views";
 
-const busyMilliseconds = 400;
+/** With more characters than this outside the function, diffing them at each key would be felt. */
+const mostLiveRest = 1_000_000;
 
 class Preview {
   readonly diff: Diff;
-  readonly follower: Follower;
-  /** Why what is shown is no longer the result for the document, if it is not. */
-  stale: string | undefined;
+  /** The user has asked to see a large rest. */
+  showsAll = false;
 
   constructor(
-    private readonly server: Server,
     views: Views,
-    public params: PreviewParams,
-    public result: PreviewResult,
-    private readonly onShow: () => void,
+    readonly live: Live<PreviewParams, PreviewResult>,
+    private readonly first: PreviewResult,
+    /** The engine to go back to from a comparison of two. */
+    readonly ownEngine: Engine | undefined,
     onClose: () => void,
   ) {
-    const title = `${params.pipeline} on @${result.function}${params.against ? ", two engines" : ""}`;
-    this.diff = new Diff(views, "irlens-preview", title, () => this.subject(), () => {
-      this.follower.dispose();
+    const title = `${live.params.pipeline} on @${first.function}${live.params.against ? ", two engines" : ""}`;
+    const subject = (): Subject => ({ params: live.params, live, sides: [this.diff.before.uri, this.diff.after.uri], lineOffset: 0, open: () => this.diff.open() });
+    this.diff = new Diff(views, "irlens-preview", title, subject, () => {
+      live.dispose();
       onClose();
     });
-    this.follower = new Follower(server, () => params.textDocument.uri, (token) => this.update(token), (reason) => {
-      this.stale = reason;
-      this.diff.markStale(reason);
-      onShow();
-    });
-    this.show(result);
+    live.onChange(() => this.draw());
+    this.draw();
   }
 
-  /** Replaces a provisional result, for as long as the user is willing to wait. */
-  async complete(superseded?: vscode.CancellationToken): Promise<void> {
-    const result = await withProgress(`Running ${this.params.pipeline}`, (cancelled) => {
-      const either = new vscode.CancellationTokenSource();
-      cancelled.onCancellationRequested(() => either.cancel());
-      superseded?.onCancellationRequested(() => either.cancel());
-      return this.server.request("irlens/preview", this.params, either.token);
-    });
-    this.show(result);
+  get result(): PreviewResult {
+    return this.live.result ?? this.first;
   }
 
-  private subject(): Subject {
-    return { params: this.params, sides: [this.diff.before.uri, this.diff.after.uri], lineOffset: 0, open: () => this.diff.open() };
+  /** A comparison of engines cannot be applied, so it has none. */
+  get rest(): Rest | undefined {
+    return this.live.params.against ? undefined : (this.result.rest ?? undefined);
   }
 
-  private async update(token: vscode.CancellationToken): Promise<void> {
-    const busy = setTimeout(() => token.isCancellationRequested || this.diff.markBusy(), busyMilliseconds);
-    const result = await this.server.request("irlens/preview", { ...this.params, quick: true }, token).finally(() => clearTimeout(busy));
-    this.show(result);
-    if (result.provisional) {
-      await this.complete(token);
-    }
+  get withholdsRest(): boolean {
+    const { rest } = this;
+    return rest !== undefined && !this.showsAll && rest.before.length + rest.after.length > mostLiveRest;
   }
 
-  private show(result: PreviewResult): void {
-    this.result = result;
-    this.stale = undefined;
-    this.diff.show(result, result, this.params.against && { builtin: "built-in", opt: "other opt" }[this.params.against]);
-    this.onShow();
+  draw(): void {
+    const { live, result, rest, withholdsRest } = this;
+    const rival = live.params.against && { builtin: "built-in", opt: "other opt" }[live.params.against];
+    this.diff.show(live.state, result, result, { rival, rest, withholdsRest });
   }
 }
 
@@ -81,7 +69,7 @@ export class Previews implements vscode.Disposable {
   );
 
   constructor(
-    private readonly server: Server,
+    private readonly sources: Sources,
     private readonly views: Views,
     private readonly picker: Picker,
   ) {}
@@ -92,89 +80,126 @@ export class Previews implements vscode.Disposable {
     if (!preview) {
       return undefined;
     }
-    const { stale, result } = preview;
+    const { live, result } = preview;
     const { tone, text } = verdictOf(result);
-    const verdict = result.provisional ? "provisional" : tone === "unknown" ? "not checked" : text;
-    return sentence(result.engineName, stale === undefined ? verdict : "stale");
+    const verdict = live.state.kind !== "current" ? live.state.kind : tone === "unknown" ? "not checked" : text;
+    return sentence(live.params.against ? "two engines" : result.engineName, verdict);
   }
 
-  async open(asked: PreviewParams): Promise<void> {
-    const requested = { ...asked, nameVariables: true };
-    const result = await withProgress(`Running ${requested.pipeline}`, (token) =>
-      this.server.request("irlens/preview", { ...requested, quick: true }, token),
-    );
-    // The name keeps hold of the function while edits move it about.
-    const params = { ...requested, position: undefined, function: result.function };
-    const preview: Preview = new Preview(this.server, this.views, params, result, () => this.announce(), () => {
+  open(params: PreviewParams): Promise<void> {
+    return this.show(params, params.engine);
+  }
+
+  private async show(params: PreviewParams, ownEngine: Engine | undefined): Promise<void> {
+    const live = new Live<PreviewParams, PreviewResult>(this.sources, { ...params, nameVariables: true }, {
+      activity: `Running ${params.pipeline}`,
+      follows: true,
+      ask: (asked, token) => this.sources.server.request("irlens/preview", asked, token),
+    });
+    const first = await live.start();
+    const preview: Preview = new Preview(this.views, live, first, ownEngine, () => {
       this.previews = this.previews.filter((other) => other !== preview);
       this.announce();
     });
     this.previews.push(preview);
-    const source = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === params.textDocument.uri);
-    if (result.provisional || (source && source.version !== result.version)) {
-      preview.follower.schedule();
-    }
-    const editor = vscode.window.activeTextEditor;
+    live.onChange(() => this.announce());
+    // A tab cannot change its title, so another function needs another tab.
+    const retitling = live.onChange(() => {
+      if (preview.result.function !== first.function) {
+        retitling.dispose();
+        this.replace(preview, {}, ownEngine).catch(showFailure);
+      }
+    });
     await preview.diff.open();
-    // Making room for the diff can take the focus from the source, and push its cursor out of view.
-    if (editor && editor.document === source) {
-      const again = await vscode.window.showTextDocument(editor.document, editor.viewColumn);
-      again.revealRange(again.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-    }
-    await this.picker.remember(params);
+    preview.diff.revealFirstChange();
+    // Which engine is on the right of a comparison was not the user's choice.
+    await this.picker.remember({ pipeline: params.pipeline, engine: ownEngine });
   }
 
   async apply(uri?: vscode.Uri): Promise<void> {
-    const { params, result, stale } = this.require(uri);
-    const source = vscode.workspace.textDocuments.find((document) => document.uri.toString() === params.textDocument.uri);
-    if (!source) {
-      throw new Error("The file is not open in the editor. To transform a large file, run `irlens apply` on it.");
+    const preview = this.require(uri);
+    const { live, result: seen } = preview;
+    const name = nameOf(live.uri);
+    if (live.params.against) {
+      throw new Error("Nothing was applied: this diff is between two engines. Stop comparing them first.");
     }
-    if (stale !== undefined || result.provisional) {
-      throw new Error(`Nothing was applied, because the preview is ${stale === undefined ? "provisional." : `stale: ${stale}`}`);
+    if (this.sources.isOnDisk(live.uri)) {
+      throw new Error(`Nothing was applied: ${name} is not open in the editor. To transform a large file, run \`irlens apply\` on it.`);
     }
-    const request = { command: "irlens.apply", arguments: [{ ...params, version: result.version }] };
-    await withProgress(`Applying ${params.pipeline}`, (token) => this.server.request("workspace/executeCommand", request, token));
+    if (!this.sources.documentOf(live.uri)) {
+      await live.run();
+      if (textsOf(preview.result).some((text, index) => text !== textsOf(seen)[index])) {
+        throw new Error(`Nothing was applied: ${name} is open again, and the result is not what you saw. Look it over, then apply.`);
+      }
+    }
+    if (live.state.kind !== "current") {
+      throw new Error(`Nothing was applied. Preview ${noticeOf(live.state) ?? ""}`);
+    }
+    const request = { command: "irlens.apply", arguments: [{ ...live.params, version: preview.result.version }] };
+    await withProgress(`Applying ${live.params.pipeline}`, (token) => this.sources.server.request("workspace/executeCommand", request, token));
     // Undo goes to the focused editor.
-    await showText(source.uri);
+    await showText(vscode.Uri.parse(live.uri));
   }
 
+  /** A comparison of engines goes on with the new pass, if both can run it. */
   async switchPass(uri?: vscode.Uri): Promise<void> {
     const preview = this.require(uri);
     const choice = await this.picker.pick(`Preview a pass on @${preview.result.function}`);
-    if (choice) {
-      await this.replace(preview, { ...preview.params, engine: undefined, options: [], against: undefined, ...choice });
+    if (!choice) {
+      return;
+    }
+    const plain = { pipeline: choice.pipeline, engine: choice.engine, options: [], against: undefined };
+    const { against } = preview.live.params;
+    try {
+      await this.replace(preview, against ? { ...plain, engine: "opt", against } : plain, choice.engine);
+    } catch (error) {
+      if (!against || error instanceof vscode.CancellationError) {
+        throw error;
+      }
+      await this.replace(preview, plain, choice.engine);
+      void vscode.window.showInformationMessage(withoutLinks(`irlens: Showing one engine only: ${reasonOf(error)}`));
     }
   }
 
   async switchEngine(uri?: vscode.Uri): Promise<void> {
     const preview = this.require(uri);
-    await this.replace(preview, { ...preview.params, against: undefined, engine: preview.result.engine === "opt" ? "builtin" : "opt" });
+    const engine = preview.result.engine === "opt" ? "builtin" : "opt";
+    await this.replace(preview, { against: undefined, engine }, engine);
   }
 
-  /** Puts another engine's result on the left of opt's, or goes back to the plain preview. */
+  /** Puts another engine's result on the left of opt's. */
   async compareEngines(uri?: vscode.Uri): Promise<void> {
     const preview = this.require(uri);
     const hasTwo = preview.result.engine === "opt" && vscode.workspace.getConfiguration("irlens").get<string>("otherOpt");
-    const against = hasTwo ? "opt" : "builtin";
-    await this.replace(preview, { ...preview.params, engine: "opt", against: preview.params.against ? undefined : against });
+    await this.replace(preview, { engine: "opt", against: hasTwo ? "opt" : "builtin" }, preview.ownEngine);
+  }
+
+  async stopComparing(uri?: vscode.Uri): Promise<void> {
+    const preview = this.require(uri);
+    await this.replace(preview, { engine: preview.ownEngine, against: undefined }, preview.ownEngine);
   }
 
   hideRecords(hideRecords: boolean, uri?: vscode.Uri): void {
-    const preview = this.require(uri);
-    preview.params = { ...preview.params, hideRecords };
-    preview.follower.schedule();
+    this.require(uri).live.change({ hideRecords });
     this.announce();
+  }
+
+  async showAll(uri?: vscode.Uri): Promise<void> {
+    const preview = this.require(uri);
+    preview.showsAll = true;
+    preview.draw();
+    this.announce();
+    await this.views.reveal({ uri: preview.diff.after.uri.toString(), line: preview.result.after.split("\n").length + 2 });
   }
 
   dispose(): void {
     this.subscriptions.dispose();
-    this.previews.forEach(({ follower }) => follower.dispose());
+    this.previews.forEach(({ live }) => live.dispose());
   }
 
   /** The old preview stays if the new one fails. */
-  private async replace(preview: Preview, params: PreviewParams): Promise<void> {
-    await this.open(params);
+  private async replace(preview: Preview, change: Partial<PreviewParams>, ownEngine: Engine | undefined): Promise<void> {
+    await this.show({ ...preview.live.params, ...change }, ownEngine);
     await preview.diff.close();
   }
 
@@ -196,8 +221,18 @@ export class Previews implements vscode.Disposable {
 
   private announce(): void {
     const preview = this.find();
-    void vscode.commands.executeCommand("setContext", "irlens.hasPreview", preview !== undefined);
-    void vscode.commands.executeCommand("setContext", "irlens.recordsHidden", preview?.params.hideRecords === true);
+    const context = {
+      hasPreview: preview !== undefined,
+      recordsHidden: preview?.live.params.hideRecords === true,
+      comparing: preview?.live.params.against !== undefined,
+      wholeModule: preview?.rest?.wholeModule === true,
+      restWithheld: preview?.withholdsRest === true,
+    };
+    Object.entries(context).forEach(([key, value]) => void vscode.commands.executeCommand("setContext", `irlens.${key}`, value));
     this.changed.fire();
   }
+}
+
+function textsOf({ before, after, rest }: PreviewResult): (string | undefined)[] {
+  return [before, after, rest?.before, rest?.after];
 }

@@ -21,7 +21,14 @@ export interface PreviewParams extends Target {
   quick?: boolean;
 }
 
-export type PictureParams = Target & Partial<PreviewParams>;
+/** One step of a blame: the pass, and which of that pass's steps, from 0. */
+export interface StepName {
+  pass: string;
+  occurrence: number;
+}
+
+/** A function as written, a preview, or a step of a blame. */
+export type PictureParams = Target & Partial<PreviewParams> & { step?: StepName };
 
 export interface Finding {
   code: string;
@@ -56,6 +63,15 @@ export interface Run {
 
 export interface PreviewResult extends Comparison, Run {
   engine: Engine;
+  rest?: Rest | null;
+}
+
+/** All that Apply changes outside the function. */
+export interface Rest {
+  summary: string;
+  before: string;
+  after: string;
+  wholeModule: boolean;
 }
 
 export interface Step extends Comparison {
@@ -76,7 +92,14 @@ export interface Passes {
 export interface Lookup {
   range: Range;
   hover: string;
-  definition: { inText: boolean; range: Range };
+  definition: { inText: boolean; range: Range } | null;
+}
+
+export interface Excerpt {
+  function: string;
+  line: number;
+  text: string;
+  findings: Finding[];
 }
 
 export interface FunctionEntry {
@@ -91,10 +114,10 @@ export interface Requests {
   "irlens/preview": [PreviewParams, PreviewResult];
   "irlens/blame": [PreviewParams, BlameResult];
   "irlens/passes": [object, Passes];
-  "irlens/lookup": [{ textDocument: { uri: string }; text: string; position: Position }, Lookup | null];
+  "irlens/lookup": [{ textDocument: { uri: string }; text: string; position: Position; origin?: PictureParams; side?: "before" | "after" }, Lookup | null];
   "irlens/graph": [PictureParams, Graph];
   "irlens/timeline": [PictureParams, Timeline];
   "irlens/open": [{ uri: string }, { functions: FunctionEntry[] }];
-  "irlens/function": [Target, { function: string; line: number; text: string; findings: Finding[] }];
+  "irlens/function": [Target, Excerpt];
   "workspace/executeCommand": [{ command: string; arguments: unknown[] }, unknown];
 }

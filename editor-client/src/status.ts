@@ -5,7 +5,7 @@ import { reasonOf, withoutIcons } from "./messages";
 import type { Previews } from "./previews";
 import type { Passes } from "./protocol";
 import type { Server } from "./server";
-import { uriOf } from "./views";
+import { uriOf } from "./tabs";
 
 export class Status implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("irlens.status", vscode.StatusBarAlignment.Right, 100);

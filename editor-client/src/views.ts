@@ -2,22 +2,36 @@
 // and go-to-definition. The banner is line 0, so a line of the text counted from 1 is its own index.
 
 import * as vscode from "vscode";
+import type { Live } from "./live";
 import type { Verdict } from "./messages";
 import type { Finding, Lookup, PictureParams } from "./protocol";
 import type { Server } from "./server";
+import { needsRefresh, noticeOf, type State } from "./state";
+import { editorOf, revealLine, tabs } from "./tabs";
 
 const schemes = ["irlens-preview", "irlens-step", "irlens-function"] as const;
 export type Scheme = (typeof schemes)[number];
 
 export interface Banner {
-  tone: Verdict["tone"] | "plain" | "stale";
+  tone: Verdict["tone"] | "plain" | "notable";
   text: string;
   /** Paragraphs shown on hover. */
   details: string[];
+  /** Shown on hover as links. */
+  places?: Place[];
+}
+
+/** A finding, and the line of a view that it concerns. */
+export interface Place {
+  finding: Finding;
+  uri: string;
+  line: number;
 }
 
 export interface Content {
   text: string;
+  /** Any state but `current` takes the banner's place. */
+  state: State;
   banner: Banner;
   /** Findings, each with its line in `text`. */
   marks: [Finding, number][];
@@ -26,8 +40,9 @@ export interface Content {
 /** A function on display, which the pictures can draw and link to. */
 export interface Subject {
   params: PictureParams;
-  /** What produced the findings on display, if `params` did not. */
   origin?: PictureParams;
+  /** The result on display, unless this is the user's own text. */
+  live?: Live;
   /** The only text, or the before and the after text. */
   sides: vscode.Uri[];
   /** What to add to a line that the server names to get its index in those texts. */
@@ -50,11 +65,16 @@ const severities = {
 
 const tones = {
   plain: { symbol: "", color: "descriptionForeground" },
+  notable: { symbol: "", color: "editorInfo.foreground" },
   fine: { symbol: "✓ ", color: "testing.iconPassed" },
   warning: { symbol: "⚠ ", color: "editorWarning.foreground" },
   unknown: { symbol: "? ", color: "editorInfo.foreground" },
   stale: { symbol: "⚠ ", color: "editorError.foreground" },
 };
+
+const badges = { current: undefined, updating: "…", provisional: "?", stale: "!", failed: "!" };
+/** So many findings are listed in the banner's hover. */
+const mostPlaces = 30;
 
 export class Views implements vscode.Disposable {
   /** Shows a place in a file that VS Code does not have open. Says whether the file was one. */
@@ -80,10 +100,15 @@ export class Views implements vscode.Disposable {
       ...schemes.map((scheme) => vscode.workspace.registerTextDocumentContentProvider(scheme, provider)),
       vscode.languages.registerHoverProvider(selector, { provideHover: (...query) => this.hover(...query) }),
       vscode.languages.registerDefinitionProvider(selector, { provideDefinition: (...query) => this.define(...query) }),
+      // Sticky scroll keeps the first line of a symbol in view, which is the banner.
+      vscode.languages.registerDocumentSymbolProvider(selector, { provideDocumentSymbols: (document) => this.wholeOf(document) }),
+      vscode.commands.registerCommand("irlens.reveal", (place: Pick<Place, "uri" | "line">) => this.reveal(place)),
       vscode.window.registerFileDecorationProvider({
         onDidChangeFileDecorations: this.changed.event,
-        provideFileDecoration: (uri) =>
-          this.get(uri)?.content.banner.tone === "stale" ? new vscode.FileDecoration("!", "Stale") : undefined,
+        provideFileDecoration: (uri) => {
+          const state = this.get(uri)?.content.state;
+          return state && badges[state.kind] ? new vscode.FileDecoration(badges[state.kind], noticeOf(state)) : undefined;
+        },
       }),
       vscode.window.onDidChangeVisibleTextEditors((editors) => editors.forEach(({ document }) => this.decorate(document))),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.decorate(document)),
@@ -96,7 +121,7 @@ export class Views implements vscode.Disposable {
 
   create(scheme: Scheme, name: string, subject: () => Subject): View {
     const uri = vscode.Uri.from({ scheme, path: `/${name.replace(/[/\\]/g, "_").slice(0, 120)}.ll`, query: String(++this.serial) });
-    const view: View = { uri, subject, content: { text: "", banner: { tone: "plain", text: "", details: [] }, marks: [] } };
+    const view: View = { uri, subject, content: { text: "", state: { kind: "updating" }, banner: { tone: "plain", text: "", details: [] }, marks: [] } };
     this.views.set(uri.toString(), view);
     return view;
   }
@@ -115,6 +140,18 @@ export class Views implements vscode.Disposable {
     if (document) {
       this.decorate(document);
     }
+    this.announce();
+  }
+
+  async reveal({ uri, line }: Pick<Place, "uri" | "line">): Promise<void> {
+    const view = this.views.get(uri);
+    if (view && !editorOf(view.uri)) {
+      await view.subject().open();
+    }
+    const editor = editorOf(view?.uri);
+    if (editor) {
+      revealLine(editor, line);
+    }
   }
 
   remove(view: View): void {
@@ -126,26 +163,46 @@ export class Views implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private announce(): void {
+    const stale = [...this.views].filter(([, { content }]) => needsRefresh(content.state)).map(([uri]) => uri);
+    void vscode.commands.executeCommand("setContext", "irlens.staleViews", stale);
+  }
+
+  private wholeOf(document: vscode.TextDocument): vscode.DocumentSymbol[] {
+    const name = this.get(document.uri)?.subject().params.function;
+    const whole = document.validateRange(new vscode.Range(0, 0, document.lineCount, 0));
+    return [new vscode.DocumentSymbol(`@${name ?? ""}`, "", vscode.SymbolKind.Function, whole, new vscode.Range(0, 0, 0, 1))];
+  }
+
   /** Runs again after each change of text, which would otherwise drag the marks out of place. */
   private decorate(document: vscode.TextDocument): void {
     const view = this.get(document.uri);
     if (!view) {
       return;
     }
-    const { banner, marks } = view.content;
-    this.diagnostics.set(view.uri, marks.map(([finding, line]) => diagnostic(document, finding, line)));
-    const { symbol, color } = tones[banner.tone];
+    const { state, marks } = view.content;
+    const isStale = needsRefresh(state);
+    this.diagnostics.set(view.uri, (isStale ? [] : marks).map(([finding, line]) => diagnostic(document, finding, line)));
+    const banner = bannerOf(view);
+    const { symbol, color } = tones[isStale ? "stale" : banner.tone];
     const after = { contentText: symbol + banner.text.replace(/\s+/g, " "), color: new vscode.ThemeColor(color), margin: "0 0 0 1ch" };
     for (const editor of vscode.window.visibleTextEditors.filter((each) => each.document === document)) {
       editor.setDecorations(this.banner, [{ range: new vscode.Range(0, 0, 0, 1), renderOptions: { after } }]);
-      editor.setDecorations(this.faded, banner.tone === "stale" ? [new vscode.Range(1, 0, document.lineCount, 0)] : []);
+      editor.setDecorations(this.faded, isStale ? [new vscode.Range(1, 0, document.lineCount, 0)] : []);
     }
   }
 
   private async hover(document: vscode.TextDocument, position: vscode.Position, token: vscode.CancellationToken): Promise<vscode.Hover | undefined> {
-    if (position.line === 0) {
-      const details = this.get(document.uri)?.content.banner.details ?? [];
-      return new vscode.Hover(details.map((paragraph) => new vscode.MarkdownString().appendText(paragraph)));
+    const view = this.get(document.uri);
+    if (view && position.line === 0) {
+      const { details, places = [] } = bannerOf(view);
+      const refresh = needsRefresh(view.content.state) ? [link("Refresh", "irlens.refresh", view.uri.toString())] : [];
+      const listed = places.slice(0, mostPlaces).map(({ finding: { code, variable, message }, uri, line }) =>
+        link(variable ?? code, "irlens.reveal", { uri, line }).appendText(variable === null ? `: ${message}` : ` ${code}: ${message}`),
+      );
+      const more = places.length > mostPlaces ? [link(`All ${places.length} findings…`, "irlens.listFindings", view.uri.toString())] : [];
+      const paragraphs = details.map((paragraph) => new vscode.MarkdownString().appendText(paragraph));
+      return new vscode.Hover([...paragraphs.slice(0, 1), ...refresh, ...listed, ...more, ...paragraphs.slice(1)]);
     }
     const found = await this.lookUp(document, position, token);
     return found && new vscode.Hover(new vscode.MarkdownString(found.hover), rangeOf(found.range, 1));
@@ -169,9 +226,32 @@ export class Views implements vscode.Disposable {
     if (!view || line === 0) {
       return undefined;
     }
-    const params = { textDocument: view.subject().params.textDocument, text: view.content.text, position: { line: line - 1, character } };
-    return (await this.server.request("irlens/lookup", params, token)) ?? undefined;
+    const { params, sides } = view.subject();
+    const { text, state } = view.content;
+    // Only a result that still holds can be made again, to look into it.
+    const origin = state.kind === "current" && params.pipeline !== undefined ? params : undefined;
+    const side = sides[0] === view.uri ? "before" : "after";
+    const position = { line: line - 1, character };
+    return (await this.server.request("irlens/lookup", { textDocument: params.textDocument, text, position, origin, side }, token)) ?? undefined;
   }
+}
+
+/** Of two sides, the right one has the verdict, so that is where a reason goes. */
+function bannerOf({ uri, subject, content: { banner, state } }: View): Banner {
+  const notice = noticeOf(state);
+  if (notice === undefined) {
+    return banner;
+  }
+  const isLast = subject().sides.at(-1) === uri;
+  const hint = needsRefresh(state) ? `${state.kind}: hover here, or use the title bar, to refresh` : state.kind;
+  return { tone: "unknown", text: isLast ? notice : hint, details: [notice] };
+}
+
+/** The label is text, and the link can run only this command. */
+function link(label: string, command: string, argument: unknown): vscode.MarkdownString {
+  const query = encodeURIComponent(JSON.stringify([argument])).replaceAll("(", "%28").replaceAll(")", "%29");
+  const markdown = new vscode.MarkdownString("[").appendText(label).appendMarkdown(`](command:${command}?${query})`);
+  return Object.assign(markdown, { isTrusted: { enabledCommands: [command] } });
 }
 
 function rangeOf({ start, end }: Lookup["range"], shift: number): vscode.Range {
@@ -182,28 +262,4 @@ function diagnostic(document: vscode.TextDocument, finding: Finding, line: numbe
   const { range, firstNonWhitespaceCharacterIndex } = document.lineAt(Math.min(line, document.lineCount - 1));
   const words = range.with(range.start.translate(0, firstNonWhitespaceCharacterIndex));
   return Object.assign(new vscode.Diagnostic(words, finding.message, severities[finding.severity]), { code: finding.code, source: "irlens" });
-}
-
-/** The document that a tab shows; for a diff, its right side. */
-export function uriOf(tab: vscode.Tab | undefined): vscode.Uri | undefined {
-  const input = tab?.input;
-  return input instanceof vscode.TabInputTextDiff ? input.modified : input instanceof vscode.TabInputText ? input.uri : undefined;
-}
-
-export function tabs(matches: (uri: vscode.Uri) => boolean): vscode.Tab[] {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter((tab) => {
-      const uri = uriOf(tab);
-      return uri !== undefined && matches(uri);
-    });
-}
-
-export function tabsOf(uri: vscode.Uri): vscode.Tab[] {
-  return tabs((other) => other.toString() === uri.toString());
-}
-
-/** Focuses a document, in the group that already has it if there is one. */
-export async function showText(uri: vscode.Uri): Promise<void> {
-  await vscode.window.showTextDocument(uri, { viewColumn: tabsOf(uri)[0]?.group.viewColumn ?? vscode.ViewColumn.One });
 }

@@ -2,6 +2,7 @@
 // Strings become text nodes or attribute values, never markup.
 
 import type { FromPicture, Place, ToPicture } from "../src/pictureData";
+import { needsRefresh, noticeOf } from "../src/state";
 
 type Attributes = Record<string, string | number>;
 type Child = Node | string;
@@ -63,16 +64,17 @@ export interface Drawing<Data> {
 }
 
 export function connect<Data>(drawing: Drawing<Data>): void {
-  const notice = html("div", { class: "notice", role: "status" });
+  const notice = html("div", { class: "notice", role: "status", hidden: "" });
   document.body.prepend(notice);
   window.addEventListener("message", ({ data: message }: MessageEvent<ToPicture<Data>>) => {
     if (message.kind === "cursor") {
       drawing.showCursor(message.place);
-      return;
-    }
-    document.body.classList.toggle("stale", message.kind === "stale");
-    if (message.kind === "stale") {
-      notice.textContent = `Stale: ${message.reason}`;
+    } else if (message.kind === "state") {
+      const words = noticeOf(message.state);
+      const refresh = button("Refresh", "Draw the function as it is now", () => send({ kind: "refresh" }));
+      notice.hidden = words === undefined;
+      notice.replaceChildren(html("span", {}, [words ?? ""]), ...(needsRefresh(message.state) ? [refresh] : []));
+      document.body.classList.toggle("stale", needsRefresh(message.state));
     } else {
       drawing.draw(message.data, message.pipeline);
     }

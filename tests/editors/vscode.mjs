@@ -17,10 +17,10 @@ const quietWindow = {
   "files.hotExit": "off",
   "editor.codeLens": false,
   "editor.inlayHints.enabled": "off",
-  "editor.stickyScroll.enabled": false,
   "editor.minimap.enabled": false,
   "editor.quickSuggestions": { other: "off" },
   "git.enabled": false,
+  "window.autoDetectColorScheme": true,
   "security.workspace.trust.startupPrompt": "never",
 };
 
@@ -120,7 +120,34 @@ export class VsCode {
   /** The banner is a decoration, drawn by a style rule. */
   seesBanner(editor, pattern) {
     const read = (spans) => spans.map((span) => span.ownerDocument.defaultView.getComputedStyle(span, "::after").content).join(" ");
-    return eventually(async () => assert.match(await editor.locator('.view-line [class*="TextEditorDecorationType"]').evaluateAll(read), pattern));
+    const banners = editor.locator(':is(.view-line, .sticky-line-content) [class*="TextEditorDecorationType"]');
+    return eventually(async () => assert.match(await banners.evaluateAll(read), pattern));
+  }
+
+  /** Hovers over a word until its hover has `pattern`, and gives that hover. */
+  hover(word, pattern) {
+    return eventually(async () => {
+      await this.page.mouse.move(0, 0);
+      await word.first().hover({ position: { x: 3, y: 8 }, timeout: 5000 });
+      const hover = this.page.locator(".monaco-hover:visible", { hasText: pattern });
+      await hover.waitFor({ timeout: 8000 });
+      return hover;
+    });
+  }
+
+  hoverBanner(editor, pattern) {
+    return this.hover(editor.locator('.view-line [class*="TextEditorDecorationType"]:visible').last(), pattern);
+  }
+
+  /** With IRLENS_SCREENSHOTS naming a folder, saves the window there, light and dark, for a person to look at. */
+  async look(name) {
+    const folder = process.env.IRLENS_SCREENSHOTS;
+    for (const [colorScheme, theme] of folder ? [["dark", "vs-dark"], ["light", "vs"]] : []) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${theme}`).waitFor();
+      await this.page.waitForTimeout(700);
+      await this.page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
+    }
   }
 
   notification(pattern) {
@@ -151,6 +178,24 @@ export class VsCode {
     await this.command("View: Close All Editor Groups");
     await this.palette(join(this.sandbox.work, file), file);
     await this.page.locator(".tab.active", { hasText: file }).waitFor();
+  }
+
+  async preview(file, line, pipeline) {
+    await this.open(file);
+    await this.clickLine(this.source, line);
+    await this.command("irlens: Preview a Pass");
+    await this.pickPipeline(pipeline);
+    await this.after.waitFor();
+  }
+
+  async dropEdits() {
+    await this.page.keyboard.press("Escape");
+    const dirty = this.page.locator(".tab.dirty");
+    if ((await dirty.count()) > 0) {
+      await dirty.click();
+      await this.command("File: Revert File");
+      await dirty.waitFor({ state: "detached" });
+    }
   }
 
   /** Puts the cursor at the end of the line in view that holds `text`. */

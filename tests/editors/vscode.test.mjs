@@ -23,27 +23,9 @@ function openWindow(options, prepare = () => {}) {
   });
 }
 
-async function preview(file, line, pipeline) {
-  await code.open(file);
-  await code.clickLine(code.source, line);
-  await code.command("irlens: Preview a Pass");
-  await code.pickPipeline(pipeline);
-  await code.after.waitFor();
-}
-
-async function dropEdits() {
-  await page.keyboard.press("Escape");
-  const dirty = page.locator(".tab.dirty");
-  if ((await dirty.count()) > 0) {
-    await dirty.click();
-    await code.command("File: Revert File");
-    await dirty.waitFor({ state: "detached" });
-  }
-}
-
 describe("a trusted workspace", () => {
   openWindow({ trusted: true });
-  afterEach(dropEdits);
+  afterEach(() => code.dropEdits());
 
   test("warns, previews, follows typing, applies and undoes", async () => {
     await code.status.getByText(/built-in \+ LLVM 22/).waitFor();
@@ -88,7 +70,7 @@ describe("a trusted workspace", () => {
   });
 
   test("keeps the scroll position, and has hover and definition inside the preview", async () => {
-    await preview("sum.ll", "store i32 1000", "mem2reg");
+    await code.preview("sum.ll", "store i32 1000", "mem2reg");
     await code.after.getByText("@sum").hover();
     await page.locator(".monaco-hover", { hasText: "define i32 @sum" }).waitFor();
     await code.after.locator(".view-line", { hasText: "br i1" }).getByText("%body").click();
@@ -121,7 +103,7 @@ describe("a trusted workspace", () => {
   });
 
   test("reduces a finding of a preview to a lit test", async () => {
-    await preview("sink.ll", "%prod = mul", "instcombine");
+    await code.preview("sink.ll", "%prod = mul", "instcombine");
     await code.seesBanner(code.after, /1 warning/);
     await code.clickLine(code.after, /metadata.i32.%prod/);
     await code.command("irlens: Reduce Finding");
@@ -143,7 +125,7 @@ describe("a trusted workspace", () => {
   });
 
   test("draws the timeline of a preview, linked both ways to the diff", async () => {
-    await preview("sink.ll", "%prod = mul", "instcombine");
+    await code.preview("sink.ll", "%prod = mul", "instcombine");
     await code.seesBanner(code.after, /1 warning/);
     await code.press("Show Variable Timeline");
     const timeline = await code.picture(".span.wrong");
@@ -183,7 +165,7 @@ describe("a trusted workspace", () => {
   });
 
   test("restarts a crashed server with the unsaved text", async () => {
-    await preview("sum.ll", "store i32 1000", "mem2reg");
+    await code.preview("sum.ll", "store i32 1000", "mem2reg");
     await page.locator(".editor-group-container.active .editor-instance > .monaco-editor.focused").waitFor();
     await page.keyboard.type(" ; unsaved");
     const [server] = code.servers();
@@ -216,7 +198,7 @@ describe("an untrusted workspace", () => {
   test("has previews, and its settings choose no program", async () => {
     await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
     await code.status.getByText(/LLVM 22/).waitFor();
-    await preview("sum.ll", "store i32 1000", "mem2reg");
+    await code.preview("sum.ll", "store i32 1000", "mem2reg");
     await code.sees(code.after, /phi i32/);
     assert.equal(existsSync(join(sandbox.work, "program.ran")), false);
   });

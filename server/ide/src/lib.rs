@@ -48,7 +48,7 @@ pub use irlens_ir::{Encoding, Lines, Position};
 pub use irlens_opt::{Invocation, is_bitcode};
 pub use lit::{LitPipeline, lit_pipelines};
 pub use llvm::{PassEntry, Passes, verify_with_opt};
-pub use lookup::{Lookup, LookupTarget, look_up};
+pub use lookup::{Lookup, LookupTarget, describe_node, entity_named, look_up, node_at};
 pub use preview::{Preview, preview, preview_each};
 pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
 pub use rest::Rest;

@@ -73,7 +73,9 @@ fn join(
         diff.insert_str(0, &format!("--- @{name} after {first}\n+++ @{name} after {second}\n"));
     }
 
-    let moved = |it: Finding| Finding { before_line: it.after_line, after_line: None, ..it };
+    // Having a `before_line` is what marks a finding as the first engine's.
+    let moved =
+        |it: Finding| Finding { before_line: it.after_line.or(Some(1)), after_line: None, ..it };
     other.findings.iter_mut().chain(&mut other.existing).for_each(|it| it.before_line = None);
     let coverage = one.coverage.zip(other.coverage);
     let comparison = Comparison {

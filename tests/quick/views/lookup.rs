@@ -21,10 +21,27 @@ fn locals_are_found_in_the_preview_and_metadata_in_the_document() {
 
     let (home, defined, hover) = look_up("%total.0, !7").unwrap();
     assert_eq!((home, defined.as_str()), (AFTER, "%total.0"));
-    assert!(hover.contains("%total.0 = phi"), "{hover}");
+    assert!(hover.contains("phi i32"), "{hover}");
     assert_eq!(look_up("%done").unwrap().1, "done");
     let (home, defined, hover) = look_up("!7").unwrap();
     assert_eq!((home, defined.as_str()), (URI, "!7"));
     assert!(hover.contains("total"), "{hover}");
     assert_eq!(look_up("icmp"), None);
+}
+
+#[test]
+fn text_apart_from_the_document_has_the_hover_that_the_document_has() {
+    const APART: &str = "untracked:apart";
+    let mut client = irlens!().server();
+    client.open(URI, SUM);
+    let text = &SUM[..SUM.find("!llvm.dbg.cu").unwrap()];
+    client.track(APART, text);
+    for (needle, expected) in
+        [("icmp", "ompar"), ("#dbg_value", "last = %new"), ("!7", "Variable `total` of type `int`")]
+    {
+        let position = client.text(APART).find(needle);
+        let params = json!({"textDocument": {"uri": URI}, "text": text, "position": position});
+        let found = client.request("irlens/lookup", params);
+        assert!(found["hover"].as_str().unwrap().contains(expected), "{found}");
+    }
 }

@@ -30,6 +30,8 @@ fn a_file_on_disk_is_listed_shown_and_previewed_until_it_is_closed() {
     let node =
         client.request("irlens/function", json!({"textDocument": file, "position": position}));
     assert_eq!(node["text"], r#"!1 = !DIFile(filename: "sum.c", directory: ".")"#);
+    let by_name = json!({"textDocument": file, "function": node["function"]});
+    assert_eq!(client.request("irlens/function", by_name), node);
 
     client.notify("irlens/close", file);
     assert!(client.try_request("irlens/preview", params).is_err());

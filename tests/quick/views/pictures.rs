@@ -131,3 +131,41 @@ fn each_fragment_has_a_row() {
         ["total[0:8]: 0..1 value %n; 1..2 lost a record ends it", "total[8:32]: 0..2 value %n"]
     );
 }
+
+#[test]
+fn a_step_of_a_blame_is_drawn_and_not_the_input_or_the_end() {
+    let mut client = irlens!().server();
+    client.open(URI, SUM);
+    let mut draw = |method: &str, pass: &str, occurrence: u32| {
+        let params = json!({
+            "textDocument": {"uri": URI}, "function": "sum", "pipeline": "mem2reg,loop-rotate",
+            "step": {"pass": pass, "occurrence": occurrence},
+        });
+        client.try_request(method, params)
+    };
+    let sizes = |graph: Value| -> Vec<Value> {
+        graph["blocks"].as_array().unwrap().iter().map(|it| it["instructions"].clone()).collect()
+    };
+    assert_eq!(sizes(draw("irlens/graph", "mem2reg", 0).unwrap()), [1, 4, 3, 1]);
+    let first = draw("irlens/timeline", "mem2reg", 0).unwrap();
+    let second = draw("irlens/timeline", "loop-rotate", 0).unwrap();
+    assert_eq!(second["sides"][0], first["sides"][1]);
+    assert_ne!(second["sides"][1], first["sides"][1]);
+    let missing = draw("irlens/graph", "mem2reg", 1).unwrap_err();
+    assert_eq!(missing["message"], "`mem2reg` no longer makes this change to `@sum`");
+}
+
+#[test]
+fn each_finding_of_two_engines_is_on_its_own_side() {
+    let mut client = irlens!().server();
+    client.open(URI, include_str!("../../examples/count.ll"));
+    let params = json!({
+        "textDocument": {"uri": URI}, "function": "count", "pipeline": "mem2reg,loop-rotate",
+        "engine": "builtin", "against": "builtin",
+    });
+    let result = client.request("irlens/preview", params);
+    let findings = result["findings"].as_array().unwrap();
+    let left = findings.iter().filter(|it| !it["beforeLine"].is_null()).count();
+    assert!(findings.iter().any(|it| it["code"] == "dbg-hazard"));
+    assert_eq!(left * 2, findings.len());
+}

@@ -21,6 +21,7 @@ mod llvm;
 mod lookup;
 mod methods;
 mod on_disk;
+mod origin;
 mod parent;
 mod pictures;
 mod preview;

@@ -1,6 +1,6 @@
 //! Files that the server reads for itself, because the editor will not send one so large.
 
-use irlens_ide::{Error, LocatedFinding, Source, survey};
+use irlens_ide::{Error, LocatedFinding, Source, entity_named, survey};
 use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::TextDocumentIdentifier;
@@ -57,7 +57,7 @@ impl Server {
         lock(&self.on_disk).remove(&file.uri);
     }
 
-    /// Gives any definition at a position, so that go-to-definition can show metadata and globals.
+    /// Gives any definition at a position or by name, so that go-to-definition can show metadata and globals.
     pub async fn excerpt(&self, target: Target) -> Result<Excerpt> {
         let uri = target.text_document.uri.clone();
         self.read(&uri, move |snapshot, _| {
@@ -66,7 +66,9 @@ impl Server {
                 target.position.and_then(|at| module.definition_at(snapshot.offset(at)));
             let definition = match at_position.filter(|_| target.function.is_none()) {
                 Some(definition) => definition,
-                None => target.definition(snapshot)?,
+                None => target.definition(snapshot).or_else(|error| {
+                    target.function.as_ref().and_then(|it| entity_named(module, it)).ok_or(error)
+                })?,
             };
             let span = module.span_of(definition);
             let checked = survey(module, Some(definition), snapshot.settings.check_options());

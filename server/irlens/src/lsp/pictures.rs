@@ -1,4 +1,4 @@
-//! `irlens/graph` and `irlens/timeline`, of a function in the document or of a preview.
+//! `irlens/graph` and `irlens/timeline`, of a function in the document, a preview or a blame step.
 
 use irlens_ide::pictures::{self, Graph, Subject, Timeline};
 use irlens_ide::{Cancel, Error, Finding};
@@ -6,7 +6,8 @@ use serde_json::Value;
 use tower_lsp::jsonrpc;
 
 use super::commands::parse;
-use super::preview::{PreviewParams, Target};
+use super::origin::{Compared, Origin};
+use super::preview::Target;
 use super::server::Server;
 
 type Draw<T> = fn(&[Subject<'_>], &[Finding], &Cancel) -> Result<T, Error>;
@@ -23,7 +24,7 @@ impl Server {
     async fn draw<T: Send + 'static>(&self, params: Value, draw: Draw<T>) -> jsonrpc::Result<T> {
         match params["pipeline"].is_null() {
             true => self.draw_document(parse(params)?, draw).await,
-            false => self.draw_preview(parse(params)?, draw).await,
+            false => self.draw_comparison(parse(params)?, draw).await,
         }
     }
 
@@ -47,23 +48,23 @@ impl Server {
         .await
     }
 
-    async fn draw_preview<T: Send + 'static>(
+    async fn draw_comparison<T: Send + 'static>(
         &self,
-        params: PreviewParams,
+        origin: Origin,
         draw: Draw<T>,
     ) -> jsonrpc::Result<T> {
-        let uri = params.target.text_document.uri.clone();
+        let uri = origin.preview.target.text_document.uri.clone();
         self.read(&uri, move |snapshot, cancel| {
-            let (_, preview) = params.preview(snapshot, cancel)?;
-            let (old, new) = (&preview.comparison.before, &preview.comparison.after);
+            let Compared { before, after, comparison } = origin.compare(snapshot, cancel)?;
+            let (old, new) = (&comparison.before, &comparison.after);
             if !new.function.has_sound_cfg {
                 return Err(Error::Refused("the result has errors".to_owned()));
             }
-            let (module, line_of) = (&*preview.before, &|at| old.shown.line_of(at));
+            let (module, line_of) = (&*before, &|at| old.shown.line_of(at));
             let before = Subject { module, function: &old.function, line_of };
-            let (module, line_of) = (&*preview.after, &|at| new.shown.line_of(at));
+            let (module, line_of) = (&*after, &|at| new.shown.line_of(at));
             let after = Subject { module, function: &new.function, line_of };
-            draw(&[before, after], &preview.comparison.findings, cancel)
+            draw(&[before, after], &comparison.findings, cancel)
         })
         .await
     }

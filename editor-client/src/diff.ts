@@ -79,7 +79,8 @@ export class Diff implements vscode.Disposable {
       const { tone, text } = verdictOf({ ...comparison, findings });
       const isSame = tone === "fine" && comparison.before === comparison.after;
       const summary = sentence(isSame ? sameAs : text, lostIn(findings), engine, more);
-      return { tone, text: summary, details: [summary, ...run.notes], places: findings.filter(({ severity }) => severity !== "hint").map(placeOf) };
+      const places = findings.filter(({ severity }) => severity !== "hint").sort((one, other) => rankOf(one) - rankOf(other)).map(placeOf);
+      return { tone, text: summary, details: [summary, ...run.notes], places };
     };
     const shares = coverageOf(comparison);
     const coverage = shares && `coverage ${shares}`;
@@ -120,6 +121,10 @@ export class Diff implements vscode.Disposable {
   }
 }
 
+function rankOf(finding: Finding): number {
+  return isWarning(finding) ? 0 : finding.code === "dbg-lost" ? 1 : 2;
+}
+
 /** Names the variables that lost their value. */
 export function lostIn(findings: Finding[]): string | undefined {
   const names = [...new Set(findings.flatMap(({ code, variable }) => (code === "dbg-lost" && variable !== null ? [variable] : [])))];
@@ -130,13 +135,10 @@ export function lostIn(findings: Finding[]): string | undefined {
 /** Lets the user choose among the findings of a view and its other side, and goes there. */
 export async function listFindings(views: Views, subject: Subject): Promise<void> {
   const places = subject.sides.flatMap((uri) => views.get(uri)?.content.banner.places ?? []);
-  const rank = ({ finding }: Place): number => (isWarning(finding) ? 0 : finding.code === "dbg-lost" ? 1 : 2);
-  const items = places
-    .sort((left, right) => rank(left) - rank(right))
-    .map((place) => {
-      const { code, variable, message } = place.finding;
-      return { label: withoutIcons(variable ?? code), description: code, detail: withoutIcons(message), place };
-    });
+  const items = places.map((place) => {
+    const { code, variable, message } = place.finding;
+    return { label: withoutIcons(variable ?? code), description: code, detail: withoutIcons(message), place };
+  });
   const placeHolder = items.length > 0 ? "Go to a warning or a lost variable" : "There are no findings";
   const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
   if (picked) {

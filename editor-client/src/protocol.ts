@@ -63,7 +63,7 @@ export interface Run {
 
 export interface PreviewResult extends Comparison, Run {
   engine: Engine;
-  rest?: Rest | null;
+  rest: Rest | null;
 }
 
 /** All that Apply changes outside the function. */

@@ -54,6 +54,11 @@ export interface View {
   readonly uri: vscode.Uri;
   readonly subject: () => Subject;
   content: Content;
+  /**
+   * Spaces that end the banner's line. Sticky scroll redraws a line only when its text changes, so
+   * each new banner has another number of them, the same on both sides of a diff.
+   */
+  padding: number;
 }
 
 const severities = {
@@ -66,7 +71,7 @@ const severities = {
 const tones = {
   plain: { symbol: "", color: "descriptionForeground" },
   notable: { symbol: "", color: "editorInfo.foreground" },
-  fine: { symbol: "✓ ", color: "testing.iconPassed" },
+  fine: { symbol: "✓ ", color: "charts.green" },
   warning: { symbol: "⚠ ", color: "editorWarning.foreground" },
   unknown: { symbol: "? ", color: "editorInfo.foreground" },
   stale: { symbol: "⚠ ", color: "editorError.foreground" },
@@ -91,7 +96,7 @@ export class Views implements vscode.Disposable {
     const selector = schemes.map((scheme) => ({ scheme }));
     const provider: vscode.TextDocumentContentProvider = {
       onDidChange: this.changed.event,
-      provideTextDocumentContent: (uri) => `;\n${this.get(uri)?.content.text ?? ""}`,
+      provideTextDocumentContent: (uri) => `;${" ".repeat(this.get(uri)?.padding ?? 0)}\n${this.get(uri)?.content.text ?? ""}`,
     };
     this.subscriptions = vscode.Disposable.from(
       this.diagnostics,
@@ -121,7 +126,7 @@ export class Views implements vscode.Disposable {
 
   create(scheme: Scheme, name: string, subject: () => Subject): View {
     const uri = vscode.Uri.from({ scheme, path: `/${name.replace(/[/\\]/g, "_").slice(0, 120)}.ll`, query: String(++this.serial) });
-    const view: View = { uri, subject, content: { text: "", state: { kind: "updating" }, banner: { tone: "plain", text: "", details: [] }, marks: [] } };
+    const view: View = { uri, subject, padding: 0, content: { text: "", state: { kind: "updating" }, banner: { tone: "plain", text: "", details: [] }, marks: [] } };
     this.views.set(uri.toString(), view);
     return view;
   }
@@ -134,11 +139,17 @@ export class Views implements vscode.Disposable {
     if (!this.get(view.uri)) {
       return;
     }
+    const words = bannerOf(view).text;
     view.content = { ...view.content, ...change };
-    this.changed.fire(view.uri);
     const document = vscode.workspace.textDocuments.find(({ uri }) => this.get(uri) === view);
     if (document) {
       this.decorate(document);
+    }
+    const isReworded = bannerOf(view).text !== words;
+    const padding = (view.padding + Number(isReworded)) % 8;
+    for (const side of isReworded ? view.subject().sides.flatMap((uri) => this.get(uri) ?? []) : [view]) {
+      side.padding = padding;
+      this.changed.fire(side.uri);
     }
     this.announce();
   }
@@ -198,10 +209,10 @@ export class Views implements vscode.Disposable {
       const { details, places = [] } = bannerOf(view);
       const refresh = needsRefresh(view.content.state) ? [link("Refresh", "irlens.refresh", view.uri.toString())] : [];
       const listed = places.slice(0, mostPlaces).map(({ finding: { code, variable, message }, uri, line }) =>
-        link(variable ?? code, "irlens.reveal", { uri, line }).appendText(variable === null ? `: ${message}` : ` ${code}: ${message}`),
+        link(variable ?? code, "irlens.reveal", { uri, line }).appendMarkdown(escaped(variable === null ? `: ${message}` : ` (${code}): ${message}`)),
       );
       const more = places.length > mostPlaces ? [link(`All ${places.length} findings…`, "irlens.listFindings", view.uri.toString())] : [];
-      const paragraphs = details.map((paragraph) => new vscode.MarkdownString().appendText(paragraph));
+      const paragraphs = details.map((paragraph) => new vscode.MarkdownString(escaped(paragraph)));
       return new vscode.Hover([...paragraphs.slice(0, 1), ...refresh, ...listed, ...more, ...paragraphs.slice(1)]);
     }
     const found = await this.lookUp(document, position, token);
@@ -245,6 +256,11 @@ function bannerOf({ uri, subject, content: { banner, state } }: View): Banner {
   const isLast = subject().sides.at(-1) === uri;
   const hint = needsRefresh(state) ? `${state.kind}: hover here, or use the title bar, to refresh` : state.kind;
   return { tone: "unknown", text: isLast ? notice : hint, details: [notice] };
+}
+
+/** Text as Markdown. VS Code's own escaping would keep its lines from wrapping. */
+function escaped(text: string): string {
+  return new vscode.MarkdownString().appendText(text).value.replace(/(?<=\S)&nbsp;(?!&nbsp;)/g, " ");
 }
 
 /** The label is text, and the link can run only this command. */

@@ -342,7 +342,7 @@ test("the diff shows all that Apply changes, and a very large rest is one click 
   const program = (text) =>
     `define i32 @main() {\n  %value = load i32, ptr @never\n  ret i32 %value\n}\n@never = internal global i32 7\n@unused = internal constant [${text.length} x i8] c"${text}"\n`;
   write("whole.ll", program("small"));
-  await code.preview("whole.ll", "%value = load", "globalopt");
+  await code.preview("whole.ll", "ret i32", "globalopt");
   await code.seesBanner(code.before, /Apply also changes/);
   await code.sees(code.before, /@unused = .*small/);
   assert.doesNotMatch(await code.text(code.after), /@unused/);
@@ -354,7 +354,7 @@ test("the diff shows all that Apply changes, and a very large rest is one click 
   await code.dropEdits();
 
   write("huge.ll", program("large".repeat(250_000)));
-  await code.preview("huge.ll", "%value = load", "globalopt");
+  await code.preview("huge.ll", "ret i32", "globalopt");
   await code.sees(code.before, /Show All That Apply Changes/);
   assert.doesNotMatch(await code.text(code.before), /@unused/);
   await code.press("Show All That Apply Changes");

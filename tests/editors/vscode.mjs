@@ -136,7 +136,7 @@ export class VsCode {
   }
 
   hoverBanner(editor, pattern) {
-    return this.hover(editor.locator('.view-line [class*="TextEditorDecorationType"]:visible').last(), pattern);
+    return this.hover(editor.locator('.view-line [class*="TextEditorDecorationType"]:visible').first(), pattern);
   }
 
   /** With IRLENS_SCREENSHOTS naming a folder, saves the window there, light and dark, for a person to look at. */

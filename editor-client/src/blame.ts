@@ -7,7 +7,7 @@ import { count, coverageOf, isWarning, sentence, verdictOf, withoutLinks } from 
 import type { BlameResult, Finding, PreviewParams, Step, StepName } from "./protocol";
 import type { Sources } from "./sources";
 import { needsRefresh, noticeOf } from "./state";
-import type { Subject, Views } from "./views";
+import { keyOf, type Subject, type Views } from "./views";
 
 interface Node {
   step: Step;
@@ -141,7 +141,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const place = finding ?? step.findings.find(isWarning);
     const [view, line] = place?.afterLine ? [diff.after, place.afterLine] : [diff.before, place?.beforeLine];
     if (line) {
-      await this.views.reveal({ uri: view.uri.toString(), line });
+      await this.views.reveal({ key: keyOf(view.uri), line });
     }
   }
 

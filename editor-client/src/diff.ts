@@ -5,7 +5,7 @@ import { count, coverageOf, isWarning, sentence, verdictOf, withoutIcons } from 
 import type { Comparison, Finding, Rest, Run } from "./protocol";
 import type { State } from "./state";
 import { editorOf, tabs, tabsOf } from "./tabs";
-import type { Content, Place, Scheme, Subject, View, Views } from "./views";
+import { type Content, keyOf, type Place, type Scheme, type Subject, type View, type Views } from "./views";
 
 /** So many lost variables are named in a banner. */
 const mostNames = 4;
@@ -72,8 +72,8 @@ export class Diff implements vscode.Disposable {
     const isLeft = ({ afterLine, beforeLine }: Finding): boolean => afterLine === null && beforeLine !== null;
     const placeOf = (finding: Finding): Place =>
       isLeft(finding)
-        ? { finding, uri: this.before.uri.toString(), line: finding.beforeLine ?? 1 }
-        : { finding, uri: this.after.uri.toString(), line: finding.afterLine ?? 1 };
+        ? { finding, key: keyOf(this.before.uri), line: finding.beforeLine ?? 1 }
+        : { finding, key: keyOf(this.after.uri), line: finding.afterLine ?? 1 };
     const [left, right] = [comparison.findings.filter(isLeft), comparison.findings.filter((finding) => !isLeft(finding))];
     const verdict = (findings: Finding[], engine: string, sameAs: string, more?: string): Content["banner"] => {
       const { tone, text } = verdictOf({ ...comparison, findings });

@@ -9,7 +9,7 @@ import type { Engine, PreviewParams, PreviewResult, Rest } from "./protocol";
 import { nameOf, type Sources } from "./sources";
 import { noticeOf } from "./state";
 import { showText, uriOf } from "./tabs";
-import type { Subject, Views } from "./views";
+import { keyOf, type Subject, type Views } from "./views";
 
 /** With more characters than this outside the function, diffing them at each key would be felt. */
 const mostLiveRest = 1_000_000;
@@ -189,7 +189,7 @@ export class Previews implements vscode.Disposable {
     preview.showsAll = true;
     preview.draw();
     this.announce();
-    await this.views.reveal({ uri: preview.diff.after.uri.toString(), line: preview.result.after.split("\n").length + 2 });
+    await this.views.reveal({ key: keyOf(preview.diff.after.uri), line: preview.result.after.split("\n").length + 2 });
   }
 
   dispose(): void {

@@ -20,9 +20,9 @@ export async function reduceFinding(server: Server, views: Views): Promise<void>
     throw new Error("Put the cursor on a warning in a preview first.");
   }
   const [{ code, variable, line, pass }] = nearest;
-  const { origin, params } = view.subject();
+  const { params } = view.subject();
   // A finding that no pass introduced is the document's own, which an empty pipeline stands for.
-  await reduce(server, { ...(origin ?? params), ...(pass === null && { pipeline: "" }), code, variable, line });
+  await reduce(server, { ...params, ...(pass === null && { pipeline: "" }), code, variable, line });
 }
 
 export async function reduce(server: Server, params: ReduceParams): Promise<void> {

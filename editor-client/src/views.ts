@@ -24,7 +24,7 @@ export interface Banner {
 /** A finding, and the line of a view that it concerns. */
 export interface Place {
   finding: Finding;
-  uri: string;
+  key: string;
   line: number;
 }
 
@@ -40,7 +40,6 @@ export interface Content {
 /** A function on display, which the pictures can draw and link to. */
 export interface Subject {
   params: PictureParams;
-  origin?: PictureParams;
   /** The result on display, unless this is the user's own text. */
   live?: Live;
   /** The only text, or the before and the after text. */
@@ -55,8 +54,9 @@ export interface View {
   readonly subject: () => Subject;
   content: Content;
   /**
-   * Spaces that end the banner's line. Sticky scroll redraws a line only when its text changes, so
-   * each new banner has another number of them, the same on both sides of a diff.
+   * Differs from one banner to the next. Sticky scroll redraws a line only when its symbol's range
+   * changes, and asks for symbols only when the text does. So the banner's line ends in this many
+   * spaces, on both sides of a diff, and the symbol ends this many lines early.
    */
   padding: number;
 }
@@ -107,7 +107,7 @@ export class Views implements vscode.Disposable {
       vscode.languages.registerDefinitionProvider(selector, { provideDefinition: (...query) => this.define(...query) }),
       // Sticky scroll keeps the first line of a symbol in view, which is the banner.
       vscode.languages.registerDocumentSymbolProvider(selector, { provideDocumentSymbols: (document) => this.wholeOf(document) }),
-      vscode.commands.registerCommand("irlens.reveal", (place: Pick<Place, "uri" | "line">) => this.reveal(place)),
+      vscode.commands.registerCommand("irlens.reveal", (place: Omit<Place, "finding">) => this.reveal(place)),
       vscode.window.registerFileDecorationProvider({
         onDidChangeFileDecorations: this.changed.event,
         provideFileDecoration: (uri) => {
@@ -127,12 +127,12 @@ export class Views implements vscode.Disposable {
   create(scheme: Scheme, name: string, subject: () => Subject): View {
     const uri = vscode.Uri.from({ scheme, path: `/${name.replace(/[/\\]/g, "_").slice(0, 120)}.ll`, query: String(++this.serial) });
     const view: View = { uri, subject, padding: 0, content: { text: "", state: { kind: "updating" }, banner: { tone: "plain", text: "", details: [] }, marks: [] } };
-    this.views.set(uri.toString(), view);
+    this.views.set(keyOf(uri), view);
     return view;
   }
 
   get(uri: vscode.Uri): View | undefined {
-    return this.views.get(uri.toString());
+    return this.views.get(keyOf(uri));
   }
 
   update(view: View, change: Partial<Content>): void {
@@ -146,7 +146,7 @@ export class Views implements vscode.Disposable {
       this.decorate(document);
     }
     const isReworded = bannerOf(view).text !== words;
-    const padding = (view.padding + Number(isReworded)) % 8;
+    const padding = (view.padding + Number(isReworded)) % 5;
     for (const side of isReworded ? view.subject().sides.flatMap((uri) => this.get(uri) ?? []) : [view]) {
       side.padding = padding;
       this.changed.fire(side.uri);
@@ -154,8 +154,8 @@ export class Views implements vscode.Disposable {
     this.announce();
   }
 
-  async reveal({ uri, line }: Pick<Place, "uri" | "line">): Promise<void> {
-    const view = this.views.get(uri);
+  async reveal({ key, line }: Omit<Place, "finding">): Promise<void> {
+    const view = this.views.get(key);
     if (view && !editorOf(view.uri)) {
       await view.subject().open();
     }
@@ -166,7 +166,7 @@ export class Views implements vscode.Disposable {
   }
 
   remove(view: View): void {
-    this.views.delete(view.uri.toString());
+    this.views.delete(keyOf(view.uri));
     this.diagnostics.delete(view.uri);
   }
 
@@ -175,13 +175,13 @@ export class Views implements vscode.Disposable {
   }
 
   private announce(): void {
-    const stale = [...this.views].filter(([, { content }]) => needsRefresh(content.state)).map(([uri]) => uri);
+    const stale = [...this.views.values()].filter(({ content }) => needsRefresh(content.state)).map(({ uri }) => uri.toString());
     void vscode.commands.executeCommand("setContext", "irlens.staleViews", stale);
   }
 
   private wholeOf(document: vscode.TextDocument): vscode.DocumentSymbol[] {
     const name = this.get(document.uri)?.subject().params.function;
-    const whole = document.validateRange(new vscode.Range(0, 0, document.lineCount, 0));
+    const whole = new vscode.Range(0, 0, Math.max(1, document.lineCount - document.lineAt(0).text.length), 0);
     return [new vscode.DocumentSymbol(`@${name ?? ""}`, "", vscode.SymbolKind.Function, whole, new vscode.Range(0, 0, 0, 1))];
   }
 
@@ -207,11 +207,11 @@ export class Views implements vscode.Disposable {
     const view = this.get(document.uri);
     if (view && position.line === 0) {
       const { details, places = [] } = bannerOf(view);
-      const refresh = needsRefresh(view.content.state) ? [link("Refresh", "irlens.refresh", view.uri.toString())] : [];
-      const listed = places.slice(0, mostPlaces).map(({ finding: { code, variable, message }, uri, line }) =>
-        link(variable ?? code, "irlens.reveal", { uri, line }).appendMarkdown(escaped(variable === null ? `: ${message}` : ` (${code}): ${message}`)),
+      const refresh = needsRefresh(view.content.state) ? [link("Refresh", "irlens.refresh", keyOf(view.uri))] : [];
+      const listed = places.slice(0, mostPlaces).map(({ finding: { code, variable, message }, key, line }) =>
+        link(variable ?? code, "irlens.reveal", { key, line }).appendMarkdown(escaped(variable === null ? `: ${message}` : ` (${code}): ${message}`)),
       );
-      const more = places.length > mostPlaces ? [link(`All ${places.length} findings…`, "irlens.listFindings", view.uri.toString())] : [];
+      const more = places.length > mostPlaces ? [link(`All ${places.length} findings…`, "irlens.listFindings", keyOf(view.uri))] : [];
       const paragraphs = details.map((paragraph) => new vscode.MarkdownString(escaped(paragraph)));
       return new vscode.Hover([...paragraphs.slice(0, 1), ...refresh, ...listed, ...more, ...paragraphs.slice(1)]);
     }
@@ -247,6 +247,11 @@ export class Views implements vscode.Disposable {
   }
 }
 
+/** A view's address without its name, which would not survive the decoding that VS Code gives a link. */
+export function keyOf({ scheme, query }: vscode.Uri): string {
+  return `${scheme}:/?${query}`;
+}
+
 /** Of two sides, the right one has the verdict, so that is where a reason goes. */
 function bannerOf({ uri, subject, content: { banner, state } }: View): Banner {
   const notice = noticeOf(state);
@@ -265,7 +270,7 @@ function escaped(text: string): string {
 
 /** The label is text, and the link can run only this command. */
 function link(label: string, command: string, argument: unknown): vscode.MarkdownString {
-  const query = encodeURIComponent(JSON.stringify([argument])).replaceAll("(", "%28").replaceAll(")", "%29");
+  const query = encodeURIComponent(JSON.stringify([argument]));
   const markdown = new vscode.MarkdownString("[").appendText(label).appendMarkdown(`](command:${command}?${query})`);
   return Object.assign(markdown, { isTrusted: { enabledCommands: [command] } });
 }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { Diff, lostIn } from "./diff";
 import { Live } from "./live";
-import { count, coverageOf, isWarning, sentence, verdictOf, withoutLinks } from "./messages";
+import { count, coverageOf, isWarning, sentence, showFailure, verdictOf, withoutLinks } from "./messages";
 import type { BlameResult, Finding, PreviewParams, Step, StepName } from "./protocol";
 import type { Sources } from "./sources";
 import { needsRefresh, noticeOf } from "./state";
@@ -63,6 +63,11 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     await Promise.all([...this.diffs.values()].map((diff) => diff.close()));
     await vscode.commands.executeCommand("setContext", "irlens.hasBlame", true);
     await Promise.all([vscode.commands.executeCommand("irlens.pipeline.focus"), live.run()]);
+    // The view runs the lines of a message together.
+    const failure = live.state.kind === "failed" ? live.state.reason : live.result?.failure;
+    if (failure?.trim().includes("\n")) {
+      showFailure(failure);
+    }
     return live.result !== undefined;
   }
 
@@ -149,10 +154,13 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
   private createDiff(live: Live<PreviewParams, BlameResult>, name: StepName): Diff {
     const key = JSON.stringify(name);
     const subject = (): Subject => ({ params: { ...live.params, step: name }, live, sides: [diff.before.uri, diff.after.uri], lineOffset: 0, open: () => diff.open() });
-    const title = `${name.pass}${name.occurrence > 0 ? ` (${name.occurrence + 1})` : ""} on @${live.params.function ?? ""}`;
+    const named = live.params.function;
+    const title = `${name.pass}${name.occurrence > 0 ? ` (${name.occurrence + 1})` : ""} on @${named ?? ""}`;
     const draw = (): void => {
       const step = nodesOf(live.result).find((node) => JSON.stringify(node.name) === key)?.step;
-      if (step && live.result) {
+      if (live.params.function !== named) {
+        void diff.close();
+      } else if (step && live.result) {
         diff.show(live.state, step, live.result);
       } else {
         diff.showState({ kind: "stale", reason: `${name.pass} no longer makes this change` });

@@ -134,7 +134,16 @@ export class DiskFile implements vscode.TreeDataProvider<FunctionEntry>, vscode.
       live.dispose();
       return { view: known.view, line: first.line };
     }
-    const subject = (): Subject => ({ params: live.params, live, sides: [view.uri], lineOffset: 1 - (live.result ?? first).line, open: () => showText(view.uri) });
+    const subject = (): Subject => ({
+      params: live.params,
+      live,
+      sides: [view.uri],
+      // A picture keeps its subject while the function moves in the file.
+      get lineOffset() {
+        return 1 - (live.result ?? first).line;
+      },
+      open: () => showText(view.uri),
+    });
     const view: View = this.views.create("irlens-function", first.function, subject);
     const draw = (): void => {
       const { line, text, findings } = live.result ?? first;

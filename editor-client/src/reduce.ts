@@ -66,5 +66,6 @@ async function unsavedFile(source: vscode.Uri, stem: string): Promise<vscode.Tex
 function columnAfter(column: vscode.ViewColumn): vscode.ViewColumn {
   const groups = vscode.window.tabGroups.all;
   const free = groups.find(({ viewColumn, activeTab }) => viewColumn > column && (!activeTab || activeTab.input instanceof vscode.TabInputText));
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- a column is its number, counted from 1
   return free?.viewColumn ?? groups.length + 1;
 }

@@ -64,7 +64,7 @@ test("the picker runs what was typed, and a recent pipeline only when it is chos
     }
   }
   await openPicker("sum.ll", "store i32 1000");
-  await page.keyboard.insertText("<naive>,d");
+  await page.keyboard.insertText("loop-rotate<n");
   await rows.filter({ hasText: "run as typed" }).waitFor();
   await rows.filter({ hasText: recent }).click();
   await isPreviewing(recent);

@@ -1,7 +1,7 @@
 //! The module that is being shrunk, and the edits that several cuts need.
 
-use irlens_analysis::{CheckOptions, check_segment};
 use irlens_ir::{Edit, Function, InstructionId, Module, Name, Operand, Span, Symbol, Value};
+use irlens_verify::{CheckOptions, check_segment};
 use rustc_hash::FxHashMap;
 
 use crate::tidy::tidy;

@@ -4,11 +4,11 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::EntityRef;
-use irlens_analysis::{CheckOptions, check_function};
 use irlens_ir::{
     Definition, Edit, Function, InstructionId, Keyword, Module, Name, Span, Symbol,
     missing_declarations, print_function,
 };
+use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

@@ -8,9 +8,9 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use irlens_analysis::{CheckOptions, check_segment};
 use irlens_ir::{Code, Diagnostic, Module, Numbering};
 use irlens_transforms::{Options, Outcome, Pipeline, run};
+use irlens_verify::{CheckOptions, check_segment};
 
 fn outcome(module: &Module, pipeline: &str) -> Outcome {
     let options = Options { numbering: Numbering::Portable, explain: true };

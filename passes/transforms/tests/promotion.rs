@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use irlens_analysis::{CheckOptions, check_function};
 use irlens_ir::{Code, Function, Module, Numbering, Opcode, Value};
 use irlens_transforms::{Options, Pipeline, run};
+use irlens_verify::{CheckOptions, check_function};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

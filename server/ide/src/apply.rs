@@ -1,9 +1,9 @@
 //! Apply: a pipeline's result as the user's file, verified for the LLVM that made it.
 
-use irlens_analysis::{CheckOptions, check_segment};
 use irlens_exchange::close_global_gaps;
 use irlens_ir::{Diagnostic, Edit, Module, Name, SegmentId, Span};
 use irlens_opt::FailureKind;
+use irlens_verify::{CheckOptions, check_segment};
 use rayon::prelude::*;
 
 use crate::novelty::introduced;

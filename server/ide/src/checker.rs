@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
-use irlens_analysis::{CheckOptions, check_segment, check_segment_with};
 use irlens_ir::{Change, Definition, Diagnostic, Module, SegmentId, SymbolSet};
+use irlens_verify::{CheckOptions, check_segment, check_segment_with};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -4,10 +4,10 @@
 
 use std::sync::Arc;
 
-use irlens_analysis::{CheckOptions, check_function};
 pub use irlens_audit::Verdict;
 use irlens_exchange::Renumbered;
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
+use irlens_verify::{CheckOptions, check_function};
 use serde::Serialize;
 
 use crate::diff::{self, Hunk};

@@ -1,7 +1,7 @@
 //! Which static findings of the second version are the change's own doing.
 
-use irlens_analysis::{CheckOptions, check_function};
 use irlens_ir::{Code, Diagnostic, FieldName, Function, Metadata, Module, Name, Opcode, Place};
+use irlens_verify::{CheckOptions, check_function};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What is left of `has` once each of `had` has excused one: its twin, or else one of its kind.

@@ -1,6 +1,6 @@
 //! What the user can set, in an editor or on the command line.
 
-use irlens_analysis::CheckOptions;
+use irlens_verify::CheckOptions;
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -1,8 +1,8 @@
 //! After any edits, a document equals one that is made afresh from its text.
 
-use irlens_analysis::CheckOptions;
 use irlens_ide::{Cancel, Checker, Document, survey};
 use irlens_ir::Span;
+use irlens_verify::CheckOptions;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;

@@ -1,9 +1,9 @@
 //! Lowering and checking take any text, and an edit gives what a fresh parse gives.
 #![no_main]
 
-use irlens_analysis::CheckOptions;
 use irlens_ide::{Cancel, Checker, Document, survey};
 use irlens_ir::{Lowering, Span};
+use irlens_verify::CheckOptions;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let options = CheckOptions::default();

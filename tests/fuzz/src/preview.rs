@@ -1,11 +1,11 @@
 //! Every pass, and the audit of its result, takes any text. What had no error gets none.
 #![no_main]
 
-use irlens_analysis::CheckOptions;
 use irlens_ide::{
     CompareOptions, Document, Engine, Settings, builtin_passes, preview_each, survey,
 };
 use irlens_ir::Severity;
+use irlens_verify::CheckOptions;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let document = Document::new(text.to_owned(), 0).unwrap();

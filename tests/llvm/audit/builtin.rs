@@ -1,8 +1,8 @@
 //! The built-in passes audit clean.
 
-use irlens_analysis::{CheckOptions, check_function};
 use irlens_harness::{corpus, inputs};
 use irlens_ir::Module;
+use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
 
 use crate::{audit_all, compile, generate, read, through_builtin, warnings};

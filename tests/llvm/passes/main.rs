@@ -5,10 +5,10 @@ mod debugger;
 mod real_inputs;
 mod workloads;
 
-use irlens_analysis::{CheckOptions, check_function};
 use irlens_harness::{Output, tool};
 use irlens_ir::{Code, Module, Numbering};
 use irlens_transforms::{Options, Outcome, PASSES, Pipeline, run};
+use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
 
 /// The five transforms, in an order that gives each of them work.

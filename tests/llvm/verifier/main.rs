@@ -1,15 +1,15 @@
 //! The native verifier, held against LLVM's own verdicts.
 
-#[path = "../../../passes/analysis/tests/verifier/samples.rs"]
+#[path = "../../../passes/verify/tests/verifier/samples.rs"]
 mod samples;
 
 use std::collections::HashMap;
 use std::fs;
 
-use irlens_analysis::Intrinsic;
 use irlens_harness::{Value, corpus, irlens, root, tool};
 use irlens_ir::Type;
 use irlens_syntax::{ItemTree, items};
+use irlens_verify::Intrinsic;
 use rayon::prelude::*;
 
 const INSTALLED: [u32; 6] = [13, 14, 15, 16, 19, 22];

@@ -3,9 +3,9 @@
 mod builtin;
 pub(crate) mod opt;
 
-use irlens_analysis::CheckOptions;
 use irlens_ir::{Edit, Module, Name, excerpt, nearest};
 use irlens_transforms::{Pipeline, PipelineError};
+use irlens_verify::CheckOptions;
 use serde::{Deserialize, Serialize};
 
 pub use self::builtin::builtin_passes;

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use irlens_analysis::{Cfg, CheckOptions, Given, check_function};
+use irlens_analysis::{Cfg, Given};
 use irlens_ir::{
     BlockId, Code, Expression, FieldName, Fragment, Function, InstructionId, Module, Record, Value,
     excerpt,
 };
+use irlens_verify::{CheckOptions, check_function};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 

@@ -1,10 +1,10 @@
 //! Declaring a callee that the module lacks.
 
-use irlens_analysis::Intrinsic;
 use irlens_ir::{
     Code, Definition, Edit, Function, FunctionType, InstructionId, Module, Name, Span, Spelling,
     Type, excerpt,
 };
+use irlens_verify::Intrinsic;
 
 use super::{Assists, end_of_statement};
 use crate::features::locals::Body;

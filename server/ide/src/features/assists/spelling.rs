@@ -1,8 +1,8 @@
 //! Did you mean: replacing an unknown word or name with the nearest known one.
 
-use irlens_analysis::{CheckOptions, check_segment};
 use irlens_ir::{Diagnostic, Edit, Span, Symbol, nearest};
 use irlens_syntax::{Lexer, SyntaxKind};
+use irlens_verify::{CheckOptions, check_segment};
 
 use super::Assists;
 use crate::features::locals::Body;

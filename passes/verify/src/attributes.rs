@@ -1,0 +1,253 @@
+//! Where each attribute may stand, on which types, and beside which others.
+
+use irlens_ir::{
+    Attribute, AttributeKey, AttributeSlot as Slot, AttributeValue, Attributes, Keyword as K, Span,
+    Type,
+};
+
+use crate::checker::Checker;
+use crate::release::{ALL, before};
+use crate::types::shown;
+use crate::{attribute_arguments, function_attributes};
+
+/// What a list of attributes is written on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Function,
+    /// A function called `llvm.…` that LLVM does not know, and so leaves its attributes to.
+    Intrinsic,
+    Call,
+    IntrinsicCall,
+    AsmCall,
+}
+
+/// The types that attributes describe.
+#[derive(Clone, Copy)]
+pub(crate) struct Signature<'s> {
+    pub result: Type,
+    /// For a call, all arguments.
+    pub parameters: &'s [Type],
+    /// How many of them come before `...`.
+    pub fixed: usize,
+}
+
+/// Whether an attribute may stand on a function, on a parameter and on a result.
+fn places(keyword: K) -> [bool; 3] {
+    use K::*;
+    match keyword {
+        Alignstack | Align | Unknown => [true; 3],
+        Noundef
+        | Dereferenceable
+        | DereferenceableOrNull
+        | Inreg
+        | Nofpclass
+        | Noalias
+        | Noext
+        | Nonnull
+        | Range
+        | Signext
+        | Zeroext => [false, true, true],
+        Nofree | Preallocated | Readnone | Readonly | Writeonly => [true, true, false],
+        Allocalign | Allocptr | Byval | Byref | Elementtype | Inalloca | Initializes | Nest
+        | Captures | Nocapture | DeadOnUnwind | DeadOnReturn | Returned | Immarg | Sret
+        | Swifterror | Swiftself | Swiftasync | Writable => [false, true, false],
+        _ => [true, false, false],
+    }
+}
+
+/// The rules that hold wherever attributes are written, whether or not LLVM goes on to use them.
+pub(crate) fn check_spelling(checker: &mut Checker<'_>, attributes: &Attributes) -> bool {
+    let before = checker.found.len();
+    for attribute in &attributes.0 {
+        let (keyword, span) = (attribute.keyword(), attribute.span);
+        let (place, what) = match attribute.slot {
+            _ if keyword == K::Noundef && attribute.slot != Slot::Function => continue,
+            Slot::Modifier => (None, ""),
+            Slot::Function => (Some(0), "a function"),
+            Slot::Parameter(_) => (Some(1), "a parameter"),
+            Slot::Result => (Some(2), "a result"),
+        };
+        let fits = place.is_none_or(|place| places(keyword)[place]);
+        let is_group = matches!(attribute.key, AttributeKey::Group(_));
+        if require!(checker, fits, span, "`{keyword}` does not apply to {what}")
+            && require!(
+                checker,
+                !is_group || place == Some(0),
+                span,
+                "a group cannot stand on {what}"
+            )
+        {
+            attribute_arguments::check(checker, attribute);
+        }
+    }
+    checker.found.len() == before
+}
+
+pub(crate) fn check(
+    checker: &mut Checker<'_>,
+    attributes: &Attributes,
+    signature: Signature<'_>,
+    owner: Owner,
+) {
+    if !check_spelling(checker, attributes) {
+        return;
+    }
+    let mut seen: Vec<K> = Vec::new();
+    for group in attributes.0.chunk_by(|left, right| left.slot == right.slot) {
+        let (index, ty) = match group[0].slot {
+            Slot::Result => (None, signature.result),
+            Slot::Parameter(index) => (Some(index as usize), signature.parameters[index as usize]),
+            _ => continue,
+        };
+        if group.len() > 1 {
+            together(checker, group, owner);
+        }
+        for attribute in group.iter().filter(|it| it.keyword() != K::Noundef || ty == Type::Void) {
+            on_type(checker, attribute, ty);
+            if let Some(index) = index {
+                on_parameter(checker, attribute, index, signature, owner, &mut seen);
+            }
+        }
+    }
+    if attributes.of(Slot::Function).next().is_some() {
+        function_attributes::check(checker, attributes, signature, owner);
+    }
+}
+
+fn on_type(checker: &mut Checker<'_>, attribute: &Attribute, ty: Type) {
+    let (keyword, span, found) = (attribute.keyword(), attribute.span, shown(ty));
+    let (fits, wanted) = match (keyword, &attribute.value) {
+        (K::Noundef, _) => (ty != Type::Void, "a value"),
+        (K::Signext | K::Zeroext | K::Allocalign, _) => (ty.is_int(), "an integer"),
+        (K::Align, _) => (ty.scalar().is_pointer(), "a pointer"),
+        (K::Range, AttributeValue::Constants(bounds)) => {
+            (bounds.iter().all(|bound| bound.ty.agrees_with(ty.scalar())), "an integer of its type")
+        }
+        (K::Nofpclass, _) => (crate::types::holds_floats(ty, checker.is_at_least(20)), "floats"),
+        (
+            K::Noalias
+            | K::Nocapture
+            | K::Captures
+            | K::Nonnull
+            | K::Readnone
+            | K::Readonly
+            | K::Writable
+            | K::Nest,
+            _,
+        )
+        | (
+            K::Dereferenceable
+            | K::DereferenceableOrNull
+            | K::DeadOnUnwind
+            | K::DeadOnReturn
+            | K::Allocptr,
+            _,
+        )
+        | (
+            K::Initializes
+            | K::Swifterror
+            | K::Preallocated
+            | K::Inalloca
+            | K::Byval
+            | K::Byref
+            | K::Sret,
+            _,
+        )
+        | (K::Elementtype, _) => (ty.is_pointer(), "a pointer"),
+        _ => return,
+    };
+    ensure!(checker, fits, span, "`{keyword}` applies to {wanted}, not to {found}");
+    if let (K::Byval | K::Byref | K::Inalloca | K::Preallocated, &AttributeValue::Type(pointee)) =
+        (keyword, &attribute.value)
+    {
+        ensure!(checker, checker.is_sized(pointee), span, "`{keyword}` needs a type with a size");
+    }
+}
+
+fn on_parameter(
+    checker: &mut Checker<'_>,
+    attribute: &Attribute,
+    index: usize,
+    signature: Signature<'_>,
+    owner: Owner,
+    seen: &mut Vec<K>,
+) {
+    let (keyword, span) = (attribute.keyword(), attribute.span);
+    let is_fixed = index < signature.fixed;
+    let (fits, rule) = match keyword {
+        K::Immarg => (
+            !is_fixed || matches!(owner, Owner::Intrinsic | Owner::IntrinsicCall),
+            "is only for intrinsics",
+        ),
+        K::Elementtype => (
+            !is_fixed || matches!(owner, Owner::IntrinsicCall | Owner::AsmCall),
+            "is only for calls of intrinsics and inline assembly",
+        ),
+        K::Inalloca => {
+            let last = if is_fixed { signature.fixed } else { signature.parameters.len() };
+            (index + 1 == last, "must be on the last parameter")
+        }
+        K::Sret if !is_fixed => (owner == Owner::IntrinsicCall, "cannot be passed through `...`"),
+        K::Sret if owner == Owner::Function && signature.result != Type::Void => {
+            (false, "needs a function that returns `void`")
+        }
+        K::Sret => (index < 2, "must be on the first or second parameter"),
+        K::Returned => {
+            let (ty, result) = (signature.parameters[index], signature.result);
+            let converts = |ty: Type| matches!(ty, Type::Vector(_) | Type::X86Mmx | Type::X86Amx);
+            (
+                ty.agrees_with(result) || (converts(ty) && converts(result)),
+                "needs the result's type",
+            )
+        }
+        K::Nest | K::Swiftself | K::Swiftasync | K::Swifterror => (true, ""),
+        _ => return,
+    };
+    if require!(checker, fits, span, "`{keyword}` {rule}")
+        && is_fixed
+        && !matches!(keyword, K::Immarg | K::Elementtype)
+    {
+        let is_first = !seen.contains(&keyword);
+        ensure!(checker, is_first, span, "only one parameter can be `{keyword}`");
+        seen.extend(is_first.then_some(keyword));
+    }
+}
+
+/// The attributes of one parameter or result, against each other.
+fn together(checker: &mut Checker<'_>, group: &[Attribute], owner: Owner) {
+    use K::*;
+    const EXCLUSIVE: [&[K]; 8] = [
+        &[Byval, Inalloca, Preallocated, Sret, Nest, Byref],
+        &[Byval, Inalloca, Preallocated, Inreg, Nest, Byref],
+        &[Readnone, Readonly, Writeonly],
+        &[Zeroext, Signext],
+        &[Inalloca, Readonly],
+        &[Sret, Returned],
+        &[Writable, Readnone],
+        &[Writable, Readonly],
+    ];
+    let members = group.iter().map(|attribute| (attribute.keyword(), attribute.span));
+    let is_plain =
+        |keyword| matches!(keyword, Noundef | Nonnull | Align | Dereferenceable | Captures);
+    if members.clone().filter(|member| !is_plain(member.0)).count() > 1 {
+        EXCLUSIVE.iter().all(|set| exclusive(checker, members.clone(), set));
+    }
+    if owner == Owner::Intrinsic && members.clone().any(|member| member.0 == Immarg) {
+        for (other, span) in members.filter(|member| member.0 != Immarg) {
+            let releases = if other == Range { before(21) } else { ALL };
+            ensure!(checker, releases, false, span, "`immarg` goes with no other attribute");
+        }
+    }
+}
+
+/// At most one word of `set` is among `members`.
+pub(crate) fn exclusive(
+    checker: &mut Checker<'_>,
+    members: impl Iterator<Item = (K, Span)>,
+    set: &[K],
+) -> bool {
+    let mut members = members.filter(|member| set.contains(&member.0));
+    let Some((first, _)) = members.next() else { return true };
+    let Some((second, span)) = members.find(|member| member.0 != first) else { return true };
+    checker.error(span, format_args!("`{first}` and `{second}` exclude each other"))
+}

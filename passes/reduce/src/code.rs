@@ -1,7 +1,7 @@
 //! Cuts that remove or simplify instructions and records.
 
-use irlens_exchange::tokens::significant;
 use irlens_ir::{Edit, Flags, InstructionId, Keyword, Opcode, Span, Symbol, Type, Value};
+use irlens_llvm::tokens::significant;
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 

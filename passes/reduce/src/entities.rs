@@ -1,9 +1,9 @@
 //! Cuts in what surrounds the code: other definitions, attributes, settings and global names.
 
-use irlens_exchange::tokens::significant;
 use irlens_ir::{
     Attributes, Definition, Edit, EntityKind, Global, Metadata, Name, Span, Symbol, Type,
 };
+use irlens_llvm::tokens::significant;
 use rustc_hash::FxHashMap;
 
 use crate::names::Namer;

@@ -35,7 +35,7 @@ impl Subject {
         }
         module.global(&function)?.body?;
         let mut mentions: FxHashMap<Symbol, usize> = FxHashMap::default();
-        irlens_exchange::tokens::symbols(&text)
+        irlens_llvm::tokens::symbols(&text)
             .filter(|symbol| matches!(symbol, Symbol::Global(_)))
             .for_each(|symbol| *mentions.entry(symbol).or_default() += 1);
         let bodies = module.functions().filter_map(|definition| {

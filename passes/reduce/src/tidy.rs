@@ -4,11 +4,11 @@
 use std::collections::VecDeque;
 
 use irlens_analysis::Cfg;
-use irlens_exchange::tokens::{replace_spans, rewrite, symbols};
 use irlens_ir::{
     BlockId, Definition, EntityKind, Function, InstructionId, Keyword, Module, Name, Opcode, Span,
     Symbol, Value,
 };
+use irlens_llvm::tokens::{replace_spans, rewrite, symbols};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 

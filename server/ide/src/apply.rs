@@ -1,8 +1,8 @@
 //! Apply: a pipeline's result as the user's file, verified for the LLVM that made it.
 
-use irlens_exchange::close_global_gaps;
 use irlens_ir::{Diagnostic, Edit, Module, Name, SegmentId, Span};
-use irlens_opt::FailureKind;
+use irlens_llvm::close_global_gaps;
+use irlens_llvm::opt::FailureKind;
 use irlens_verify::{CheckOptions, check_segment};
 use rayon::prelude::*;
 

@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 pub use irlens_audit::Verdict;
-use irlens_exchange::Renumbered;
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
+use irlens_llvm::Renumbered;
 use irlens_verify::{CheckOptions, check_function};
 use serde::Serialize;
 

@@ -17,7 +17,7 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(transparent)]
-    Opt(Box<irlens_opt::Failure>),
+    Opt(Box<irlens_llvm::opt::Failure>),
     #[error("{0}")]
     Refused(String),
 }

@@ -1,7 +1,7 @@
 //! A function's text as a preview shows it, and the way back from its lines to the source.
 
-use irlens_exchange::Renumbered;
 use irlens_ir::{Function, Module, Span, excerpt};
+use irlens_llvm::Renumbered;
 
 use crate::diff;
 

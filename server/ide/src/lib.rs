@@ -45,7 +45,7 @@ pub use finding::{Finding, LocatedFinding};
 pub use foreign::foreign_format;
 pub use function_text::{FunctionText, TextOptions};
 pub use irlens_ir::{Encoding, Lines, Position};
-pub use irlens_opt::{Invocation, is_bitcode};
+pub use irlens_llvm::opt::{Invocation, is_bitcode};
 pub use lit::{LitPipeline, lit_pipelines};
 pub use llvm::{PassEntry, Passes, verify_with_opt};
 pub use lookup::{Lookup, LookupTarget, describe_node, entity_named, look_up, node_at};

@@ -1,7 +1,7 @@
 //! The pipelines that a lit test's RUN lines offer for preview.
 
 use irlens_ir::Span;
-use irlens_opt::{Invocation, PassList, RunLine};
+use irlens_llvm::opt::{Invocation, PassList, RunLine};
 
 use crate::{Document, Settings};
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use irlens_ir::{Code, Span};
-use irlens_opt::{Config, Failure, FailureKind, Limits, Opt, Request};
+use irlens_llvm::opt::{Config, Failure, FailureKind, Limits, Opt, Request};
 use serde::Serialize;
 
 use crate::{Cancel, Document, EngineKind, Error, Finding, Settings, builtin_passes};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use irlens_exchange::Renumbered;
 use irlens_ir::{Module, Name, Span, Symbol};
+use irlens_llvm::Renumbered;
 use rayon::prelude::*;
 
 use crate::engine::FunctionReport;

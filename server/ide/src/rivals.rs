@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use irlens_exchange::{FreeNumbers, Steady};
 use irlens_ir::{Module, Name};
+use irlens_llvm::{FreeNumbers, Steady};
 use rayon::prelude::*;
 
 use crate::{

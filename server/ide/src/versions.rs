@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use irlens_audit::Options;
-use irlens_exchange::{Contents, FreeNumbers, Steady};
 use irlens_ir::{Code, Definition, Function, Module, Name, Symbol};
+use irlens_llvm::{Contents, FreeNumbers, Steady};
 use rayon::prelude::*;
 
 use crate::{Cancel, CompareOptions, Comparison, Document, Error, Finding, compare};

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use irlens_exchange::Contents;
 use irlens_harness::{corpus, input, irlens, tool};
 use irlens_ide::{Cancel, Engine, EngineKind, Purpose, Settings};
 use irlens_ir::{Module, Name, Symbol};
+use irlens_llvm::Contents;
 use rayon::prelude::*;
 
 const PIPELINES: [&str; 5] = [

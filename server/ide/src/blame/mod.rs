@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use irlens_ir::{Module, Name};
-use irlens_opt::{Order, Pass};
+use irlens_llvm::opt::{Order, Pass};
 
 use self::tracker::{Tracker, Version};
 use crate::engine::opt::Job;

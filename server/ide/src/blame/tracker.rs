@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use irlens_exchange::{
+use irlens_ir::{Definition, Module, Name, Span, Spelling, Symbol};
+use irlens_llvm::opt::Pass;
+use irlens_llvm::{
     Contents, FreeNumbers, Renumbered, Steady, debug_spelling, name_in_document, name_in_parcel,
     respell,
 };
-use irlens_ir::{Definition, Module, Name, Span, Spelling, Symbol};
-use irlens_opt::Pass;
 use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

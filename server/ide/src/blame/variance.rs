@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use irlens_exchange::code_fingerprint;
 use irlens_ir::{Module, Name};
+use irlens_llvm::code_fingerprint;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 

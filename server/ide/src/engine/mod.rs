@@ -122,7 +122,7 @@ impl Engine {
 
     /// Adds the options of a RUN line. Any that a RUN line could not give is refused.
     pub fn with_options(mut self, options: &[String]) -> Result<Engine, Error> {
-        if let Some(option) = options.iter().find(|option| !irlens_opt::is_allowed(option)) {
+        if let Some(option) = options.iter().find(|option| !irlens_llvm::opt::is_allowed(option)) {
             let option = excerpt(option);
             return Err(Error::Refused(format!("`{option}` can only be given in `optArguments`")));
         }

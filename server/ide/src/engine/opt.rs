@@ -3,11 +3,11 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use irlens_exchange::{
+use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
+use irlens_llvm::opt::{Failure, FailureKind, Opt, Order, Output, Request, Snapshot};
+use irlens_llvm::{
     Contents, Extent, Parcel, Splice, Variance, is_whole_print, name_in_parcel, splice, variance,
 };
-use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
-use irlens_opt::{Failure, FailureKind, Opt, Order, Output, Request, Snapshot};
 use rayon::prelude::*;
 
 use super::{FunctionReport, Purpose, Transformed};

@@ -24,5 +24,5 @@ pub fn extract(document: &Document, function: &Name, source: &Path) -> Extractio
         .chain(numbered)
         .map(|ending| source.with_extension(ending));
     let path = paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-    Extraction { path, text: irlens_exchange::extract(document.module(), function) }
+    Extraction { path, text: irlens_llvm::extract(document.module(), function) }
 }

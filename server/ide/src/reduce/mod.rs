@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use irlens_exchange::{Extent, Parcel, name_in_parcel};
 use irlens_ir::{Code, Module, Name, Symbol};
-use irlens_opt::Pass;
+use irlens_llvm::opt::Pass;
+use irlens_llvm::{Extent, Parcel, name_in_parcel};
 use irlens_reduce::{Subject, shrink};
 
 use crate::{

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use irlens_opt::Watchdog;
+use irlens_llvm::opt::Watchdog;
 use tempfile::TempDir;
 use tokio::sync::watch::Receiver;
 use tokio::task::AbortHandle;

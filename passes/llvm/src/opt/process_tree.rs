@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::Watchdog;
+use crate::opt::Watchdog;
 
 pub(crate) struct ProcessTree {
     pub child: Child,

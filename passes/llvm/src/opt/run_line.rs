@@ -3,8 +3,8 @@
 //! A RUN line is untrusted. It is only read: what comes out is a pipeline and options from an
 //! allow-list, none of which can name a program, a plugin or a file.
 
-use crate::pipeline::{self, Element};
-use crate::{PassList, find, plan};
+use crate::opt::pipeline::{self, Element};
+use crate::opt::{PassList, find, plan};
 
 /// Options whose value is a word.
 const WORD_OPTIONS: [&str; 13] = [
@@ -146,11 +146,11 @@ impl RunLine {
         }
         // Under the old pass manager, every flag ran to its end before the next.
         let is_loop_list =
-            |element: &Element| passes.level(&element.spelling) == Some(crate::Level::Loop);
+            |element: &Element| passes.level(&element.spelling) == Some(crate::opt::Level::Loop);
         if explicit.is_none() && elements.len() > 1 && is_loop_list(&elements[0]) {
             let lift = |element: Element| {
                 let level = plan::adaptor_level(&element).or(passes.level(&element.spelling));
-                element.lifted_from(level.unwrap_or(crate::Level::Module))
+                element.lifted_from(level.unwrap_or(crate::opt::Level::Module))
             };
             elements = elements.into_iter().map(lift).collect();
         }

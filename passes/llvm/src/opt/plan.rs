@@ -2,8 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::pipeline::{self, Element};
-use crate::{Failure, FailureKind, Level, Opt, lock};
+use crate::opt::pipeline::{self, Element};
+use crate::opt::{Failure, FailureKind, Level, Opt, lock};
 
 /// The level that an adaptor itself stands at. That of a pass has to be looked up.
 pub(crate) fn adaptor_level(element: &Element) -> Option<Level> {
@@ -120,7 +120,7 @@ impl Opt {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::PassList;
+    use crate::opt::PassList;
 
     fn nested(text: &str) -> String {
         let list = PassList::sample();

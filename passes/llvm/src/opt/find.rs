@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::SystemTime;
 
-use crate::child::{Job, Limits};
-use crate::{Failure, FailureKind, Opt};
+use crate::opt::child::{Job, Limits};
+use crate::opt::{Failure, FailureKind, Opt};
 
 /// The first release whose `opt` has all that irlens relies on.
 const OLDEST_MAJOR: u32 = 13;

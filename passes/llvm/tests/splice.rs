@@ -1,8 +1,8 @@
 //! Splicing, with texts that stand in for LLVM's. tests/llvm/opt does it with the real thing.
 
 use expect_test::expect;
-use irlens_exchange::{Extent, Parcel, close_global_gaps, extract, is_whole_print, splice};
 use irlens_ir::Module;
+use irlens_llvm::{Extent, Parcel, close_global_gaps, extract, is_whole_print, splice};
 
 fn spliced(document: &str, baseline: &str, result: &str) -> String {
     let document = Module::parse(document);

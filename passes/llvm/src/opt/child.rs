@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use crate::process_tree::ProcessTree;
-use crate::{Failure, FailureKind};
+use crate::opt::process_tree::ProcessTree;
+use crate::opt::{Failure, FailureKind};
 
 const MEBIBYTE: u64 = 1 << 20;
 /// How soon a cancellation is seen.

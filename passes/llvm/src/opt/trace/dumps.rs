@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use tempfile::TempDir;
 
-use crate::child::{Watcher, into_text};
-use crate::{Failure, FailureKind, Opt};
+use crate::opt::child::{Watcher, into_text};
+use crate::opt::{Failure, FailureKind, Opt};
 
 const BANNER: &str = "*** IR Dump Before ";
 

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::child::{Finished, Job, Watcher};
-use crate::failure::excerpt;
-use crate::{Failure, FailureKind, Opt, naming, pipeline};
+use crate::opt::child::{Finished, Job, Watcher};
+use crate::opt::failure::excerpt;
+use crate::opt::{Failure, FailureKind, Opt, naming, pipeline};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
@@ -12,7 +12,7 @@ pub struct Request<'a> {
     pub module: &'a str,
     /// Empty: LLVM only reads the module and prints it.
     pub pipeline: &'a str,
-    /// For this run only, as those of an [`Invocation`](crate::Invocation).
+    /// For this run only, as those of an [`Invocation`](crate::opt::Invocation).
     pub options: &'a [String],
     /// The file that messages and the reproducing command name. It is not read.
     pub file: &'a str,

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use crate::pipeline::{self, Element};
-use crate::plan::adaptor_level;
-use crate::{Failure, FailureKind, Level, Opt, Pass, Request, lock};
+use crate::opt::pipeline::{self, Element};
+use crate::opt::plan::adaptor_level;
+use crate::opt::{Failure, FailureKind, Level, Opt, Pass, Request, lock};
 
 /// The pass that marks the gaps between stages.
 pub(crate) const MARKER: &str = "no-op-module";

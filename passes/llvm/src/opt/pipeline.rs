@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Failure, FailureKind, Level};
+use crate::opt::{Failure, FailureKind, Level};
 
 const MAX_DEPTH: usize = 32;
 

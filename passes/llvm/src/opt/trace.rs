@@ -14,8 +14,8 @@ mod dumps;
 
 use std::ops::ControlFlow;
 
-use crate::naming::{MARKER, MARKER_CLASS, NamedStages, Stage};
-use crate::{Failure, FailureKind, Level, Opt, Request};
+use crate::opt::naming::{MARKER, MARKER_CLASS, NamedStages, Stage};
+use crate::opt::{Failure, FailureKind, Level, Opt, Request};
 use dumps::Dumps;
 
 /// The most that a staged run leaves on disk when the caller falls behind.

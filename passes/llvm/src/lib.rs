@@ -1,4 +1,4 @@
-//! IR on its way to another tool and back. Nothing here runs that tool.
+//! The user's LLVM: [`opt`] runs it, and the rest is IR on its way there and back.
 //!
 //! A [`Parcel`] is what LLVM gets: a module, or the slice of it that one function needs. LLVM
 //! renumbers all it prints and drops comments, so [`splice`] compares its result with its own print
@@ -8,6 +8,7 @@
 mod content;
 mod matching;
 mod numbered_globals;
+pub mod opt;
 mod parcel;
 mod spelling;
 mod splice;

@@ -1,7 +1,7 @@
 //! The user's LLVM as a child process: text in, text out.
 //!
 //! [`Opt::find`] picks the program, [`Opt::run`] runs a pipeline, and [`Opt::trace`] hands over the
-//! module after each pass. This crate never parses IR. No shell sees an argument, every child is
+//! module after each pass. This module never parses IR. No shell sees an argument, every child is
 //! under [`Limits`], and neither a child nor a temporary file outlives the call that made it.
 
 mod child;

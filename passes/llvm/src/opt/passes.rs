@@ -2,8 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::pipeline::base_name;
-use crate::{Failure, Opt};
+use crate::opt::pipeline::base_name;
+use crate::opt::{Failure, Opt};
 
 /// What a pass runs on, from the outermost in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

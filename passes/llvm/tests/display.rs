@@ -1,7 +1,7 @@
 //! Steady numbers, fingerprints and variance.
 
-use irlens_exchange::{Contents, FreeNumbers, Renumbered, Steady, variance};
 use irlens_ir::{Definition, Module};
+use irlens_llvm::{Contents, FreeNumbers, Renumbered, Steady, variance};
 
 fn first(module: &Module) -> Definition<'_> {
     module.functions().next().unwrap()

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use irlens_driver::{Error, Side};
 use irlens_ir::{Definition, Module, Name, Span, Symbol};
 use irlens_syntax::{Lexer, SyntaxKind};
 
+use crate::Document;
 use crate::features::{Destination, definition, definition_in, hover};
-use crate::{Document, Error, Side};
 
 pub struct Lookup {
     /// The word, in the text.
@@ -25,7 +26,7 @@ pub enum LookupTarget {
 /// A name is looked for in `text` first, then in `document`.
 pub fn look_up(document: &Module, text: &Document, offset: u32) -> Result<Option<Lookup>, Error> {
     // In front of the document, the text keeps its offsets and its definitions win.
-    let mut both = Document::of_module(document.clone(), 0);
+    let mut both = Document::of_module(document.clone().into(), 0);
     both.edit(Span::new(0, 0), &format!("{}\n", text.module().text()))?;
     let Some(found) = hover(&both, offset) else { return Ok(None) };
 
@@ -62,7 +63,7 @@ pub fn describe_node(
     let shown = |own: &str| side.renumbered.as_ref().map_or(own.to_owned(), |it| it.apply(own));
     let own = nodes(text).find(|&span| shown(&text[span]) == wanted)?;
     let offset = module.start_of(side.segment) + side.function.span.start + own.start;
-    let found = hover(&Document::of_module(Arc::unwrap_or_clone(module), 0), offset + 1)?;
+    let found = hover(&Document::of_module(module, 0), offset + 1)?;
 
     let is_shown = |node: &str| nodes(text).any(|span| &text[span] == node);
     let mut pieces = found.markup.markdown.split('!');

@@ -1,6 +1,7 @@
 //! After any edits, a document equals one that is made afresh from its text.
 
-use irlens_ide::{Cancel, Checker, Document, survey};
+use irlens_driver::{Cancel, survey};
+use irlens_ide::{Checker, Document};
 use irlens_ir::Span;
 use irlens_verify::CheckOptions;
 use proptest::prelude::*;

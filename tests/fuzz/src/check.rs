@@ -1,14 +1,15 @@
 //! Lowering and checking take any text, and an edit gives what a fresh parse gives.
 #![no_main]
 
-use irlens_ide::{Cancel, Checker, Document, survey};
-use irlens_ir::{Lowering, Span};
+use irlens_driver::{Cancel, survey};
+use irlens_ide::{Checker, Document};
+use irlens_ir::{Lowering, Module, Span};
 use irlens_verify::CheckOptions;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let options = CheckOptions::default();
-    let fresh = Document::with_lowering(text.to_owned(), 0, Lowering::AtOnce).unwrap();
-    let mut expected = survey(fresh.module(), None, options).findings;
+    let fresh = Module::parse_with(text.to_owned(), Lowering::AtOnce);
+    let mut expected = survey(&fresh, None, options).findings;
     expected.sort_by_key(|finding| finding.severity());
     assert!(expected.iter().all(|finding| text.get(finding.span.range()).is_some()));
 

@@ -1,9 +1,8 @@
 //! Every pass, and the audit of its result, takes any text. What had no error gets none.
 #![no_main]
 
-use irlens_ide::{
-    CompareOptions, Document, Engine, Settings, builtin_passes, preview_each, survey,
-};
+use irlens_driver::{CompareOptions, Engine, Settings, builtin_passes, preview_each, survey};
+use irlens_ide::Document;
 use irlens_ir::Severity;
 use irlens_verify::CheckOptions;
 
@@ -17,7 +16,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let pass = builtin_passes()[text.len() % builtin_passes().len()].name;
     let engine = Engine::select(&Settings::default(), &format!("mem2reg,{pass}"), None).unwrap();
     let previews =
-        preview_each(&document, &engine, None, &CompareOptions::default(), |preview| preview.after);
+        preview_each(document.module(), &engine, None, &CompareOptions::default(), |preview| {
+            preview.after
+        });
     if let Some(after) = previews.ok().and_then(|mut previews| previews.pop()).filter(|_| was_valid)
     {
         assert_eq!(errors(&after), None, "after {pass}:\n{}", after.text());

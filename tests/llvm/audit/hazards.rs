@@ -3,8 +3,8 @@
 //! This samples the real inputs. With `IRLENS_ALL_HAZARDS=1` it takes every function, which gives
 //! the figures of docs/passes.md.
 
+use irlens_driver::{CompareOptions, Finding, compare};
 use irlens_harness::inputs;
-use irlens_ide::{CompareOptions, Finding, compare};
 use irlens_ir::{Code, Module, Numbering, Severity};
 use irlens_transforms::{Options, Outcome, PASSES, Pass, Pipeline, Report};
 use rayon::prelude::*;

@@ -10,9 +10,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use irlens_driver::survey;
 use irlens_harness::{corpus, input, inputs, irlens, tool};
+use irlens_ide::Document;
 use irlens_ide::features::{assists, definition, format, references, rename};
-use irlens_ide::{Document, survey};
 use irlens_ir::{Code, Edit, Span, Symbol};
 use irlens_syntax::{Lexer, SyntaxKind as S, Token};
 use rayon::prelude::*;

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use irlens_driver::{BlameOptions, CompareOptions, Engine, Settings, Step};
 use irlens_harness::{Value, input, json, tool};
-use irlens_ide::{BlameOptions, CompareOptions, Document, Engine, Settings, Step};
 
 use crate::{RELEASES, URI, assert_has, case, each, on_f, server};
 
@@ -115,7 +115,8 @@ fn a_whole_large_module_is_run_pass_by_pass() {
     let options = BlameOptions { compare: &CompareOptions::default(), progress: &|_| {} };
     let keep = |step: Step| step.pass.pipelines.concat();
     let mut result =
-        irlens_ide::blame(&Document::new(text, 0).unwrap(), &engine, None, options, keep).unwrap();
+        irlens_driver::blame(&irlens_ir::Module::parse(text).into(), &engine, None, options, keep)
+            .unwrap();
     result.steps.dedup();
     result
         .steps

@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use irlens_driver::{Cancel, Engine, EngineKind, Purpose, Settings};
 use irlens_harness::{corpus, input, irlens, tool};
-use irlens_ide::{Cancel, Engine, EngineKind, Purpose, Settings};
 use irlens_ir::{Module, Name, Symbol};
 use irlens_llvm::Contents;
 use rayon::prelude::*;

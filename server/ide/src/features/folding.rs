@@ -89,7 +89,7 @@ fn inside_functions(module: &Module, folds: &mut Vec<Fold>) {
 
 fn comments(text: &str, folds: &mut Vec<Fold>) {
     let (mut start, mut continues) = (0, false);
-    for line in crate::diff::lines(text) {
+    for line in irlens_driver::diff::lines(text) {
         let content = line.trim_start_matches([' ', '\t', '\u{feff}']);
         let span = Span::from(
             start + line.len() - content.len()..start + line.trim_end_matches(['\n', '\r']).len(),

@@ -1,12 +1,13 @@
 //! Inlay hints: source variables, source locations and result types.
 
+use irlens_driver::InlayHints;
 use irlens_ir::{FieldName, Instruction, Metadata, Module, Span, Symbol, Type, excerpt};
 use irlens_syntax::{Lexer, SyntaxKind};
 
 use super::locals::Body;
 use super::source_place::readable;
 use super::{SourcePlace, detailed};
-use crate::{Document, InlayHints};
+use crate::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InlayKind {

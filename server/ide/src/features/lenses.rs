@@ -1,13 +1,14 @@
 //! Code lenses above each function: previews, and how well debug info covers it.
 
 use irlens_audit::Locations;
+use irlens_driver::{Settings, builtin_passes};
 use irlens_ir::{Definition, Function, Module, Name, Span, Symbol};
 
 use super::DETAIL_BYTES;
 use super::definition::name_span;
 use super::locals::Body;
 use super::search::{everywhere, in_segments};
-use crate::{Document, Settings, builtin_passes};
+use crate::Document;
 
 /// More would not fit above a function. The code actions list all.
 const MOST_PREVIEWS: usize = 3;

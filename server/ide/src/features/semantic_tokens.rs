@@ -1,12 +1,12 @@
 //! Semantic highlighting.
 
-use irlens_ir::{GlobalKind, Keyword, KeywordClass, Module, Span, Symbol};
+use irlens_ir::{Encoding, GlobalKind, Keyword, KeywordClass, Module, Span, Symbol};
 use irlens_syntax::ast::{self, AstNode};
 use irlens_syntax::{ItemTree, SyntaxElement, SyntaxKind as S, SyntaxNode, SyntaxToken, items};
 
 use super::mention::{Mention, Target};
 use super::{detailed, lit};
-use crate::{Document, Encoding};
+use crate::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HighlightKind {
@@ -197,7 +197,7 @@ pub fn encode_highlights(
         let (start, end) = (token.span.start - first.span.start, token.span.end - first.span.start);
         for (span, is_token) in [(Span::new(position, start), false), (Span::new(start, end), true)]
         {
-            for line in crate::diff::lines(&text.as_str()[span]) {
+            for line in irlens_driver::diff::lines(&text.as_str()[span]) {
                 let content = line.trim_end_matches(['\n', '\r']);
                 if is_token && !content.is_empty() {
                     encoded.push([

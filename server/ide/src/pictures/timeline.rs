@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use irlens_analysis::{Cfg, Given};
+use irlens_driver::{Cancel, Error, Finding};
 use irlens_ir::{
     BlockId, Code, Expression, FieldName, Fragment, Function, InstructionId, Module, Record, Value,
     excerpt,
@@ -14,7 +15,6 @@ use serde::Serialize;
 use super::Subject;
 use super::reaching::{self, Shown};
 use crate::formula::{Formula, computed};
-use crate::{Cancel, Error, Finding};
 
 /// The limit on rows times blocks and records.
 const MOST_WORK: usize = 30_000_000;

@@ -1,6 +1,7 @@
 use expect_test::{Expect, expect};
+use irlens_driver::survey;
+use irlens_ide::Document;
 use irlens_ide::features::assists;
-use irlens_ide::{Document, survey};
 use irlens_ir::Span;
 
 use crate::{SUM, at, changes, edited, open};

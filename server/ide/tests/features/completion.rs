@@ -1,5 +1,5 @@
 use expect_test::{Expect, expect};
-use irlens_ide::Settings;
+use irlens_driver::Settings;
 use irlens_ide::features::{Completion, completions};
 
 use crate::{SUM, changes, open};

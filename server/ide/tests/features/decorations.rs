@@ -1,7 +1,7 @@
 use expect_test::{Expect, expect};
+use irlens_driver::{InlayHints, Settings};
 use irlens_ide::features::*;
-use irlens_ide::{Encoding, InlayHints, Settings};
-use irlens_ir::{Edit, Span};
+use irlens_ir::{Edit, Encoding, Span};
 
 use crate::{SUM, at, changes, open, whole};
 

@@ -1,8 +1,9 @@
 //! Every feature on damaged text: none may panic, and every span and edit must be sound.
 
+use irlens_driver::Settings;
+use irlens_ide::Document;
 use irlens_ide::features::*;
-use irlens_ide::{Document, Encoding, Settings};
-use irlens_ir::{Edit, Span};
+use irlens_ir::{Edit, Encoding, Span};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use irlens_ide::{Cancel, EngineKind, apply};
+use irlens_driver::{Cancel, EngineKind, apply};
 use irlens_ir::Span;
 
 use super::options::{PipelineOptions, Selection};
@@ -31,10 +31,10 @@ impl Apply {
         let destination = Destination::for_input(self.output.as_deref(), &self.file);
         let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
         let engine = engine.for_file(&input.name);
-        let document = &input.source.document;
+        let document = &input.source.module;
         let only =
             Selection { function: self.function.clone(), variable: None }.function_in(document)?;
-        let result = apply(document.module(), &engine, only.as_ref(), &Cancel::default())?;
+        let result = apply(document, &engine, only.as_ref(), &Cancel::default())?;
         input.source.check_writable().with_context(|| format!("cannot apply to {}", input.name))?;
         result.declined.iter().for_each(|refusal| complain("warning", refusal));
         let extension = self.output.as_deref().and_then(Path::extension);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use irlens_ide::{Counterpart, compare_versions};
+use irlens_driver::{Counterpart, compare_versions};
 
 use super::options::{FormatOption, Selection};
 use super::report::Report;
@@ -33,7 +33,7 @@ impl Audit {
         let (before, after) =
             rayon::join(|| input::read(&self.before), || input::read(&self.after));
         let (before, after) = (before?, after?);
-        let (old, new) = (&before.source.document, &after.source.document);
+        let (old, new) = (&before.source.module, &after.source.module);
         let only = self.selection.function_in(old)?;
         let options = self.selection.compare_options();
         let keep = |counterpart: Counterpart| {

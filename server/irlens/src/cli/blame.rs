@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use irlens_ide::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
+use irlens_driver::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
 
 use super::Status;
 use super::batch::{self, Progress};
@@ -54,10 +54,9 @@ impl Blame {
 
     fn file(&self, path: &Path, engine: &Engine, progress: &Progress<'_>) -> Result<Report> {
         let input = input::read_for(path, &self.pipeline.llvm.settings())?;
-        let (document, engine) = (&input.source.document, engine.clone().for_file(&input.name));
+        let (document, engine) = (&input.source.module, engine.clone().for_file(&input.name));
         let only = self.selection.function_in(document)?;
-        let is_one_function =
-            self.paths == [path] && document.module().functions().nth(1).is_none();
+        let is_one_function = self.paths == [path] && document.functions().nth(1).is_none();
         let shows_steps = is_one_function || only.is_some() || self.selection.variable.is_some();
         let empty_report = || Report::new(self.format.format).ranked(!self.all && !shows_steps);
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use irlens_ide::{Settings, survey};
+use irlens_driver::{Settings, survey};
 
 use super::options::{FormatOption, Selection};
 use super::report::{Origin, Report};
@@ -42,15 +42,15 @@ impl Check {
 
     fn file(&self, path: &Path) -> Result<Report> {
         let input = input::read(path)?;
-        let document = &input.source.document;
+        let document = &input.source.module;
         let only = self
             .selection
             .function
             .as_deref()
-            .map(|name| document.function_named(name))
+            .map(|name| irlens_driver::function_named(document, name))
             .transpose()?;
         let settings = Settings { llvm_version: self.llvm_version, ..Settings::default() };
-        let found = survey(document.module(), only, settings.check_options());
+        let found = survey(document, only, settings.check_options());
         let mut report = self.empty_report();
         report.checked = found.checked;
         for function in found.unchecked {

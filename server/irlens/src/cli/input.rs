@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use irlens_ide::{Error, Settings, Source, is_bitcode};
+use irlens_driver::{Error, Settings, Source, is_bitcode};
 use irlens_ir::{Lowering, did_you_mean};
 use walkdir::WalkDir;
 

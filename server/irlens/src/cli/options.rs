@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use irlens_ide::{CompareOptions, Document, Engine, EngineKind, Settings};
-use irlens_ir::Name;
+use irlens_driver::{CompareOptions, Engine, EngineKind, Settings};
+use irlens_ir::{Module, Name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -62,9 +62,12 @@ pub struct PipelineOptions {
 }
 
 impl Selection {
-    pub fn function_in(&self, document: &Document) -> Result<Option<Name>> {
-        let found =
-            self.function.as_deref().map(|name| document.function_named(name)).transpose()?;
+    pub fn function_in(&self, document: &Module) -> Result<Option<Name>> {
+        let found = self
+            .function
+            .as_deref()
+            .map(|name| irlens_driver::function_named(document, name))
+            .transpose()?;
         Ok(found.and_then(|found| found.entity.global()).map(|function| function.name.clone()))
     }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use irlens_ide::EngineKind;
+use irlens_driver::EngineKind;
 
 use super::options::LlvmOptions;
 use super::report::printable;
@@ -30,7 +30,7 @@ impl Passes {
         if settings.names_opt() {
             settings.find_opt()?;
         }
-        let list = irlens_ide::Passes::list(&settings);
+        let list = irlens_driver::Passes::list(&settings);
         output::print(|out| {
             if self.format == Format::Json {
                 serde_json::to_writer(&mut *out, &list)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use irlens_ide::{Engine, EngineKind, Settings, compare_engines, preview_each};
+use irlens_driver::{Engine, EngineKind, Settings, compare_engines, preview_each};
 
 use super::options::{Format, FormatOption, PipelineOptions, Selection};
 use super::report::Report;
@@ -33,11 +33,11 @@ impl Preview {
         let engine = self.pipeline.engine()?;
         let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
         let engine = engine.for_file(&input.name);
-        let document = &input.source.document;
+        let document = &input.source.module;
         let only = self.selection.function_in(document)?;
         let mut options = self.selection.compare_options();
         options.text.hide_records = self.hide_records;
-        let keep = |preview: irlens_ide::Preview| {
+        let keep = |preview: irlens_driver::Preview| {
             let mut report = Report::new(self.format.format);
             // On a terminal the eye is at the end, and the rest of a module can be very long.
             let diff = match preview.rest.as_ref().filter(|_| self.format.format == Format::Text) {

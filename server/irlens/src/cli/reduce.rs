@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
-use irlens_ide::{Cancel, ReduceOptions, Wanted, reduce};
+use irlens_driver::{Cancel, ReduceOptions, Wanted, reduce};
 use irlens_ir::Code;
 
 use super::options::{LlvmOptions, Selection};
@@ -53,8 +53,7 @@ impl Reduce {
         let engine = self.pipeline.as_deref().map(|it| self.llvm.engine(it)).transpose()?;
         let destination = Destination::for_input(self.output.as_deref(), &self.file);
         let input = input::read_for(&self.file, &self.llvm.settings())?;
-        let (document, engine) =
-            (&input.source.document, engine.map(|it| it.for_file(&input.name)));
+        let (document, engine) = (&input.source.module, engine.map(|it| it.for_file(&input.name)));
         let wanted = Wanted {
             function: self.selection.function_in(document)?,
             variable: self.selection.variable.clone(),

@@ -1,6 +1,6 @@
 //! `irlens/blame`.
 
-use irlens_ide::{BlameOptions, CompareOptions, LocatedFinding, Step, blame};
+use irlens_driver::{BlameOptions, CompareOptions, LocatedFinding, Step, blame};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 
@@ -55,8 +55,9 @@ impl Server {
             let blamed = blame(&snapshot.document, &engine, Some(&name), options, keep)?;
 
             let (steps, findings): (Vec<_>, Vec<_>) = blamed.steps.into_iter().unzip();
-            let locate =
-                |it: &irlens_ide::Finding| it.locate(&snapshot.document, snapshot.uri.as_str());
+            let locate = |it: &irlens_driver::Finding| {
+                it.locate(snapshot.document.module(), snapshot.uri.as_str())
+            };
             Ok(BlameResult {
                 engine_name: engine.name(),
                 function: name.plain(),

@@ -1,6 +1,6 @@
 //! What the server offers to a client, and which requests it may send there.
 
-use irlens_ide::Encoding;
+use irlens_ir::Encoding;
 use tower_lsp::ls_types::*;
 
 use super::commands;

@@ -1,6 +1,6 @@
 //! `workspace/executeCommand`. Each command takes one argument.
 
-use irlens_ide::Cancel;
+use irlens_driver::Cancel;
 use serde::de::DeserializeOwned;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::ls_types::{ExecuteCommandParams, LSPAny, Uri, WorkspaceEdit};
@@ -42,7 +42,7 @@ async fn apply(server: &Server, params: PreviewParams) -> Result<()> {
 pub async fn send_edit(
     server: &Server,
     uri: &Uri,
-    build: impl FnOnce(&Snapshot, &Cancel) -> std::result::Result<WorkspaceEdit, irlens_ide::Error>
+    build: impl FnOnce(&Snapshot, &Cancel) -> std::result::Result<WorkspaceEdit, irlens_driver::Error>
     + Send
     + 'static,
 ) -> Result<()> {
@@ -52,7 +52,7 @@ pub async fn send_edit(
         })
         .await?;
     if server.snapshot(uri)?.document.version != version {
-        return Err(work::reply(irlens_ide::Error::Stale));
+        return Err(work::reply(irlens_driver::Error::Stale));
     }
     let response = server.client.apply_edit(edit).await?;
     let refusal = || {

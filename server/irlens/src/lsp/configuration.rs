@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use irlens_ide::Settings;
+use irlens_driver::Settings;
 use serde_json::{Map, Value};
 use tower_lsp::ls_types::{ConfigurationItem, MessageType};
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use irlens_ide::{Encoding, Finding, Lines};
-use irlens_ir::{Code, Edit, Severity, Span};
+use irlens_driver::Finding;
+use irlens_ir::{Code, Edit, Encoding, Lines, Severity, Span};
 use tower_lsp::ls_types::*;
 
 use super::server::Snapshot;
 
 pub fn offset(lines: Lines<'_>, position: Position, encoding: Encoding) -> u32 {
-    lines.offset(irlens_ide::Position { line: position.line, column: position.character }, encoding)
+    lines.offset(irlens_ir::Position { line: position.line, column: position.character }, encoding)
 }
 
 /// What is out of range is clamped, and a reversed range is turned round.

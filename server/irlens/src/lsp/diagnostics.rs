@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use irlens_ide::{Cancel, Error, Finding};
+use irlens_driver::{Cancel, Error, Finding};
 use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;

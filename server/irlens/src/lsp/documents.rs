@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
-use irlens_ide::{Document, Finding};
+use irlens_driver::Finding;
+use irlens_ide::Document;
 use irlens_ir::{Change, Module, Span};
 use tokio::sync::watch;
 use tower_lsp::ls_types::{
@@ -61,7 +62,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
     };
     let open = Arc::new(OpenDocument {
         text: Mutex::new(Text {
-            saved: document.shared_module(),
+            saved: document.module().clone(),
             document,
             changes: Vec::new(),
             extra: BTreeMap::new(),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use irlens_ide::audit_edits;
+use irlens_driver::audit_edits;
 use tower_lsp::ls_types::Uri;
 
 use super::documents::{Event, OpenDocument};
@@ -25,7 +25,7 @@ pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>, opened: i3
             tokio::time::sleep(PAUSE).await;
             let (saved, current) = {
                 let text = lock(&open.text);
-                (text.saved.clone(), text.document.shared_module())
+                (text.saved.clone(), text.document.module().clone())
             };
             let base = saved.clone();
             let found = work::run(move |cancel| audit_edits(&saved, &current, cancel)).await;
@@ -42,7 +42,7 @@ pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>, opened: i3
 pub fn saved(server: &Server, uri: &Uri) {
     let Ok(open) = server.open_document(uri) else { return };
     let mut text = lock(&open.text);
-    text.saved = text.document.shared_module();
+    text.saved = text.document.module().clone();
     let version = text.document.version;
     drop(text);
     diagnostics::set_extra(server, uri, "edits", version, Vec::new());

@@ -1,6 +1,6 @@
 //! Code lenses and code actions that preview the pipelines of a lit test's RUN lines.
 
-use irlens_ide::{Cancel, Engine, EngineKind, Error, Invocation, Purpose, lit_pipelines};
+use irlens_driver::{Cancel, Engine, EngineKind, Error, Invocation, Purpose, lit_pipelines};
 use irlens_ir::{Name, Span, excerpt};
 use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams, CodeLens, Command};
 
@@ -10,7 +10,7 @@ use super::preview::PreviewParams;
 use super::server::Snapshot;
 
 pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
-    let lens = |run: irlens_ide::LitPipeline| {
+    let lens = |run: irlens_driver::LitPipeline| {
         let command = match &run.invocation {
             Ok(invocation) => {
                 preview_command(&on_run_line(snapshot, run.span, invocation), invocation)
@@ -36,7 +36,9 @@ pub fn offer(
     let (document, offset) = (&snapshot.document, snapshot.offset(params.range.start));
     let runs = lit_pipelines(document, &snapshot.settings);
     let is_on_run_line = runs.iter().any(|run| run.span.touches(offset));
-    let function = document.function_at(offset).ok().and_then(|found| found.entity.global());
+    let function = irlens_driver::function_at(document.module(), offset)
+        .ok()
+        .and_then(|found| found.entity.global());
     let has_debug_info = document.module().named_metadata("llvm.dbg.cu").next().is_some();
     let mut offered: Vec<Invocation> = Vec::new();
     for run in runs.into_iter().filter(|run| !is_on_run_line || run.span.touches(offset)) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use irlens_ide::{Passes, verify_with_opt};
+use irlens_driver::{Passes, verify_with_opt};
 use serde_json::Value;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::notification::Notification;

@@ -1,6 +1,7 @@
 //! `irlens/lookup`: hover and go-to-definition inside a preview.
 
-use irlens_ide::{Document, EngineKind, LookupTarget, describe_node, look_up, node_at};
+use irlens_driver::EngineKind;
+use irlens_ide::{Document, LookupTarget, describe_node, look_up, node_at};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{Position, Range, TextDocumentIdentifier};

@@ -1,6 +1,7 @@
 //! Files that the server reads for itself, because the editor will not send one so large.
 
-use irlens_ide::{Error, LocatedFinding, Source, entity_named, survey};
+use irlens_driver::{Error, LocatedFinding, Source, survey};
+use irlens_ide::entity_named;
 use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::TextDocumentIdentifier;
@@ -36,7 +37,8 @@ impl Server {
         let (document, functions) = work::run(move |_| {
             let unreadable =
                 |error| Error::Refused(format!("cannot read {}: {error}", path.display()));
-            let document = Source::open(&path).map_err(unreadable)?.document;
+            let document =
+                irlens_ide::Document::of_module(Source::open(&path).map_err(unreadable)?.module, 0);
             let (module, lines) = (document.module(), document.lines());
             let listed = module.functions().filter_map(|function| {
                 let (name, span) =
@@ -80,9 +82,7 @@ impl Server {
                 },
                 line: document.lines().line_of(span.start) + 1,
                 text: definition.text().to_owned(),
-                findings: inside
-                    .map(|found| found.locate(document, snapshot.uri.as_str()))
-                    .collect(),
+                findings: inside.map(|found| found.locate(module, snapshot.uri.as_str())).collect(),
             })
         })
         .await

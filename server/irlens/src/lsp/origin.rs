@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use irlens_ide::{BlameOptions, Cancel, CompareOptions, Comparison, Error, Step, blame};
+use irlens_driver::{BlameOptions, Cancel, CompareOptions, Comparison, Error, Step, blame};
 use irlens_ir::{Module, excerpt};
 use serde::Deserialize;
 

@@ -1,7 +1,7 @@
 //! `irlens/graph` and `irlens/timeline`, of a function in the document, a preview or a blame step.
 
+use irlens_driver::{Cancel, Error, Finding};
 use irlens_ide::pictures::{self, Graph, Subject, Timeline};
-use irlens_ide::{Cancel, Error, Finding};
 use serde_json::Value;
 use tower_lsp::jsonrpc;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use irlens_ide::{
+use irlens_driver::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
     Preview, Settings, TextOptions, Verdict, compare_engines,
 };
@@ -91,8 +91,10 @@ struct RestResult {
 impl Target {
     pub fn definition<'a>(&self, snapshot: &'a Snapshot) -> Result<Definition<'a>, Error> {
         match (&self.function, self.position) {
-            (Some(name), _) => snapshot.document.function_named(name),
-            (None, Some(position)) => snapshot.document.function_at(snapshot.offset(position)),
+            (Some(name), _) => irlens_driver::function_named(snapshot.document.module(), name),
+            (None, Some(position)) => {
+                irlens_driver::function_at(snapshot.document.module(), snapshot.offset(position))
+            }
             (None, None) => Err(Error::Refused("give a `position` or a `function`".to_owned())),
         }
     }
@@ -156,7 +158,7 @@ impl PreviewParams {
         let (name, options) =
             (lit::function_of(self, snapshot, &engine, cancel)?, self.compare_options(cancel));
         let preview = match self.against {
-            None => irlens_ide::preview(document, &engine, &name, &options)?,
+            None => irlens_driver::preview(document, &engine, &name, &options)?,
             Some(kind) => {
                 let mut settings = Settings::clone(&snapshot.settings);
                 settings.opt = settings.other_opt.take().or(settings.opt);
@@ -175,7 +177,7 @@ impl PreviewParams {
             return Err(Error::Stale);
         }
         let (module, name) = (snapshot.document.module(), self.target.name(snapshot)?);
-        let applied = irlens_ide::apply(module, &self.engine(snapshot)?, Some(&name), cancel)?;
+        let applied = irlens_driver::apply(module, &self.engine(snapshot)?, Some(&name), cancel)?;
         Ok(snapshot.workspace_edit(applied.edits(module)))
     }
 
@@ -190,10 +192,10 @@ impl PreviewParams {
 
 impl ComparisonResult {
     pub fn new(snapshot: &Snapshot, comparison: Comparison) -> ComparisonResult {
-        let locate = |findings: &[irlens_ide::Finding]| {
+        let locate = |findings: &[irlens_driver::Finding]| {
             findings
                 .iter()
-                .map(|finding| finding.locate(&snapshot.document, snapshot.uri.as_str()))
+                .map(|finding| finding.locate(snapshot.document.module(), snapshot.uri.as_str()))
                 .collect()
         };
         let unchecked = match comparison.verdict {

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use irlens_ide::{Error, Finding, ReduceOptions, Wanted, reduce};
+use irlens_driver::{Error, Finding, ReduceOptions, Wanted, reduce};
 use irlens_ir::Code;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
@@ -51,8 +51,11 @@ pub fn offers_in_document(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Ve
         let Some(NumberOrString::String(code)) = diagnostic.code.clone() else { return None };
         Code::from_text(&code)
             .filter(|code| matches!(code, Code::DbgDominance | Code::DbgMalformed))?;
-        let function =
-            snapshot.document.function_at(snapshot.offset(diagnostic.range.start)).ok()?;
+        let function = irlens_driver::function_at(
+            snapshot.document.module(),
+            snapshot.offset(diagnostic.range.start),
+        )
+        .ok()?;
         let preview = PreviewParams::new(snapshot, &function.entity.global()?.name, "");
         let line = Some(diagnostic.range.start.line + 1);
         Some(action(diagnostic, ReduceParams { preview, code, variable: None, line, into: None }))
@@ -76,7 +79,7 @@ pub async fn run(server: &Server, params: ReduceParams) -> Result<()> {
     let ReduceParams { mut preview, code, variable, line, into } = params;
     preview.quick = false;
     let uri = preview.target.text_document.uri.clone();
-    let job = move |snapshot: &Snapshot, cancel: &irlens_ide::Cancel| {
+    let job = move |snapshot: &Snapshot, cancel: &irlens_driver::Cancel| {
         let unknown = || Error::Refused(format!("no finding has the code `{code}`"));
         let code = Some(Code::from_text(&code).ok_or_else(unknown)?);
         let engine =

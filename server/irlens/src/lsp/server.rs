@@ -5,7 +5,9 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use irlens_ide::{Document, Encoding, Settings};
+use irlens_driver::Settings;
+use irlens_ide::Document;
+use irlens_ir::Encoding;
 use tokio::sync::Notify;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
@@ -123,7 +125,10 @@ impl Server {
     pub async fn read<T: Send + 'static>(
         &self,
         uri: &Uri,
-        job: impl FnOnce(&Snapshot, &irlens_ide::Cancel) -> std::result::Result<T, irlens_ide::Error>
+        job: impl FnOnce(
+            &Snapshot,
+            &irlens_driver::Cancel,
+        ) -> std::result::Result<T, irlens_driver::Error>
         + Send
         + 'static,
     ) -> Result<T> {

@@ -3,7 +3,8 @@
 //! LSP has no way to send only what changed, and optimised code has hints by the hundred. So a
 //! diagnostic is converted once, and after that only moved up or down.
 
-use irlens_ide::{Cancel, Checker, Error, Finding, Kept, foreign_format};
+use irlens_driver::{Cancel, Error, Finding, foreign_format};
+use irlens_ide::{Checker, Kept};
 use irlens_ir::{Change, Place};
 use rustc_hash::FxHashMap;
 use tower_lsp::ls_types::Diagnostic;

@@ -22,7 +22,7 @@ use super::spellings::Spellings;
 use super::{admission, capabilities, large_text, surrogates};
 
 /// Room for the largest file, with its escapes.
-const MAX_MESSAGE_BYTES: u64 = 3 * irlens_ide::MAX_FILE_BYTES as u64 / 2;
+const MAX_MESSAGE_BYTES: u64 = 3 * irlens_driver::MAX_FILE_BYTES as u64 / 2;
 /// Past this size, the text of a file is worth reading in place.
 const LARGE_MESSAGE_BYTES: u64 = 1 << 20;
 const MAX_HEADER_BYTES: u64 = 1024;

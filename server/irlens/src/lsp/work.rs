@@ -1,6 +1,6 @@
 //! Running a job off the protocol thread.
 
-use irlens_ide::{Cancel, Error};
+use irlens_driver::{Cancel, Error};
 use tower_lsp::jsonrpc::{self, ErrorCode};
 
 const REQUEST_FAILED: i64 = -32803;

@@ -14,7 +14,8 @@ use irlens_ir::{Code, Edit, Module, Span};
 
 pub(super) use self::declare::declaration_after;
 use super::locals::Body;
-use crate::{Document, Error};
+use crate::Document;
+use irlens_driver::Error;
 
 /// Of a long selection, so many instructions are looked at.
 const MOST_ENTRIES: usize = 256;
@@ -42,7 +43,9 @@ pub struct Assist {
 /// edits are wanted.
 pub fn assists(document: &Document, span: Span, is_built: &dyn Fn(&str) -> bool) -> Vec<Assist> {
     let (module, span) = (document.module(), document.lines().whole_lines(span));
-    let body = document.function_at(span.start).ok().and_then(|found| Body::of(document, found));
+    let body = irlens_driver::function_at(document.module(), span.start)
+        .ok()
+        .and_then(|found| Body::of(document, found));
     let mut assists = Assists { module, span, is_built, found: Vec::new() };
     spelling::offer(&mut assists, body.as_ref());
     if let Some(body) = &body {

@@ -1,6 +1,7 @@
 //! Converting between `llvm.dbg.*` calls and `#dbg_*` records. LLVM refuses a module that has
 //! both, so this always takes the whole file.
 
+use irlens_driver::Error;
 use irlens_ir::{
     Definition, Edit, InstructionId, Module, Span, Spelling, Symbol, missing_declarations,
     print_record,
@@ -9,7 +10,6 @@ use irlens_syntax::SyntaxKind;
 
 use super::declare::lines_after;
 use super::{AssistKind, Assists, indentation, removal};
-use crate::Error;
 use crate::features::locals::Body;
 use crate::features::search::{Needles, everywhere, in_segments};
 
@@ -112,7 +112,7 @@ fn undeclare(module: &Module, found: Definition<'_>) -> Edit {
         removal(&found.segment.text, found.entity.span, module.start_of(found.segment_id)).span;
     let piece = module.segments_in(Span::new(lines.start.saturating_sub(1), lines.start))[0];
     let above = &module.segment(piece).text[..(lines.start - module.start_of(piece)) as usize];
-    let comment = crate::diff::lines(above)
+    let comment = irlens_driver::diff::lines(above)
         .last()
         .filter(|line| line.starts_with("; Function Attrs:"))
         .unwrap_or("");

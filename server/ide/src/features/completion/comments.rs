@@ -1,10 +1,11 @@
 //! In the comments of a lit test: pass names in `RUN` lines, and FileCheck's variables.
 
+use irlens_driver::{Passes, Settings};
 use irlens_ir::Span;
 
 use super::{CompletionKind, Completions, Offers};
+use crate::Document;
 use crate::features::lit::{Directive, variables_before};
-use crate::{Document, Passes, Settings};
 
 /// `comment` is the text from the `;` up to the cursor, which is at `offset`.
 pub(super) fn complete(

@@ -11,13 +11,14 @@ mod offers;
 mod place;
 mod values;
 
+use irlens_driver::Settings;
 use irlens_ir::{Edit, Keyword, Span, Type};
 use irlens_syntax::{SyntaxKind as S, is_name_byte};
 
 use self::offers::Offers;
 use self::place::Place;
 use super::statement::Statement;
-use crate::{Document, Settings};
+use crate::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CompletionKind {

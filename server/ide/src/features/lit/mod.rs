@@ -13,7 +13,8 @@ use self::directives::{Piece, check_runs};
 use self::variables::Variables;
 use super::cursor::Cursor;
 use super::{Destination, Highlight, HighlightKind, Occurrence};
-use crate::{Document, Error};
+use crate::Document;
+use irlens_driver::Error;
 
 pub(super) struct Highlighter<'a> {
     module: &'a Module,

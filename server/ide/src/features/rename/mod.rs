@@ -10,7 +10,8 @@ use super::lit;
 use super::locals::Body;
 use super::mention::{Mention, Target};
 use super::search::{Needles, everywhere, implied_comdat, in_segments, symbol_occurrences};
-use crate::{Document, Error};
+use crate::Document;
+use irlens_driver::Error;
 
 /// The name at `offset`, if it can be renamed, and the text to offer for it.
 pub fn prepare_rename(document: &Document, offset: u32) -> Option<(Span, String)> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use irlens_ide::{Comparison, Finding, diff};
+use irlens_driver::{Comparison, Finding, diff};
 use irlens_ir::{Code, Span};
 
 use super::text::SourceLine;

@@ -14,7 +14,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use irlens_ide::{Comparison, Coverage, Engine, EngineKind, Finding, LocatedFinding, Verdict};
+use irlens_driver::{Comparison, Coverage, Engine, EngineKind, Finding, LocatedFinding, Verdict};
 use irlens_ir::{Severity, Span};
 use serde::Serialize;
 
@@ -159,7 +159,7 @@ impl Report {
     }
 
     pub fn add_existing(&mut self, input: &Input, findings: &[Finding]) {
-        let located = findings.iter().map(|it| it.locate(&input.source.document, &input.name));
+        let located = findings.iter().map(|it| it.locate(&input.source.module, &input.name));
         self.existing.get_or_insert_default().extend(located);
     }
 
@@ -167,7 +167,7 @@ impl Report {
         if finding.is_problem() {
             self.status = self.status.max(Status::Problems);
         }
-        let (document, Span { end, .. }) = (&input.source.document, finding.span);
+        let (document, Span { end, .. }) = (&input.source.module, finding.span);
         let mut entry = Entry {
             found: finding.locate(document, &input.name),
             cause: finding.cause(),
@@ -232,8 +232,8 @@ impl Report {
         if self.inputs.is_empty() {
             self.inputs.push(input.name.clone());
         }
-        let (document, before) = (&input.source.document, &comparison.before);
-        let start = document.module().start_of(before.segment) + before.function.span.start;
+        let (document, before) = (&input.source.module, &comparison.before);
+        let start = document.start_of(before.segment) + before.function.span.start;
         let mut change = FunctionChange { notes, ..FunctionChange::new(comparison, diff) };
         self.show(&mut change, comparison, document.lines().line_of(start) + 1);
         for finding in &comparison.findings {

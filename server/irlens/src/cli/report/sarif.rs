@@ -2,7 +2,7 @@
 
 use std::path::{Path, is_separator};
 
-use irlens_ide::LocatedFinding;
+use irlens_driver::LocatedFinding;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use irlens_ide::{Comparison, Finding, LocatedFinding};
+use irlens_driver::{Comparison, Finding, LocatedFinding};
 use irlens_ir::{Severity, Span};
 
 use super::groups::{self, Group as FindingGroup};
@@ -93,17 +93,17 @@ pub(super) struct SourceLine {
 
 impl SourceLine {
     pub fn at(input: &Input, span: Span) -> SourceLine {
-        let document = &input.source.document;
+        let document = &input.source.module;
         let lines = document.lines();
         let number = lines.line_of(span.start);
         let mut shown = lines.line_span(number);
         let start = span.start.min(shown.end);
         if shown.len() > LONGEST_LINE {
-            let position = lines.position(start, irlens_ide::Encoding::Utf32);
-            let further = irlens_ide::Position { column: position.column + 120, ..position };
-            shown = Span::new(start, lines.offset(further, irlens_ide::Encoding::Utf32));
+            let position = lines.position(start, irlens_ir::Encoding::Utf32);
+            let further = irlens_ir::Position { column: position.column + 120, ..position };
+            shown = Span::new(start, lines.offset(further, irlens_ir::Encoding::Utf32));
         }
-        let part = |span: Span| printable(&document.module().slice(span)).into_owned();
+        let part = |span: Span| printable(&document.slice(span)).into_owned();
         let mut text = part(Span::new(shown.start, start));
         let marked_start = text.len();
         text += &part(Span::new(start, span.end.min(shown.end)));

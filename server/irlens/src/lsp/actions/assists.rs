@@ -1,6 +1,6 @@
 //! Quick fixes and refactors.
 
-use irlens_ide::Error;
+use irlens_driver::Error;
 use irlens_ide::features::{self, AssistKind};
 use serde::{Deserialize, Serialize};
 use tower_lsp::ls_types::*;

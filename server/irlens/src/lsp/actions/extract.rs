@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 
-use irlens_ide::Error;
+use irlens_driver::Error;
 use irlens_ide::features::{self, Extraction};
 use tower_lsp::jsonrpc;
 use tower_lsp::ls_types::*;
@@ -19,7 +19,9 @@ pub fn offer(
     resolves: bool,
     offers: &mut Vec<Offer>,
 ) {
-    let found = snapshot.document.function_at(snapshot.offset(params.range.start)).ok();
+    let found =
+        irlens_driver::function_at(snapshot.document.module(), snapshot.offset(params.range.start))
+            .ok();
     let function =
         found.filter(|found| !found.entity.broken).and_then(|found| found.entity.global());
     let Some(function) = function.filter(|_| snapshot.uri.scheme().as_str() == "file") else {

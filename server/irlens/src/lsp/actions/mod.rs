@@ -5,7 +5,7 @@ pub mod extract;
 mod passes;
 mod warnings;
 
-use irlens_ide::{Cancel, Error};
+use irlens_driver::{Cancel, Error};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;

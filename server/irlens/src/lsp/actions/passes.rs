@@ -1,6 +1,6 @@
 //! `Preview <pass>` and `Apply <pass>`, for the function at the cursor.
 
-use irlens_ide::builtin_passes;
+use irlens_driver::builtin_passes;
 use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams, Command};
 
 use super::{Deferred, Offer};
@@ -10,7 +10,8 @@ use crate::lsp::server::Snapshot;
 
 pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Offer>) {
     let document = &snapshot.document;
-    let found = document.function_at(snapshot.offset(params.range.start)).ok();
+    let found =
+        irlens_driver::function_at(document.module(), snapshot.offset(params.range.start)).ok();
     let Some(function) = found.and_then(|found| document.lower(found)) else { return };
     let applicable =
         builtin_passes().iter().filter(|pass| pass.may_apply(document.module(), &function));

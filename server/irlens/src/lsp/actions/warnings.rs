@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use irlens_ide::{Cancel, Error, Finding};
+use irlens_driver::{Cancel, Error, Finding};
 use tower_lsp::ls_types::*;
 
 use super::Deferred;
@@ -36,7 +36,8 @@ fn announce(
     cancel: &Cancel,
 ) -> Result<CodeAction, Error> {
     // The careful built-in passes leave none, and auditing each would hold up the menu.
-    let is_careful = irlens_ide::builtin_passes().iter().any(|pass| pass.name == params.pipeline);
+    let is_careful =
+        irlens_driver::builtin_passes().iter().any(|pass| pass.name == params.pipeline);
     if is_careful && !is_chosen && params.engine.is_none() {
         return Ok(action);
     }

@@ -16,7 +16,7 @@ pub mod semantic_tokens;
 pub mod signature_help;
 pub mod symbols;
 
-use irlens_ide::Error;
+use irlens_driver::Error;
 use irlens_ide::features::Markup;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use irlens_ide::{Engine, Finding, Preview, Verdict};
+use irlens_driver::{Engine, Finding, Preview, Verdict};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{Diagnostic, DiagnosticSeverity, Position, Range};
 

@@ -10,8 +10,8 @@ use crate::engine::FunctionReport;
 use crate::relocate::relocate;
 use crate::rest::{Rest, rest};
 use crate::{
-    CompareOptions, Comparison, Document, Engine, EngineKind, Error, Finding, FunctionText,
-    Purpose, Verdict, compare, diff,
+    CompareOptions, Comparison, Engine, EngineKind, Error, Finding, FunctionText, Purpose, Verdict,
+    compare, diff,
 };
 
 #[derive(Clone, Debug)]
@@ -40,7 +40,7 @@ impl Preview {
 
 /// What the previews of one run share.
 struct Run<'a> {
-    document: &'a Document,
+    document: &'a Arc<Module>,
     engine: &'a Engine,
     options: &'a CompareOptions,
     before: Arc<Module>,
@@ -52,7 +52,7 @@ struct Run<'a> {
 }
 
 pub fn preview(
-    document: &Document,
+    document: &Arc<Module>,
     engine: &Engine,
     function: &Name,
     options: &CompareOptions,
@@ -64,7 +64,7 @@ pub fn preview(
 /// Previews every function, or `only` one, in text order. A preview is large, so each is handed to
 /// `keep` as soon as it is made.
 pub fn preview_each<T: Send>(
-    document: &Document,
+    document: &Arc<Module>,
     engine: &Engine,
     only: Option<&Name>,
     options: &CompareOptions,
@@ -78,11 +78,11 @@ pub fn preview_each<T: Send>(
     let (before, transformed) = match later {
         Some(later) => {
             let first = engine.with_pipeline("debugify")?;
-            let before = Arc::new(transform(&first, document.module(), Purpose::Apply)?.module());
+            let before = Arc::new(transform(&first, document, Purpose::Apply)?.module());
             let transformed = transform(&engine.with_pipeline(later)?, &before, Purpose::Preview)?;
             (before, transformed)
         }
-        None => (document.shared_module(), transform(engine, document.module(), Purpose::Preview)?),
+        None => (document.clone(), transform(engine, document, Purpose::Preview)?),
     };
     let (after, is_provisional) = (Arc::new(transformed.module()), transformed.is_provisional);
     let shown: Vec<&Name> = transformed.reports.iter().map(|report| &report.function).collect();
@@ -152,8 +152,8 @@ impl Run<'_> {
                 .push("the before side has the debug info that `debugify` made up, which Apply writes too".to_owned());
         }
 
-        let own = document.module().lookup(&Symbol::Global(name.clone()));
-        let start = own.map_or(0, |it| document.module().span_of(it).start);
+        let own = document.lookup(&Symbol::Global(name.clone()));
+        let start = own.map_or(0, |it| document.span_of(it).start);
         let first_line = document.lines().line_of(start) + 1;
         let hunks = if new.is_none() {
             report

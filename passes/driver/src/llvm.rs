@@ -3,11 +3,11 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use irlens_ir::{Code, Span};
+use irlens_ir::{Code, Module, Span};
 use irlens_llvm::opt::{Config, Failure, FailureKind, Limits, Opt, Request};
 use serde::Serialize;
 
-use crate::{Cancel, Document, EngineKind, Error, Finding, Settings, builtin_passes};
+use crate::{Cancel, EngineKind, Error, Finding, Settings, builtin_passes};
 
 /// Enough for the two engines of a comparison, and for settings that have just been replaced.
 const REMEMBERED: usize = 4;
@@ -125,12 +125,12 @@ impl Passes {
 
 /// What `opt` has against the document, as at most one finding.
 pub fn verify_with_opt(
-    document: &Document,
+    document: &Module,
     opt: &Opt,
     cancel: &Cancel,
 ) -> Result<Option<Finding>, Error> {
     const FILE: &str = "<document>";
-    let module = &document.module().text();
+    let module = &document.text();
     let request = Request { module, pipeline: "", options: &[], file: FILE, cancel: cancel.flag() };
     let Err(failure) = opt.verify(&request) else { return Ok(None) };
     let code = match failure.kind {
@@ -148,9 +148,11 @@ pub fn verify_with_opt(
     let lines = document.lines();
     let (start, words) = match parsed {
         Some((line, column, message)) => {
-            let at =
-                crate::Position { line: line.saturating_sub(1), column: column.saturating_sub(1) };
-            (lines.offset(at, crate::Encoding::Utf8), message.to_owned())
+            let at = irlens_ir::Position {
+                line: line.saturating_sub(1),
+                column: column.saturating_sub(1),
+            };
+            (lines.offset(at, irlens_ir::Encoding::Utf8), message.to_owned())
         }
         None => {
             let own = || failure.words.lines().filter(|line| !line.contains(FILE));

@@ -1,9 +1,9 @@
 //! The pipelines that a lit test's RUN lines offer for preview.
 
-use irlens_ir::Span;
+use irlens_ir::{Module, Span};
 use irlens_llvm::opt::{Invocation, PassList, RunLine};
 
-use crate::{Document, Settings};
+use crate::Settings;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LitPipeline {
@@ -17,8 +17,8 @@ pub struct LitPipeline {
 const SEARCHED_BYTES: u32 = 256 << 10;
 
 /// Asks `opt` for its passes if there is a RUN line, to tell an old-style flag from an option.
-pub fn lit_pipelines(document: &Document, settings: &Settings) -> Vec<LitPipeline> {
-    let (module, lines) = (document.module(), document.lines());
+pub fn lit_pipelines(document: &Module, settings: &Settings) -> Vec<LitPipeline> {
+    let (module, lines) = (document, document.lines());
     let head = module.segments_in(Span::new(0, module.len().min(SEARCHED_BYTES)));
     let tail =
         module.segments_in(Span::new(module.len().saturating_sub(SEARCHED_BYTES), module.len()));

@@ -7,14 +7,14 @@ use irlens_llvm::{FreeNumbers, Steady};
 use rayon::prelude::*;
 
 use crate::{
-    CompareOptions, Comparison, Coverage, Document, Engine, EngineKind, Error, Finding,
-    FunctionText, Preview, Side, TextOptions, Verdict, diff, preview_each,
+    CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Finding, FunctionText,
+    Preview, Side, TextOptions, Verdict, diff, preview_each,
 };
 
 /// Previews whose before side is the first engine's result and whose after side is the second's,
 /// for every function or `only` one. They hold the findings of both, each naming its engine.
 pub fn compare_engines<T: Send>(
-    document: &Document,
+    document: &Arc<Module>,
     engines: [&Engine; 2],
     only: Option<&Name>,
     options: &CompareOptions,
@@ -36,7 +36,7 @@ pub fn compare_engines<T: Send>(
         })
     };
     let (first, second) = (run(0)?, run(1)?);
-    let free = FreeNumbers::of(document.module());
+    let free = FreeNumbers::of(document);
 
     let pair = |(first, second)| keep(join(first, second, &names, free, options.text));
     Ok(first.into_par_iter().zip(second).map(pair).collect())

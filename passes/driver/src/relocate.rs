@@ -3,7 +3,7 @@
 use irlens_ir::{Function, InstructionId, Module, Name, Span, Symbol};
 use rustc_hash::FxHashMap;
 
-use crate::{Comparison, Document, Finding};
+use crate::{Comparison, Finding};
 
 /// Moves the findings of `comparison` from `module`, which holds its before side, to the function
 /// called `name` in `document`. Each goes to the record of the same variable or the instruction of
@@ -11,14 +11,14 @@ use crate::{Comparison, Document, Finding};
 pub(crate) fn relocate(
     comparison: &mut Comparison,
     module: &Module,
-    document: &Document,
+    document: &Module,
     name: &Name,
 ) {
     let Comparison { findings, existing, before, .. } = comparison;
     if findings.is_empty() && existing.is_empty() {
         return;
     }
-    let own = document.module();
+    let own = document;
     let definition = own.lookup(&Symbol::Global(name.clone()));
     let home =
         definition.and_then(|found| Some((own.start_of(found.segment_id), document.lower(found)?)));

@@ -12,8 +12,8 @@ use irlens_llvm::{Extent, Parcel, name_in_parcel};
 use irlens_reduce::{Subject, shrink};
 
 use crate::{
-    BlameOptions, Cancel, CompareOptions, Document, Engine, Error, Finding, Step, blame, compare,
-    preview, survey,
+    BlameOptions, Cancel, CompareOptions, Engine, Error, Finding, Step, blame, compare, preview,
+    survey,
 };
 
 /// Which finding to reduce. Among those that match, a warning of the earliest pass is preferred.
@@ -56,7 +56,7 @@ struct Suspect {
 
 /// Reduces a finding of the engine's pipeline, or without an engine one of the document itself.
 pub fn reduce(
-    document: &Document,
+    document: &Arc<Module>,
     engine: Option<&Engine>,
     wanted: &Wanted,
     options: &ReduceOptions<'_>,
@@ -113,7 +113,7 @@ impl Wanted {
         (self.code != Some(finding.code), finding.severity())
     }
 
-    fn matches(&self, document: &Document, finding: &Finding) -> bool {
+    fn matches(&self, document: &Arc<Module>, finding: &Finding) -> bool {
         let line = || document.lines().line_of(finding.span.start) + 1;
         // A reduction keeps the module valid, so it cannot keep an error.
         finding.severity() != irlens_ir::Severity::Error
@@ -126,20 +126,21 @@ impl Wanted {
     }
 }
 
-fn find_in_document(document: &Document, wanted: &Wanted) -> Option<Suspect> {
-    let module = document.shared_module();
+fn find_in_document(document: &Arc<Module>, wanted: &Wanted) -> Option<Suspect> {
+    let module = document.clone();
     let only =
         wanted.function.as_ref().and_then(|name| module.lookup(&Symbol::Global(name.clone())));
     let found = survey(&module, only, Default::default()).findings.into_iter();
     let found = found.filter(|it| it.function.is_some() && wanted.matches(document, it));
     let finding = found.min_by_key(Finding::severity)?;
-    let function = document.function_at(finding.span.start).ok()?.entity.global()?.name.clone();
+    let function =
+        crate::function_at(document, finding.span.start).ok()?.entity.global()?.name.clone();
     Some(Suspect { module, function, pass: None, finding })
 }
 
 /// Blame of one function does not see what the same pass did to a callee before inlining it.
 fn find_in_whole_pass(
-    document: &Document,
+    document: &Arc<Module>,
     engine: &Engine,
     wanted: &Wanted,
     cancel: &Cancel,
@@ -151,11 +152,11 @@ fn find_in_whole_pass(
     let finding =
         found.filter(|it| wanted.matches(document, it)).min_by_key(|it| wanted.rank(it))?;
     let pass = Some(Pass { name, pipelines: vec![engine.pipeline().to_owned()] });
-    Some(Suspect { module: document.shared_module(), function, pass, finding })
+    Some(Suspect { module: document.clone(), function, pass, finding })
 }
 
 fn find_by_blame(
-    document: &Document,
+    document: &Arc<Module>,
     engine: &Engine,
     wanted: &Wanted,
     cancel: &Cancel,
@@ -288,7 +289,7 @@ fn findings(
             Ok(compare(module, &after, function, &options)?.findings)
         }
         None => {
-            let document = Document::of_module(module.clone(), 0);
+            let document = Arc::new(module.clone());
             Ok(preview(&document, engine, function, &options)?.comparison.findings)
         }
     }

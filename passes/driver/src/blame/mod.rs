@@ -12,7 +12,7 @@ use irlens_llvm::opt::{Order, Pass};
 
 use self::tracker::{Tracker, Version};
 use crate::engine::opt::Job;
-use crate::{CompareOptions, Comparison, Document, Engine, Error, Finding, Purpose, TextOptions};
+use crate::{CompareOptions, Comparison, Engine, Error, Finding, Purpose, TextOptions};
 
 #[derive(Clone, Copy)]
 pub struct BlameOptions<'a> {
@@ -66,19 +66,18 @@ impl Step {
 /// Follows every function, or `only` one, through the pipeline. A step is large, so each is handed
 /// to `keep` as soon as it is made, on any thread.
 pub fn blame<T: Send>(
-    document: &Document,
+    document: &Arc<Module>,
     engine: &Engine,
     only: Option<&Name>,
     options: BlameOptions<'_>,
     keep: impl Fn(Step) -> T + Sync,
 ) -> Result<Blame<T>, Error> {
-    if let Some(foreign) = crate::foreign_format(document.module()) {
+    if let Some(foreign) = crate::foreign_format(document) {
         return Err(Error::Refused(foreign.message));
     }
     let cancel = &options.compare.cancel;
     let runner = engine.opt_runner();
-    let job =
-        runner.map(|it| it.job(document.module(), engine.pipeline(), only, cancel)).transpose()?;
+    let job = runner.map(|it| it.job(document, engine.pipeline(), only, cancel)).transpose()?;
     // An audit that entered a stand-in for a callee would end there, and miss all that follows.
     let is_within_function = job.as_ref().is_some_and(|job| job.is_function_slice);
     let compare = CompareOptions { is_within_function, ..options.compare.clone() };
@@ -126,13 +125,13 @@ fn through_opt<T: Send>(
 }
 
 fn through_builtin<T: Send>(
-    document: &Document,
+    document: &Arc<Module>,
     engine: &Engine,
     only: Option<&Name>,
     tracker: &mut Tracker<'_, T>,
     options: BlameOptions<'_>,
 ) -> Result<(), Error> {
-    let mut module = document.shared_module();
+    let mut module = document.clone();
     let passes: Vec<&str> = engine.pipeline().split(',').map(str::trim).collect();
     for (index, &spelling) in passes.iter().enumerate() {
         let engine = engine.with_pipeline(spelling)?;

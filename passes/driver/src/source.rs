@@ -4,16 +4,17 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
-use irlens_ir::Lowering;
+use irlens_ir::{Lowering, Module};
 
-use crate::{Document, Error};
+use crate::Error;
 
 pub const MAX_FILE_BYTES: usize = 1 << 30;
 
 pub struct Source {
-    pub document: Document,
+    pub module: Arc<Module>,
     /// The encoding that the file's byte order mark names, if it has one.
     marked: Option<&'static Encoding>,
     /// Some bytes could not be decoded, and stand as U+FFFD in the text.
@@ -50,7 +51,10 @@ impl Source {
             }
             (text, _, is_lossy) => (text.into_owned(), is_lossy),
         };
-        Ok(Source { document: Document::with_lowering(text, 0, lowering)?, marked, is_lossy })
+        if text.len() > MAX_FILE_BYTES {
+            return Err(Error::TooLarge);
+        }
+        Ok(Source { module: Arc::new(Module::parse_with(text, lowering)), marked, is_lossy })
     }
 
     /// Fails if writing the text back would alter bytes that no edit touched.
@@ -58,8 +62,8 @@ impl Source {
         if !self.is_lossy {
             return Ok(());
         }
-        let offset = self.document.module().text().find('\u{fffd}').unwrap_or(0);
-        let (line, _) = self.document.lines().line_and_column(offset as u32);
+        let offset = self.module.text().find('\u{fffd}').unwrap_or(0);
+        let (line, _) = self.module.lines().line_and_column(offset as u32);
         let encoding = self.marked.unwrap_or(UTF_8).name();
         Err(Error::Refused(format!(
             "line {line} has bytes that are not {encoding}, which the output would alter; save the file as UTF-8"

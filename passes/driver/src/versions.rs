@@ -7,7 +7,7 @@ use irlens_ir::{Code, Definition, Function, Module, Name, Symbol};
 use irlens_llvm::{Contents, FreeNumbers, Steady};
 use rayon::prelude::*;
 
-use crate::{Cancel, CompareOptions, Comparison, Document, Error, Finding, compare};
+use crate::{Cancel, CompareOptions, Comparison, Error, Finding, compare};
 
 /// One function of the first version.
 pub enum Counterpart {
@@ -24,13 +24,13 @@ fn body_of<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
 /// Compares every function of `before`, or `only` one, in text order. A comparison is large, so
 /// each is handed to `keep` as soon as it is made.
 pub fn compare_versions<T: Send>(
-    before: &Document,
-    after: &Document,
+    before: &Module,
+    after: &Module,
     only: Option<&Name>,
     options: &CompareOptions,
     keep: impl Fn(Counterpart) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
-    let (old_module, new_module) = (before.module(), after.module());
+    let (old_module, new_module) = (before, after);
     let free = FreeNumbers::of(old_module);
     let named = old_module.functions().filter_map(|old| Some((&old.entity.global()?.name, old)));
     let functions: Vec<_> =

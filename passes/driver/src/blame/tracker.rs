@@ -16,7 +16,7 @@ use super::story::Story;
 use super::{Blame, Step};
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
-use crate::{CompareOptions, Document, Error, Finding, Verdict, compare};
+use crate::{CompareOptions, Error, Finding, Verdict, compare};
 
 /// The module after a pass.
 pub(super) struct Version {
@@ -49,7 +49,7 @@ pub(super) struct Tracker<'a, T> {
 }
 
 struct Context<'a, T> {
-    document: &'a Document,
+    document: &'a Module,
     follows_all: bool,
     options: &'a CompareOptions,
     keep: &'a (dyn Fn(Step) -> T + Sync),
@@ -67,12 +67,12 @@ struct Turn<'a> {
 
 impl<'a, T: Send> Tracker<'a, T> {
     pub fn new(
-        document: &'a Document,
+        document: &'a Module,
         only: Option<&Name>,
         options: &'a CompareOptions,
         keep: &'a (dyn Fn(Step) -> T + Sync),
     ) -> Tracker<'a, T> {
-        let module = document.module();
+        let module = document;
         let (free, spelling) = (FreeNumbers::of(module), debug_spelling(module));
         let context =
             Context { document, follows_all: only.is_none(), options, keep, free, spelling };
@@ -157,7 +157,7 @@ impl<'a, T: Send> Tracker<'a, T> {
 
     pub fn finish(mut self) -> Result<Blame<T>, Error> {
         let Context { document, options, follows_all, .. } = self.context;
-        let (module, variable) = (document.module(), options.variable.as_deref());
+        let (module, variable) = (document, options.variable.as_deref());
         let had = |followed: &Followed| {
             let definition = module.lookup(&Symbol::Global(followed.name.clone()))?;
             let found = check_function(module, &module.lower(definition)?, CheckOptions::default());
@@ -276,7 +276,7 @@ impl Followed {
         after: (&Module, Definition<'_>),
         context: &Context<'_, T>,
     ) -> [Arc<Renumbered>; 2] {
-        let document = context.document.module();
+        let document = context.document;
         let steady = self.numbering.get_or_insert_with(|| {
             let text = body_of(document, &self.name).map_or("", |found| found.text());
             Steady::new(document, text, context.free)

@@ -3,8 +3,6 @@
 use irlens_ir::{Code, Diagnostic, Module, Place, SegmentId, Severity, Span};
 use serde::Serialize;
 
-use crate::Document;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub code: Code,
@@ -95,7 +93,7 @@ impl Finding {
         self.severity() <= Severity::Warning
     }
 
-    pub fn locate(&self, document: &Document, file: &str) -> LocatedFinding {
+    pub fn locate(&self, document: &Module, file: &str) -> LocatedFinding {
         let (line, column) = document.lines().line_and_column(self.span.start);
         LocatedFinding {
             code: self.code.text(),

@@ -1,0 +1,52 @@
+//! The jobs: check, preview, apply, audit, blame and reduce. The command line and the language
+//! server are two thin fronts on these.
+//!
+//! A job's `document` is the module as the user wrote it. Spans in its results are offsets into
+//! that whole text.
+
+mod apply;
+mod blame;
+mod cancel;
+mod cause;
+mod compare;
+pub mod diff;
+mod engine;
+mod error;
+mod finding;
+mod foreign;
+mod function_text;
+mod lit;
+mod llvm;
+mod novelty;
+mod preview;
+mod reduce;
+mod relocate;
+mod rest;
+mod rivals;
+mod select;
+mod settings;
+mod source;
+mod survey;
+mod versions;
+
+pub use apply::{Applied, apply};
+pub use blame::{Blame, BlameOptions, Step, blame};
+pub use cancel::Cancel;
+pub use compare::{CompareOptions, Comparison, Coverage, Side, Verdict, compare};
+pub use engine::{Engine, EngineKind, Purpose, Transformed, builtin_passes};
+pub use error::Error;
+pub use finding::{Finding, LocatedFinding};
+pub use foreign::foreign_format;
+pub use function_text::{FunctionText, TextOptions};
+pub use irlens_llvm::opt::{Invocation, is_bitcode};
+pub use lit::{LitPipeline, lit_pipelines};
+pub use llvm::{PassEntry, Passes, verify_with_opt};
+pub use preview::{Preview, preview, preview_each};
+pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
+pub use rest::Rest;
+pub use rivals::compare_engines;
+pub use select::{function_at, function_named};
+pub use settings::{InlayHints, Settings};
+pub use source::{MAX_FILE_BYTES, Source};
+pub use survey::{Survey, each_segment, survey};
+pub use versions::{Counterpart, audit_edits, compare_versions};

@@ -34,9 +34,8 @@ async function openPicker(file, line) {
 async function isPreviewing(pipeline) {
   const titles = page.locator(".tab .label-name", { hasText: " on @" });
   await eventually(async () => assert.deepEqual((await titles.allTextContents()).map((title) => title.split(" on @")[0]), [pipeline]));
-  // Until then the focus is still on its way back to the source, and would close a picker.
+  // Until the diff is drawn the focus may still move, which would close a picker.
   await code.sees(code.after, /i32/);
-  await page.locator(".editor-group-container.active .editor-instance > .monaco-editor.focused").waitFor();
 }
 
 test("clearing irlens.opt takes effect without a restart", async () => {

@@ -31,6 +31,13 @@ async function openPicker(file, line) {
   await page.getByPlaceholder("Search for a pass").waitFor();
 }
 
+async function useOpt(opt, version) {
+  // While a preview is open, the status bar names that one's engine.
+  await code.open("sink.ll");
+  code.configure({ "irlens.opt": opt }, "Machine");
+  await code.status.getByText(version).waitFor();
+}
+
 async function isPreviewing(pipeline) {
   const titles = page.locator(".tab .label-name", { hasText: " on @" });
   await eventually(async () => assert.deepEqual((await titles.allTextContents()).map((title) => title.split(" on @")[0]), [pipeline]));
@@ -122,8 +129,7 @@ test("an error of several lines keeps its lines", async () => {
   const complaint = "opt: error: this is wrong\n  %x = add i32 1\n       ^";
   const script = `#!/bin/sh\ncase "$*" in *-passes=*gvn*) printf '%s\\n' '${complaint}' >&2; exit 1 ;; esac\nexec opt-16 "$@"\n`;
   writeFileSync(opt, script, { mode: 0o755 });
-  code.configure({ "irlens.opt": opt }, "Machine");
-  await code.status.getByText(/LLVM 16/).waitFor();
+  await useOpt(opt, /LLVM 16/);
   await openPicker("sink.ll", "%prod = mul");
   await code.pickPipeline("gvn");
   await code.notification(/more lines in the Output panel/).waitFor();
@@ -133,8 +139,7 @@ test("an error of several lines keeps its lines", async () => {
 test("a reduction that fails leaves no empty file behind", async () => {
   const opt = join(sandbox.root, "fickle-opt");
   writeFileSync(opt, '#!/bin/sh\nif [ -e "$0.broken" ]; then echo out of order >&2; exit 1; fi\nexec opt-22 "$@"\n', { mode: 0o755 });
-  code.configure({ "irlens.opt": opt }, "Machine");
-  await code.status.getByText(/LLVM 22/).waitFor();
+  await useOpt(opt, /LLVM 22/);
   await openPicker("sink.ll", "%prod = mul");
   await code.pickPipeline("instcombine");
   await isPreviewing("instcombine");

@@ -79,7 +79,7 @@ proptest! {
             let range = start..text.floor_char_boundary(start + length);
             text.replace_range(range.clone(), &inserted);
             session.edit(range, &inserted);
-            let fresh = Document::with_lowering(text.clone(), 0, irlens_ir::Lowering::AtOnce).unwrap();
+            let fresh = Document::of_module(irlens_ir::Module::parse_with(text.clone(), irlens_ir::Lowering::AtOnce).into(), 0);
             prop_assert_eq!(session.document.module().text(), text.as_str());
             let (lines, rope) = (session.document.lines(), ropey::Rope::from_str(&text));
             prop_assert_eq!(lines.count() as usize, rope.len_lines());

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 pub use irlens_audit::Verdict;
-use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span, Symbol};
+use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span};
 use irlens_llvm::Renumbered;
 use irlens_verify::{CheckOptions, check_function};
 use serde::Serialize;
@@ -131,7 +131,7 @@ impl Side {
         options: &CompareOptions,
     ) -> Result<Side, Error> {
         let missing = || Error::NoSuchFunction { name: name.plain(), hint: String::new() };
-        let definition = module.lookup(&Symbol::Global(name.clone())).ok_or_else(missing)?;
+        let definition = module.function_definition(name).ok_or_else(missing)?;
         let function = module.lower(definition).ok_or_else(missing)?;
         let renumbered = options.renumbered[index].clone();
         Ok(Side {

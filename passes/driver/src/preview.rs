@@ -114,8 +114,7 @@ impl Run<'_> {
         let Run { document, engine, before, .. } = self;
         let name = &report.function;
         let text_in = |module: &'_ Module| {
-            let found = module.lookup(&Symbol::Global(name.clone()));
-            found.filter(|found| found.entity.body().is_some()).map(|found| found.text().to_owned())
+            module.function_definition(name).map(|found| found.text().to_owned())
         };
         let (old, new) = (text_in(before).unwrap_or_default(), text_in(&self.after));
         let mut options = self.options.clone();

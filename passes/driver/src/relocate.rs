@@ -1,6 +1,6 @@
 //! Placing in the user's document the findings about a later version of one of its functions.
 
-use irlens_ir::{Function, InstructionId, Module, Name, Span, Symbol};
+use irlens_ir::{Function, InstructionId, Module, Name, Span};
 use rustc_hash::FxHashMap;
 
 use crate::{Comparison, Finding};
@@ -18,10 +18,9 @@ pub(crate) fn relocate(
     if findings.is_empty() && existing.is_empty() {
         return;
     }
-    let own = document;
-    let definition = own.lookup(&Symbol::Global(name.clone()));
-    let home =
-        definition.and_then(|found| Some((own.start_of(found.segment_id), document.lower(found)?)));
+    let definition = document.function_definition(name);
+    let home = definition
+        .and_then(|found| Some((document.start_of(found.segment_id), document.lower(found)?)));
     let start = module.start_of(before.segment);
     let all = findings.iter().chain(&*existing).map(|finding: &Finding| {
         let entry =
@@ -32,7 +31,7 @@ pub(crate) fn relocate(
     let all: Vec<Clues<'_>> = all.collect();
     let spans: Vec<Span> = match &home {
         Some((start, function)) => {
-            matches(own, function, &all).map(|span| span.shifted(*start)).collect()
+            matches(document, function, &all).map(|span| span.shifted(*start)).collect()
         }
         None => vec![Span::NONE; all.len()],
     };

@@ -1,7 +1,7 @@
 //! What Apply changes besides the functions that a preview shows: globals, other functions,
 //! attribute groups and metadata.
 
-use irlens_ir::{Definition, Edit, EntityKind, GlobalKind, Module, Name, Span, Symbol};
+use irlens_ir::{Definition, Edit, EntityKind, GlobalKind, Module, Name, Span};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -61,8 +61,7 @@ fn regions_outside(
     shown: &[&Name],
 ) -> Vec<(Span, Span)> {
     let span = |module: &Module, name: &Name| {
-        let found = module.lookup(&Symbol::Global(name.clone()));
-        found.filter(|found| found.entity.body().is_some()).map(|found| module.span_of(found))
+        module.function_definition(name).map(|found| module.span_of(found))
     };
     let mut functions: Vec<(Span, Option<Span>)> =
         shown.iter().filter_map(|name| Some((span(before, name)?, span(after, name)))).collect();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use irlens_ir::{Module, Name};
-use irlens_llvm::{FreeNumbers, Steady};
+use irlens_llvm::{FreeNumbers, StableNumbers};
 use rayon::prelude::*;
 
 use crate::{
@@ -52,9 +52,9 @@ fn join(
     let (before, after) = (first.after, second.after);
     let (one, mut other) = (first.comparison, second.comparison);
     let (mut old, mut new) = (one.after, other.after);
-    let mut steady = Steady::new(&first.before, one.before.function.text(), free);
+    let mut numbers = StableNumbers::new(&first.before, one.before.function.text(), free);
     for (side, module) in [(&mut old, &before), (&mut new, &after)] {
-        side.renumbered = Some(Arc::new(steady.advance(module, side.function.text())));
+        side.renumbered = Some(Arc::new(numbers.renumber(module, side.function.text())));
     }
     // The side of a function that was removed shows nothing.
     let show = |side: &Side, module: &Module, text: TextOptions| match side.shown.text.is_empty() {

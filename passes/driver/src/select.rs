@@ -1,6 +1,6 @@
 //! Finding the function that the user means.
 
-use irlens_ir::{Definition, Module, Name, Symbol, did_you_mean, excerpt};
+use irlens_ir::{Definition, Module, Name, did_you_mean, excerpt};
 
 use crate::Error;
 
@@ -22,8 +22,7 @@ pub fn function_at(module: &Module, offset: u32) -> Result<Definition<'_>, Error
 pub fn function_named<'a>(module: &'a Module, name: &str) -> Result<Definition<'a>, Error> {
     let bare = name.strip_prefix('@').unwrap_or(name);
     let readings = [Name::parse(bare), Name::parse(&format!("\"{bare}\""))];
-    let mut found = readings.into_iter().filter_map(|name| module.lookup(&Symbol::Global(name)));
-    found.find(|found| found.entity.body().is_some()).ok_or_else(|| {
+    readings.iter().find_map(|name| module.function_definition(name)).ok_or_else(|| {
         let known = module.functions().filter_map(|found| found.entity.global()?.name.text());
         Error::NoSuchFunction { name: excerpt(bare), hint: did_you_mean(bare, known) }
     })

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use irlens_audit::Options;
-use irlens_ir::{Code, Definition, Function, Module, Name, Symbol};
-use irlens_llvm::{Contents, FreeNumbers, Steady};
+use irlens_ir::{Code, Definition, Function, Module, Name};
+use irlens_llvm::{ContentHashes, FreeNumbers, StableNumbers};
 use rayon::prelude::*;
 
 use crate::{Cancel, CompareOptions, Comparison, Error, Finding, compare};
@@ -17,10 +17,6 @@ pub enum Counterpart {
     Missing(Name),
 }
 
-fn body_of<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
-    module.lookup(&Symbol::Global(name.clone())).filter(|found| found.entity.body().is_some())
-}
-
 /// Compares every function of `before`, or `only` one, in text order. A comparison is large, so
 /// each is handed to `keep` as soon as it is made.
 pub fn compare_versions<T: Send>(
@@ -30,32 +26,31 @@ pub fn compare_versions<T: Send>(
     options: &CompareOptions,
     keep: impl Fn(Counterpart) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
-    let (old_module, new_module) = (before, after);
-    let free = FreeNumbers::of(old_module);
-    let named = old_module.functions().filter_map(|old| Some((&old.entity.global()?.name, old)));
+    let free = FreeNumbers::of(before);
+    let named = before.functions().filter_map(|old| Some((&old.entity.global()?.name, old)));
     let functions: Vec<_> =
         named.filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
-    let one = |contents: &mut [Contents<'_>; 2], (name, old): (&Name, Definition<'_>)| {
-        let Some(new) = body_of(new_module, name) else {
+    let one = |contents: &mut [ContentHashes<'_>; 2], (name, old): (&Name, Definition<'_>)| {
+        let Some(new) = after.function_definition(name) else {
             return Ok(keep(Counterpart::Missing(name.clone())));
         };
         let is_changed = contents[0].fingerprint(old) != contents[1].fingerprint(new);
         let mut options = options.clone();
         if is_changed {
             let renumbered =
-                Steady::new(old_module, old.text(), free).advance(new_module, new.text());
+                StableNumbers::new(before, old.text(), free).renumber(after, new.text());
             options.renumbered[1] = Some(Arc::new(renumbered));
         }
-        let comparison = compare(old_module, new_module, name, &options)?;
+        let comparison = compare(before, after, name, &options)?;
         let mut diff = String::new();
         if is_changed && !comparison.hunks.is_empty() {
-            let first_line = before.lines().line_of(old_module.span_of(old).start) + 1;
-            let hunks = comparison.unified(old_module, new_module, options.text, first_line);
+            let first_line = before.lines().line_of(before.span_of(old).start) + 1;
+            let hunks = comparison.unified(before, after, options.text, first_line);
             diff = format!("--- @{name} before\n+++ @{name} after\n{hunks}");
         }
         Ok(keep(Counterpart::Compared(Box::new(comparison), diff)))
     };
-    let contents = || [old_module, new_module].map(Contents::new);
+    let contents = || [before, after].map(ContentHashes::new);
     functions.into_par_iter().with_max_len(8).map_init(contents, one).collect()
 }
 
@@ -69,8 +64,11 @@ pub fn audit_edits(
     let edited = current.segment_ids().iter().filter(|&&id| !current.shares_segment(saved, id));
     let mut findings = Vec::new();
     for new in edited.flat_map(|&id| current.definitions_in(id)) {
-        let old =
-            new.entity.body().and(new.entity.global()).and_then(|it| body_of(saved, &it.name));
+        let old = new
+            .entity
+            .body()
+            .and(new.entity.global())
+            .and_then(|it| saved.function_definition(&it.name));
         let old = old.filter(|old| old.text() != new.text());
         let Some((old, function)) = old.and_then(|old| saved.lower(old).zip(current.lower(new)))
         else {

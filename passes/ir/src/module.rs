@@ -193,6 +193,11 @@ impl Module {
         definition.entity.span.shifted(self.start_of(definition.segment_id))
     }
 
+    /// The span of an entity's name in the whole text.
+    pub fn name_span_of(&self, definition: Definition<'_>) -> Span {
+        definition.entity.name_span.shifted(self.start_of(definition.segment_id))
+    }
+
     /// Every defined symbol but metadata numbers, in no order.
     pub fn names(&self) -> impl Iterator<Item = &Symbol> {
         self.index.names()
@@ -208,8 +213,13 @@ impl Module {
         lower::function(self, definition, &self.aliases)
     }
 
+    /// The function called `name`, if it has a body.
+    pub fn function_definition(&self, name: &Name) -> Option<Definition<'_>> {
+        self.lookup(&Symbol::Global(name.clone())).filter(|found| found.entity.body().is_some())
+    }
+
     pub fn function(&self, name: &Name) -> Option<Function> {
-        self.lower(self.lookup(&Symbol::Global(name.clone()))?)
+        self.lower(self.function_definition(name)?)
     }
 }
 

@@ -1,25 +1,25 @@
 //! The user's LLVM: [`opt`] runs it, and the rest is IR on its way there and back.
 //!
-//! A [`Parcel`] is what LLVM gets: a module, or the slice of it that one function needs. LLVM
+//! A [`OptInput`] is what LLVM gets: a module, or the slice of it that one function needs. LLVM
 //! renumbers all it prints and drops comments, so [`splice`] compares its result with its own print
-//! of the same parcel, and makes only that difference to the user's text. [`Steady`] does the like
+//! of the same input, and makes only that difference to the user's text. [`StableNumbers`] does the like
 //! for display alone, between any two modules.
 
-mod content;
+mod content_hashes;
+mod input;
 mod matching;
 mod numbered_globals;
 pub mod opt;
-mod parcel;
 mod spelling;
 mod splice;
-mod steady;
+mod stable_numbers;
 pub mod tokens;
 mod variance;
 
-pub use content::Contents;
+pub use content_hashes::ContentHashes;
+pub use input::{OptInput, Portion, extract, is_whole_print, name_for_opt, name_in_document};
 pub use numbered_globals::close_global_gaps;
-pub use parcel::{Extent, Parcel, extract, is_whole_print, name_in_document, name_in_parcel};
 pub use spelling::{debug_spelling, respell};
 pub use splice::{Splice, splice};
-pub use steady::{FreeNumbers, Renumbered, Steady};
+pub use stable_numbers::{FreeNumbers, Renumbered, StableNumbers};
 pub use variance::{Variance, code_fingerprint, variance};

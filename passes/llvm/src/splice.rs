@@ -1,6 +1,6 @@
 //! Making to the user's text the change that LLVM made to its own print of that text.
 //!
-//! Three versions meet here: the *document*, the *baseline* (LLVM's print of the parcel, with no
+//! Three versions meet here: the *document*, the *baseline* (LLVM's print of the input, with no
 //! pass run) and the *result*. What is the same in the last two keeps the document's bytes.
 //!
 //! Every change is taken. A pass may rely on any other change that it made, as when it drops a
@@ -13,7 +13,7 @@ mod merge;
 use irlens_ir::{Definition, Edit, EntityKind, Keyword, Module, Name, Span, Symbol};
 use rayon::prelude::*;
 
-use crate::parcel::{ANCHORS, Parcel};
+use crate::input::{ANCHORS, OptInput};
 use common_names::{CommonNames, Side};
 use emitter::Emitter;
 
@@ -34,10 +34,10 @@ struct Change<'a> {
     after: Option<String>,
 }
 
-/// `baseline` and `result` are what LLVM made of [`Parcel::anchored_text`].
-pub fn splice(document: &Module, parcel: &Parcel, baseline: &Module, result: &Module) -> Splice {
-    let names = CommonNames::new(document, parcel, baseline, result);
-    let changes = changes(document, parcel, &names);
+/// `baseline` and `result` are what LLVM made of [`OptInput::anchored_text`].
+pub fn splice(document: &Module, input: &OptInput, baseline: &Module, result: &Module) -> Splice {
+    let names = CommonNames::new(document, input, baseline, result);
+    let changes = changes(document, input, &names);
 
     let texts: Vec<Option<String>> = changes
         .par_iter()
@@ -74,7 +74,7 @@ pub fn splice(document: &Module, parcel: &Parcel, baseline: &Module, result: &Mo
         let repeats = document.lookup_all(&change.symbol).into_iter().skip(1);
         spliced.edits.extend(repeats.map(|repeat| removal(document, repeat)));
     }
-    for symbol in names.created().filter(|symbol| !parcel.abridged.contains(symbol)) {
+    for symbol in names.created().filter(|symbol| !input.abridged.contains(symbol)) {
         emitter.require(symbol);
     }
     if !spliced.edits.is_empty() {
@@ -87,7 +87,7 @@ pub fn splice(document: &Module, parcel: &Parcel, baseline: &Module, result: &Mo
     spliced
 }
 
-fn changes<'a>(document: &'a Module, parcel: &Parcel, names: &CommonNames<'_>) -> Vec<Change<'a>> {
+fn changes<'a>(document: &'a Module, input: &OptInput, names: &CommonNames<'_>) -> Vec<Change<'a>> {
     let printed: Vec<Definition<'_>> = names.module(Side::Baseline).definitions().collect();
     let change = |definition: &Definition<'_>| {
         let symbol = names.common_symbol(Side::Baseline, definition.entity.symbol()?)?;
@@ -97,7 +97,7 @@ fn changes<'a>(document: &'a Module, parcel: &Parcel, names: &CommonNames<'_>) -
             matches!(&symbol, Symbol::Global(name) if name.plain().starts_with("llvm.dbg."));
         let is_lasting =
             matches!(definition.entity.kind, EntityKind::Global(_) | EntityKind::NamedMetadata(_));
-        if is_ours || is_debug_intrinsic || parcel.abridged.contains(&symbol) {
+        if is_ours || is_debug_intrinsic || input.abridged.contains(&symbol) {
             return None;
         }
         let later = names.in_result(&symbol);
@@ -117,7 +117,7 @@ fn changes<'a>(document: &'a Module, parcel: &Parcel, names: &CommonNames<'_>) -
         }
         let before = names.text(Side::Baseline, *definition);
         let after = later.map(|later| names.text(Side::Result, later));
-        let is_same = after.as_ref().is_some_and(|after| match parcel.callees.contains(&symbol) {
+        let is_same = after.as_ref().is_some_and(|after| match input.callees.contains(&symbol) {
             true => after.lines().next() == before.lines().next(),
             false => *after == before,
         });

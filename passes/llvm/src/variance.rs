@@ -6,7 +6,7 @@ use irlens_ir::{Definition, Module, Span};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::content::Contents;
+use crate::content_hashes::ContentHashes;
 use crate::matching::pairs;
 use crate::tokens::significant;
 
@@ -64,7 +64,7 @@ pub fn code_fingerprint(module: &Module, function: Definition<'_>) -> u64 {
 }
 
 fn instructions<'a>(module: &Module, function: Definition<'a>) -> Vec<Instruction<'a>> {
-    let mut contents = Contents::new(module);
+    let mut contents = ContentHashes::new(module);
     let mut order: FxHashMap<&str, usize> = FxHashMap::default();
     let mut found = Vec::new();
     for (line, text) in function.text().lines().map(str::trim).enumerate() {

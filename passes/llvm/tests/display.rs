@@ -1,7 +1,7 @@
-//! Steady numbers, fingerprints and variance.
+//! Stable numbers, fingerprints and variance.
 
 use irlens_ir::{Definition, Module};
-use irlens_llvm::{Contents, FreeNumbers, Renumbered, Steady, variance};
+use irlens_llvm::{ContentHashes, FreeNumbers, Renumbered, StableNumbers, variance};
 
 fn first(module: &Module) -> Definition<'_> {
     module.functions().next().unwrap()
@@ -35,14 +35,14 @@ fn located(group: u32, numbers: [u32; 2], lines: [u32; 2]) -> Module {
 fn metadata_is_told_by_content() {
     let (original, renumbered) = (located(3, [10, 11], [1, 2]), located(0, [1, 0], [1, 2]));
     let changed = located(0, [1, 0], [1, 9]);
-    let fingerprint = |module| Contents::new(module).fingerprint(first(module));
+    let fingerprint = |module| ContentHashes::new(module).fingerprint(first(module));
     assert_eq!(fingerprint(&original), fingerprint(&renumbered));
     assert_ne!(fingerprint(&original), fingerprint(&changed));
 
     let text = first(&original).text();
-    let mut steady = Steady::new(&original, text, FreeNumbers::of(&original));
-    assert_eq!(steady.advance(&changed, first(&changed).text()).text, text.replace("!11", "!12"));
-    assert_eq!(steady.advance(&renumbered, first(&renumbered).text()).text, text);
+    let mut numbers = StableNumbers::new(&original, text, FreeNumbers::of(&original));
+    assert_eq!(numbers.renumber(&changed, first(&changed).text()).text, text.replace("!11", "!12"));
+    assert_eq!(numbers.renumber(&renumbered, first(&renumbered).text()).text, text);
 }
 
 #[test]

@@ -2,13 +2,13 @@
 
 use expect_test::expect;
 use irlens_ir::Module;
-use irlens_llvm::{Extent, Parcel, close_global_gaps, extract, is_whole_print, splice};
+use irlens_llvm::{OptInput, Portion, close_global_gaps, extract, is_whole_print, splice};
 
 fn spliced(document: &str, baseline: &str, result: &str) -> String {
     let document = Module::parse(document);
-    let parcel = Parcel::pack(&document, Extent::Module);
+    let input = OptInput::new(&document, Portion::Module);
     let (baseline, result) = (Module::parse(baseline), Module::parse(result));
-    let edits = splice(&document, &parcel, &baseline, &result).edits;
+    let edits = splice(&document, &input, &baseline, &result).edits;
     document.pieces_with(&edits).collect()
 }
 
@@ -134,7 +134,7 @@ attributes #0 = { noinline optnone }
 
 #[test]
 fn a_slice_shows_what_a_pass_could_tell_from_the_module() {
-    let extent = Extent::Function { name: &"f".into(), whole_types: false };
+    let portion = Portion::Function { name: &"f".into(), whole_types: false };
     expect![[r#"
         %irlens.numbered.0 = type { i32 }
         @irlens.numbered.0 = private constant i32 1
@@ -154,7 +154,7 @@ fn a_slice_shows_what_a_pass_could_tell_from_the_module() {
         @irlens.outside = global { ptr } { ptr @once }
 
     "#]]
-    .assert_eq(Parcel::pack(&Module::parse(PROGRAM), extent).text());
+    .assert_eq(OptInput::new(&Module::parse(PROGRAM), portion).text());
 }
 
 #[test]

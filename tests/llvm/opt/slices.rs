@@ -5,7 +5,7 @@ use std::fs;
 use irlens_driver::{Cancel, Engine, EngineKind, Purpose, Settings};
 use irlens_harness::{corpus, input, irlens, tool};
 use irlens_ir::{Module, Name, Symbol};
-use irlens_llvm::Contents;
+use irlens_llvm::ContentHashes;
 use rayon::prelude::*;
 
 const PIPELINES: [&str; 5] = [
@@ -36,7 +36,7 @@ fn printed(text: &str, pipeline: &str) -> Result<Module, String> {
 
 fn differing(names: &[Name], one: &Module, other: &Module) -> Vec<String> {
     let fingerprint = |module: &Module, name: &Name| {
-        Some(Contents::new(module).fingerprint(module.lookup(&Symbol::Global(name.clone()))?))
+        Some(ContentHashes::new(module).fingerprint(module.lookup(&Symbol::Global(name.clone()))?))
     };
     // LLVM renumbers these, or deletes them as internal.
     let named = names.iter().filter(|name| name.text().is_some());

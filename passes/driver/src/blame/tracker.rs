@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use irlens_ir::{Definition, Module, Name, Span, Spelling, Symbol};
+use irlens_ir::{Definition, Module, Name, Span, Spelling};
 use irlens_llvm::opt::Pass;
 use irlens_llvm::{
-    Contents, FreeNumbers, Renumbered, Steady, debug_spelling, name_in_document, name_in_parcel,
-    respell,
+    ContentHashes, FreeNumbers, Renumbered, StableNumbers, debug_spelling, name_for_opt,
+    name_in_document, respell,
 };
 use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ use crate::{CompareOptions, Error, Finding, Verdict, compare};
 /// The module after a pass.
 pub(super) struct Version {
     pub module: Arc<Module>,
-    /// LLVM printed it, from a parcel and under numbers of its own.
+    /// LLVM printed it, from an input and under numbers of its own.
     pub is_printed: bool,
     /// What the built-in engine says of the pass, placed in the version before.
     pub reports: Vec<FunctionReport>,
@@ -31,7 +31,7 @@ struct Followed {
     name: Name,
     fingerprint: Option<u64>,
     /// Made at the first change, since most functions of a large module change late or little.
-    numbering: Option<Steady>,
+    numbering: Option<StableNumbers>,
     /// A finding that waits for the step of its pass.
     expected: Option<Finding>,
     unchecked: Option<String>,
@@ -141,7 +141,7 @@ impl<'a, T: Send> Tracker<'a, T> {
         let turn = Turn { pass, before: self.previous.as_ref(), version: &version, reports };
         let context = &self.context;
         let steps = self.followed.par_iter_mut().with_max_len(8).map_init(
-            || Contents::new(&version.module),
+            || ContentHashes::new(&version.module),
             |contents, followed| followed.advance(&turn, contents, context).transpose(),
         );
         self.blame.steps.extend(steps.flatten().collect::<Result<Vec<T>, Error>>()?);
@@ -159,7 +159,7 @@ impl<'a, T: Send> Tracker<'a, T> {
         let Context { document, options, follows_all, .. } = self.context;
         let (module, variable) = (document, options.variable.as_deref());
         let had = |followed: &Followed| {
-            let definition = module.lookup(&Symbol::Global(followed.name.clone()))?;
+            let definition = module.function_definition(&followed.name)?;
             let found = check_function(module, &module.lower(definition)?, CheckOptions::default());
             let found =
                 found.iter().map(|it| Finding::of_diagnostic(module, definition.segment_id, it));
@@ -191,10 +191,6 @@ impl<'a, T: Send> Tracker<'a, T> {
     }
 }
 
-fn body_of<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
-    module.lookup(&Symbol::Global(name.clone())).filter(|found| found.entity.body().is_some())
-}
-
 /// The inliner empties a function that it has inlined everywhere, and deletes it only later.
 fn is_emptied(pass: Option<&Pass>, function: Definition<'_>) -> bool {
     pass.is_some_and(|pass| pass.name.contains("inline"))
@@ -205,13 +201,14 @@ impl Followed {
     fn advance<T>(
         &mut self,
         turn: &Turn<'_>,
-        contents: &mut Contents<'_>,
+        contents: &mut ContentHashes<'_>,
         context: &Context<'_, T>,
     ) -> Result<Option<T>, Error> {
         context.options.cancel.check()?;
         let Version { module: after, is_printed, .. } = turn.version;
-        let own_name = if *is_printed { name_in_parcel(&self.name) } else { self.name.clone() };
-        let function = body_of(after, &own_name).filter(|found| !is_emptied(turn.pass, *found));
+        let own_name = if *is_printed { name_for_opt(&self.name) } else { self.name.clone() };
+        let function =
+            after.function_definition(&own_name).filter(|found| !is_emptied(turn.pass, *found));
         let Some(function) = function.filter(|_| self.removal.is_none()) else {
             self.removal.get_or_insert_with(|| turn.pass.map(|pass| pass.name.clone()));
             self.numbering = None;
@@ -236,7 +233,7 @@ impl Followed {
         }
 
         let mut options = context.options.clone();
-        if let Some(old) = body_of(before, &own_name).filter(|_| *is_printed) {
+        if let Some(old) = before.function_definition(&own_name).filter(|_| *is_printed) {
             options.renumbered = self.renumber((before, old), (after, function), context).map(Some);
         }
         let mut comparison = compare(before, after, &own_name, &options)?;
@@ -277,14 +274,14 @@ impl Followed {
         context: &Context<'_, T>,
     ) -> [Arc<Renumbered>; 2] {
         let document = context.document;
-        let steady = self.numbering.get_or_insert_with(|| {
-            let text = body_of(document, &self.name).map_or("", |found| found.text());
-            Steady::new(document, text, context.free)
+        let numbers = self.numbering.get_or_insert_with(|| {
+            let text = document.function_definition(&self.name).map_or("", |found| found.text());
+            StableNumbers::new(document, text, context.free)
         });
         // The version before is read again: passes on other functions have renumbered its metadata.
         [before, after].map(|(module, function)| {
             let text = respell(function.text().to_owned(), context.spelling, document);
-            Arc::new(steady.advance(module, &text))
+            Arc::new(numbers.renumber(module, &text))
         })
     }
 }

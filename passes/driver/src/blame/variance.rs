@@ -22,9 +22,8 @@ pub(super) fn findings(job: &Job<'_>) -> Result<Vec<(Name, Finding)>, Error> {
     if !job.can_vary() {
         return Ok(Vec::new());
     }
-    let run = |strips| {
-        job.run(job.parcel.text(), job.pipeline, strips).map(|it| Module::parse(it.module))
-    };
+    let run =
+        |strips| job.run(job.input.text(), job.pipeline, strips).map(|it| Module::parse(it.module));
     let (Ok(with), Ok(without)) = rayon::join(|| run(false), || run(true)) else {
         return job.cancel.check().map(|()| Vec::new());
     };
@@ -34,7 +33,7 @@ pub(super) fn findings(job: &Job<'_>) -> Result<Vec<(Name, Finding)>, Error> {
         Some((name, finding))
     };
     let mut findings: Vec<_> = job.functions().into_par_iter().filter_map(varied).collect();
-    if findings.is_empty() || job.parcel.text().len() > TRACED_BYTES {
+    if findings.is_empty() || job.input.text().len() > TRACED_BYTES {
         return Ok(findings);
     }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
 use irlens_llvm::opt::{Failure, FailureKind, Opt, Order, Output, Request, Snapshot};
 use irlens_llvm::{
-    Contents, Extent, Parcel, Splice, Variance, is_whole_print, name_in_parcel, splice, variance,
+    ContentHashes, OptInput, Portion, Splice, Variance, is_whole_print, name_for_opt, splice,
+    variance,
 };
 use rayon::prelude::*;
 
@@ -34,15 +35,15 @@ pub(crate) struct OptRunner {
     pub is_quick: bool,
 }
 
-/// A parcel with the pipeline that it is for.
+/// An input with the pipeline that it is for.
 pub(crate) struct Job<'a> {
     pub runner: &'a OptRunner,
     pub module: &'a Module,
     pub pipeline: &'a str,
     pub only: Option<&'a Name>,
-    pub parcel: Parcel,
+    pub input: OptInput,
     pub is_provisional: bool,
-    /// The pipeline stays within one function, so the parcel has only stand-ins for its callees.
+    /// The pipeline stays within one function, so the input has only stand-ins for its callees.
     pub is_function_slice: bool,
     pub cancel: &'a Cancel,
 }
@@ -67,9 +68,9 @@ impl OptRunner {
     }
 
     /// The least that a function pass needs of `module` to run on `name`.
-    fn slice_of<'a>(&self, module: &Module, name: &'a Name) -> Extent<'a> {
+    fn slice_of<'a>(&self, module: &Module, name: &'a Name) -> Portion<'a> {
         // BPF's passes turn the members of source types into relocations.
-        Extent::Function {
+        Portion::Function {
             name,
             whole_types: self.has_plugins || module.triple().starts_with("bpf"),
         }
@@ -82,29 +83,29 @@ impl OptRunner {
         only: Option<&'a Name>,
         cancel: &'a Cancel,
     ) -> Result<Job<'a>, Error> {
-        let extent = match only {
+        let portion = match only {
             Some(name) if !self.needs_whole_module(pipeline, cancel)? => {
                 match self.slice_of(module, name) {
-                    Extent::Function { name, whole_types } if self.notes_results(pipeline) => {
-                        Extent::WithResults { name, whole_types }
+                    Portion::Function { name, whole_types } if self.notes_results(pipeline) => {
+                        Portion::WithResults { name, whole_types }
                     }
                     slice => slice,
                 }
             }
             Some(name) if self.is_quick && module.len() > LARGE_MODULE_BYTES => {
-                Extent::Callees(name)
+                Portion::Callees(name)
             }
-            _ => Extent::Module,
+            _ => Portion::Module,
         };
-        let is_provisional = matches!(extent, Extent::Callees(_));
-        let is_function_slice = !is_provisional && extent != Extent::Module;
-        let parcel = Parcel::pack(module, extent);
+        let is_provisional = matches!(portion, Portion::Callees(_));
+        let is_function_slice = !is_provisional && portion != Portion::Module;
+        let input = OptInput::new(module, portion);
         Ok(Job {
             runner: self,
             module,
             pipeline,
             only,
-            parcel,
+            input,
             is_provisional,
             is_function_slice,
             cancel,
@@ -120,22 +121,22 @@ impl OptRunner {
         cancel: &Cancel,
     ) -> Result<(), Error> {
         let job = self.job(module, pipeline, only, cancel)?;
-        // A parcel gives names to numbered globals, and would hide a fault in their order.
+        // An input gives names to numbered globals, and would hide a fault in their order.
         let whole = (!job.is_function_slice).then(|| module.text());
         let text =
-            whole.as_deref().map_or(job.parcel.text(), |it| it.trim_start_matches('\u{feff}'));
+            whole.as_deref().map_or(job.input.text(), |it| it.trim_start_matches('\u{feff}'));
         job.request(text, "", false, Opt::verify)
     }
 }
 
 impl Job<'_> {
     pub fn transform(&self, purpose: Purpose) -> Result<Transformed, Error> {
-        let text = self.parcel.anchored_text();
+        let text = self.input.anchored_text();
         let wants_variance = purpose == Purpose::Preview && self.can_vary();
         let (result, baseline, stripped) = std::thread::scope(|scope| {
             let baseline = scope.spawn(|| self.run(text, "", false));
             let stripped = wants_variance
-                .then(|| scope.spawn(|| self.run(self.parcel.text(), self.pipeline, true)));
+                .then(|| scope.spawn(|| self.run(self.input.text(), self.pipeline, true)));
             let join = |run: std::thread::ScopedJoinHandle<'_, _>| {
                 run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             };
@@ -143,7 +144,7 @@ impl Job<'_> {
         });
         let Output { module: result, messages } = result?;
         let (result, baseline) = (self.read(result)?, self.read(baseline?.module)?);
-        let mut spliced = splice(self.module, &self.parcel, &baseline, &result);
+        let mut spliced = splice(self.module, &self.input, &baseline, &result);
         drop(baseline);
         self.cancel.check()?;
         if let Some(name) = self.only.filter(|_| self.is_function_slice)
@@ -189,7 +190,7 @@ impl Job<'_> {
         Ok(Transformed { base, edits: spliced.edits, reports, is_provisional })
     }
 
-    /// What LLVM printed for an anchored parcel.
+    /// What LLVM printed for an anchored input.
     fn read(&self, printed: String) -> Result<Module, Error> {
         let module = Module::parse(printed);
         let cut_short = || {
@@ -203,16 +204,17 @@ impl Job<'_> {
     /// The change to `name` with its callees left as they are, if `result` did not gain from
     /// what the pipeline noted on them.
     fn alone_if_alike(&self, name: &Name, result: &Module) -> Result<Option<Splice>, Error> {
-        let parcel = Parcel::pack(self.module, self.runner.slice_of(self.module, name));
+        let input = OptInput::new(self.module, self.runner.slice_of(self.module, name));
         let print =
-            |pipeline: &str| self.read(self.run(parcel.anchored_text(), pipeline, false)?.module);
+            |pipeline: &str| self.read(self.run(input.anchored_text(), pipeline, false)?.module);
         let (alone, baseline) = rayon::join(|| print(self.pipeline), || print(""));
         let (alone, baseline) = (alone?, baseline?);
         let fingerprint = |module: &Module| {
-            printed_function(module, name).map(|found| Contents::new(module).fingerprint(found))
+            printed_function(module, name)
+                .map(|found| ContentHashes::new(module).fingerprint(found))
         };
         let is_alike = fingerprint(&alone) == fingerprint(result);
-        Ok(is_alike.then(|| splice(self.module, &parcel, &baseline, &alone)))
+        Ok(is_alike.then(|| splice(self.module, &input, &baseline, &alone)))
     }
 
     /// The document's functions that the job is about.
@@ -223,7 +225,7 @@ impl Job<'_> {
         }
     }
 
-    /// Calls `action` with a request to run `pipeline` on `text`, which is from the parcel.
+    /// Calls `action` with a request to run `pipeline` on `text`, which is from the input.
     fn request<T>(
         &self,
         text: &str,
@@ -253,9 +255,9 @@ impl Job<'_> {
         strips_debug_info: bool,
         receive: &mut dyn FnMut(Snapshot<'_>) -> ControlFlow<()>,
     ) -> Result<Order, Error> {
-        let name = self.only.map(|name| name_in_parcel(name).plain());
+        let name = self.only.map(|name| name_for_opt(name).plain());
         let name = name.map(|name| String::from_utf8_lossy(&unescape(&name)).into_owned());
-        self.request(self.parcel.text(), self.pipeline, strips_debug_info, |opt, request| {
+        self.request(self.input.text(), self.pipeline, strips_debug_info, |opt, request| {
             opt.trace(request, name.as_deref(), receive)
         })
     }
@@ -266,7 +268,7 @@ impl Job<'_> {
         let renumber = |line: &str| {
             let (head, rest) = line.split_once(&prefix)?;
             let (number, tail) = rest.split_once(':')?;
-            let number = self.parcel.document_line(self.module, number.parse().ok()?)?;
+            let number = self.input.document_line(self.module, number.parse().ok()?)?;
             Some(format!("{head}{prefix}{number}:{tail}"))
         };
         let lines = failure.words.lines().map(|line| renumber(line).unwrap_or(line.to_owned()));
@@ -278,7 +280,7 @@ impl Job<'_> {
         let mut names = self.pipeline.split([',', '(', ')', '<']);
         let reads_debug_info =
             |name: &str| READERS_OF_DEBUG_INFO.iter().any(|it| name.contains(it));
-        !self.is_provisional && self.parcel.text().contains("!dbg") && !names.any(reads_debug_info)
+        !self.is_provisional && self.input.text().contains("!dbg") && !names.any(reads_debug_info)
     }
 
     pub fn provisional_note(&self) -> Option<String> {
@@ -328,8 +330,7 @@ impl Job<'_> {
 
 /// The function that the document calls `name`, in a module that LLVM printed.
 pub(crate) fn printed_function<'a>(module: &'a Module, name: &Name) -> Option<Definition<'a>> {
-    let found = module.lookup(&Symbol::Global(name_in_parcel(name)));
-    found.filter(|found| found.entity.body().is_some())
+    module.function_definition(&name_for_opt(name))
 }
 
 pub(crate) fn variance_of(name: &Name, with: &Module, without: &Module) -> Option<Variance> {

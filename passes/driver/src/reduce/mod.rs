@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use irlens_ir::{Code, Module, Name, Symbol};
 use irlens_llvm::opt::Pass;
-use irlens_llvm::{Extent, Parcel, name_in_parcel};
+use irlens_llvm::{OptInput, Portion, name_for_opt};
 use irlens_reduce::{Subject, shrink};
 
 use crate::{
@@ -83,10 +83,10 @@ pub fn reduce(
         None => vec![None],
     };
     let name = &suspect.function;
-    for extent in
-        [Extent::Callees(name), Extent::Function { name, whole_types: true }, Extent::Module]
+    for portion in
+        [Portion::Callees(name), Portion::Function { name, whole_types: true }, Portion::Module]
     {
-        let module = Module::parse(Parcel::pack(&suspect.module, extent).text());
+        let module = Module::parse(OptInput::new(&suspect.module, portion).text());
         for engine in &engines {
             if let Some(reduction) = suspect.shrink(&module, engine.as_ref(), options)? {
                 return Ok(reduction);
@@ -257,7 +257,7 @@ impl Suspect {
             (options.progress)(size);
             ControlFlow::Continue(is_accepted)
         };
-        let function = name_in_parcel(&self.function);
+        let function = name_for_opt(&self.function);
         let smallest = shrink(module, &function, self.finding.variable.as_deref(), &mut judge);
         options.cancel.check()?;
         Ok(smallest.zip(last).map(|(subject, (finding, _))| Reduction {
@@ -282,7 +282,7 @@ fn findings(
         // One child, where a preview has three.
         Some(runner) => {
             let job = runner.job(module, engine.pipeline(), None, cancel)?;
-            let after = Module::parse(job.run(job.parcel.text(), engine.pipeline(), false)?.module);
+            let after = Module::parse(job.run(job.input.text(), engine.pipeline(), false)?.module);
             let is_within_function =
                 knows_pass && runner.opt.is_function_local(engine.pipeline(), cancel.flag())?;
             let options = CompareOptions { is_within_function, ..options };
@@ -300,14 +300,14 @@ impl Step {
     /// pass was given them. An interprocedural pass gets the whole module if it needs that.
     pub fn test(&self, engine: &Engine, finding: &Finding) -> Result<String, Error> {
         let function = self.comparison.before.function.name();
-        let (name, cancel) = (name_in_parcel(function), Cancel::default());
-        let mut parcel = Parcel::pack(&self.before, Extent::Callees(function));
+        let (name, cancel) = (name_for_opt(function), Cancel::default());
+        let mut input = OptInput::new(&self.before, Portion::Callees(function));
         let engines = self.pass.pipelines.iter().map(|pipeline| engine.with_pipeline(pipeline));
         let engines: Vec<Engine> = engines.collect::<Result<_, _>>()?;
         // A pass that the pipeline has with several sets of parameters must be tried with each.
         let shows_it = |engine: &&Engine| {
             let found =
-                findings(&Module::parse(parcel.text()), &name, engine, finding, true, &cancel);
+                findings(&Module::parse(input.text()), &name, engine, finding, true, &cancel);
             found.is_ok_and(|found| found.iter().any(|it| is_like(it, finding)))
         };
         let (last, others) = engines.split_last().unwrap_or((engine, &[]));
@@ -316,9 +316,9 @@ impl Step {
             && !runner.opt.is_function_local(last.pipeline(), cancel.flag())?
             && !shows_it(&last)
         {
-            parcel = Parcel::pack(&self.before, Extent::Module);
+            input = OptInput::new(&self.before, Portion::Module);
         }
-        Ok(lit::test(Some(shown.unwrap_or(last)), finding, &name, parcel.text()))
+        Ok(lit::test(Some(shown.unwrap_or(last)), finding, &name, input.text()))
     }
 }
 

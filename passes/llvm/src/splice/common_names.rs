@@ -7,8 +7,8 @@ use irlens_ir::{Definition, EntityKind, Keyword, Metadata, Module, Name, Spellin
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::content::group_members;
-use crate::parcel::{ANCHORS, Parcel, name_in_document, name_in_parcel, restored};
+use crate::content_hashes::group_members;
+use crate::input::{ANCHORS, OptInput, name_for_opt, name_in_document, restored};
 use crate::spelling::{LIFETIME, debug_spelling, respell};
 use crate::tokens::{number, rewrite};
 
@@ -41,7 +41,7 @@ pub(super) struct CommonNames<'a> {
 impl<'a> CommonNames<'a> {
     pub fn new(
         document: &'a Module,
-        parcel: &Parcel,
+        input: &OptInput,
         baseline: &'a Module,
         result: &'a Module,
     ) -> CommonNames<'a> {
@@ -52,7 +52,7 @@ impl<'a> CommonNames<'a> {
                 *known = id.min(*known);
             }
         }
-        let numbers = [baseline, result].map(|module| interner.number(module, &parcel.anchors));
+        let numbers = [baseline, result].map(|module| interner.number(module, &input.anchors));
         let renamed = renamed(document, baseline, result);
         let nodes = numbers[1].nodes.iter();
         let groups = numbers[1].groups.iter();
@@ -102,9 +102,9 @@ impl<'a> CommonNames<'a> {
             {
                 None
             }
-            (None, Symbol::Global(name)) => result.lookup(&Symbol::Global(name_in_parcel(name))),
+            (None, Symbol::Global(name)) => result.lookup(&Symbol::Global(name_for_opt(name))),
             (None, Symbol::Type(name)) => {
-                result.lookup(&Symbol::Type(name_in_parcel(name))).or_else(|| result.lookup(common))
+                result.lookup(&Symbol::Type(name_for_opt(name))).or_else(|| result.lookup(common))
             }
             (None, _) => result.lookup(common),
         }
@@ -219,7 +219,7 @@ impl Interner {
     }
 }
 
-/// A slice does not show LLVM all names, and a parcel shows it no numbered global.
+/// A slice does not show LLVM all names, and an input shows it no numbered global.
 fn renamed(document: &Module, baseline: &Module, result: &Module) -> FxHashMap<Name, Name> {
     let is_free = |name: &Name| document.global(name).is_none() && result.global(name).is_none();
     let mut numbers = (0..).map(Name::Number).filter(|name| document.global(name).is_none());

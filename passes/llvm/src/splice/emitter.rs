@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::common_names::{CommonNames, FIRST_PROVISIONAL, Side};
 use crate::spelling::intrinsic_declaration;
-use crate::steady::FreeNumbers;
+use crate::stable_numbers::FreeNumbers;
 use crate::tokens::{number, rewrite};
 
 /// The parts of a module, in the order in which LLVM prints them.

@@ -200,7 +200,7 @@ impl Writer<'_> {
     }
 
     fn printed(&self, entry: &Entry<'_>) -> String {
-        // The parcel had `noinline` in place of `optnone`, so the header has a group to follow.
+        // The input had `noinline` in place of `optnone`, so the header has a group to follow.
         let is_owed = self.is_optnone && entry.kind == SyntaxKind::Function;
         let text = rewrite(entry.text, |token, written| {
             (is_owed && token.kind == SyntaxKind::AttributeGroupId)

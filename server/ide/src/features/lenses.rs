@@ -2,7 +2,7 @@
 
 use irlens_audit::Locations;
 use irlens_driver::{Settings, builtin_passes};
-use irlens_ir::{Definition, Function, Module, Name, Span, Symbol};
+use irlens_ir::{Definition, Function, Module, Name, Span};
 
 use super::DETAIL_BYTES;
 use super::definition::name_span;
@@ -64,7 +64,7 @@ pub fn resolve_lens(
     kind: &LensKind,
 ) -> Option<Lens> {
     let module = document.module();
-    let body = Body::of(document, module.lookup(&Symbol::Global(function.clone()))?)?;
+    let body = Body::of(document, module.function_definition(function)?)?;
     let kind = match kind {
         LensKind::Preview(_) => {
             LensKind::Preview(pipelines(module, &body.function, settings).next())

@@ -10,9 +10,9 @@ use irlens_ir::{Module, Span, Symbol};
 use irlens_syntax::{Lexer, SyntaxKind};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-use crate::content::Contents;
+use crate::content_hashes::ContentHashes;
+use crate::input::restored;
 use crate::matching::pairs;
-use crate::parcel::restored;
 use crate::tokens::{
     PREDECESSORS, lists_same_blocks, local_number, number, replace_spans, rewrite,
 };
@@ -51,7 +51,7 @@ struct Line {
 
 /// Follows one function through a series of modules.
 #[derive(Clone, Debug)]
-pub struct Steady {
+pub struct StableNumbers {
     lines: Vec<Line>,
     /// The numbers that have been shown for each content.
     shown: FxHashMap<(Space, u64), Vec<u32>>,
@@ -71,7 +71,7 @@ pub struct Renumbered {
 impl Renumbered {
     /// `after` with the value numbers of `before`, where the two share their metadata.
     pub fn values(before: &str, after: &str) -> Renumbered {
-        Steady::start(before, None, [0; 3]).follow(after, None)
+        StableNumbers::start(before, None, [0; 3]).follow(after, None)
     }
 
     /// Renumbers the `%N` and `!N` in a message about the function.
@@ -109,28 +109,32 @@ impl FreeNumbers {
     }
 }
 
-impl Steady {
+impl StableNumbers {
     /// Starts from `text`, a function of `module`, whose numbers are the ones to show.
-    pub fn new(module: &Module, text: &str, free: FreeNumbers) -> Steady {
-        Steady::start(text, Some(&mut Contents::new(module)), free.0)
+    pub fn new(module: &Module, text: &str, free: FreeNumbers) -> StableNumbers {
+        StableNumbers::start(text, Some(&mut ContentHashes::new(module)), free.0)
     }
 
     /// `text`, the next version of the function, with the numbers shown so far.
-    pub fn advance(&mut self, module: &Module, text: &str) -> Renumbered {
-        let shown = self.follow(text, Some(&mut Contents::new(module)));
+    pub fn renumber(&mut self, module: &Module, text: &str) -> Renumbered {
+        let shown = self.follow(text, Some(&mut ContentHashes::new(module)));
         Renumbered { text: rewrite(&shown.text, |_, token| restored(token)), ..shown }
     }
 
-    fn start(text: &str, contents: Option<&mut Contents<'_>>, next_free: [u32; 3]) -> Steady {
+    fn start(
+        text: &str,
+        contents: Option<&mut ContentHashes<'_>>,
+        next_free: [u32; 3],
+    ) -> StableNumbers {
         let lists_predecessors = text.contains(PREDECESSORS);
-        let mut steady = Steady {
+        let mut numbers = StableNumbers {
             lines: Vec::new(),
             shown: FxHashMap::default(),
             lists_predecessors,
             next_free,
         };
-        steady.remember(read(text, contents));
-        steady
+        numbers.remember(read(text, contents));
+        numbers
     }
 
     fn remember(&mut self, lines: Vec<Line>) {
@@ -149,7 +153,7 @@ impl Steady {
         self.lines = lines;
     }
 
-    fn follow(&mut self, text: &str, contents: Option<&mut Contents<'_>>) -> Renumbered {
+    fn follow(&mut self, text: &str, contents: Option<&mut ContentHashes<'_>>) -> Renumbered {
         let mut lines = read(text, contents);
         let shapes = |lines: &[Line]| lines.iter().map(|line| line.shape).collect::<Vec<_>>();
         let paired = pairs(&shapes(&self.lines), &shapes(&lines));
@@ -261,11 +265,11 @@ impl Names {
 }
 
 /// Without `contents`, `!N` and `#N` are words like any other.
-fn read(text: &str, mut contents: Option<&mut Contents<'_>>) -> Vec<Line> {
+fn read(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Vec<Line> {
     text.split_inclusive('\n').map(|line| read_line(line, contents.as_deref_mut())).collect()
 }
 
-fn read_line(text: &str, mut contents: Option<&mut Contents<'_>>) -> Line {
+fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
     let (mut shape, mut likeness) = (FxHasher::default(), FxHasher::default());
     let mut slots = Vec::new();
     let digits = |kind: SyntaxKind, span: Span| match kind {

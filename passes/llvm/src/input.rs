@@ -24,7 +24,7 @@ pub(crate) const OUTSIDE_USES: &str = "irlens.outside";
 const NUMBERED: &str = "irlens.numbered.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent<'a> {
+pub enum Portion<'a> {
     Module,
     /// One function and all that a function pass can see from it. With `whole_types`, also the
     /// members of source types that are only pointed to, which LLVM's own passes never read.
@@ -43,7 +43,7 @@ pub enum Extent<'a> {
 }
 
 #[derive(Debug, Default)]
-pub struct Parcel {
+pub struct OptInput {
     text: String,
     /// The length of `text` without the anchors.
     plain_length: usize,
@@ -58,36 +58,36 @@ pub struct Parcel {
     origins: Vec<(usize, u32)>,
 }
 
-impl Parcel {
-    pub fn pack(document: &Module, extent: Extent<'_>) -> Parcel {
-        let mut parcel = Parcel::default();
+impl OptInput {
+    pub fn new(document: &Module, portion: Portion<'_>) -> OptInput {
+        let mut input = OptInput::default();
         let has_numbered_types =
             document.names().any(|symbol| matches!(symbol, Symbol::Type(Name::Number(_))));
-        if extent == Extent::Module {
-            parcel.text.reserve(document.len() as usize * 9 / 8);
-            parcel.add_module(document, has_numbered_types);
+        if portion == Portion::Module {
+            input.text.reserve(document.len() as usize * 9 / 8);
+            input.add_module(document, has_numbered_types);
             // LLVM never looks at a node that nothing names, and might reject it if it did.
             let live = metadata::reachable(document);
-            parcel.anchors.retain(|id| live.contains(id));
+            input.anchors.retain(|id| live.contains(id));
         } else {
-            let slice = slice::cut(document, extent);
+            let slice = slice::cut(document, portion);
             for (definition, text) in &slice.parts {
-                parcel.origins.push((parcel.text.len(), document.span_of(*definition).start));
-                parcel.add(*definition, text, has_numbered_types);
-                parcel.text.push('\n');
+                input.origins.push((input.text.len(), document.span_of(*definition).start));
+                input.add(*definition, text, has_numbered_types);
+                input.text.push('\n');
             }
-            parcel.text += &name_numbered(&slice.epilogue, has_numbered_types);
-            (parcel.abridged, parcel.callees) = (slice.abridged, slice.callees);
+            input.text += &name_numbered(&slice.epilogue, has_numbered_types);
+            (input.abridged, input.callees) = (slice.abridged, slice.callees);
         }
-        parcel.text.push('\n');
-        parcel.plain_length = parcel.text.len();
-        write!(parcel.text, "!{ANCHORS} = !{{").expect("a string takes any text");
-        for (index, id) in parcel.anchors.iter().enumerate() {
+        input.text.push('\n');
+        input.plain_length = input.text.len();
+        write!(input.text, "!{ANCHORS} = !{{").expect("a string takes any text");
+        for (index, id) in input.anchors.iter().enumerate() {
             let comma = if index == 0 { "" } else { ", " };
-            write!(parcel.text, "{comma}!{id}").expect("a string takes any text");
+            write!(input.text, "{comma}!{id}").expect("a string takes any text");
         }
-        parcel.text.push_str("}\n");
-        parcel
+        input.text.push_str("}\n");
+        input
     }
 
     /// For a run whose result goes to [`crate::splice`].
@@ -153,7 +153,7 @@ impl Parcel {
     }
 }
 
-/// Whether `printed` is all of what LLVM printed for an [anchored](Parcel::anchored_text) parcel.
+/// Whether `printed` is all of what LLVM printed for an [anchored](OptInput::anchored_text) input.
 /// Only numbered nodes follow the anchors, and each of those is named before it is defined. So a
 /// print that was cut short lacks the anchors, or a node that it names, or the end of a line.
 pub fn is_whole_print(printed: &Module) -> bool {
@@ -170,8 +170,8 @@ pub fn is_whole_print(printed: &Module) -> bool {
         && printed.segment_ids().par_iter().all(has_its_nodes)
 }
 
-/// What a global of the document is called in a parcel, and so in LLVM's output.
-pub fn name_in_parcel(name: &Name) -> Name {
+/// What a global of the document is called in an input, and so in LLVM's output.
+pub fn name_for_opt(name: &Name) -> Name {
     match name {
         Name::Number(number) => format!("{NUMBERED}{number}").as_str().into(),
         Name::Text(_) => name.clone(),
@@ -183,7 +183,7 @@ pub fn name_in_document(name: &Name) -> Name {
     number.map_or_else(|| name.clone(), Name::Number)
 }
 
-/// The document's spelling of a `@` or `%` token that a parcel renamed.
+/// The document's spelling of a `@` or `%` token that an input renamed.
 pub(crate) fn restored(token: &str) -> Option<String> {
     let number: u32 = token.get(1..)?.strip_prefix(NUMBERED)?.parse().ok()?;
     Some(format!("{}{number}", &token[..1]))

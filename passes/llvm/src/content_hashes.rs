@@ -14,15 +14,15 @@ const TUPLE_DEPTH: u32 = 3;
 
 /// Hashes that are equal in two modules when the things hashed say the same. They go only as deep
 /// as it takes to tell nodes of one function apart, and serve display and shortcuts, never edits.
-pub struct Contents<'a> {
+pub struct ContentHashes<'a> {
     module: &'a Module,
     nodes: FxHashMap<u32, u64>,
     groups: FxHashMap<u32, u64>,
 }
 
-impl<'a> Contents<'a> {
-    pub fn new(module: &'a Module) -> Contents<'a> {
-        Contents { module, nodes: FxHashMap::default(), groups: FxHashMap::default() }
+impl<'a> ContentHashes<'a> {
+    pub fn new(module: &'a Module) -> ContentHashes<'a> {
+        ContentHashes { module, nodes: FxHashMap::default(), groups: FxHashMap::default() }
     }
 
     /// Changes when the entity does, and not when it is merely renumbered.

@@ -13,7 +13,7 @@ use irlens_ir::{
 use irlens_syntax::is_name_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Extent, OUTSIDE_USES, metadata};
+use super::{OUTSIDE_USES, Portion, metadata};
 use crate::tokens::{replace_spans, significant, symbols};
 
 /// Up to this size, a slice has every function's header: a pass may call a library function that
@@ -47,23 +47,23 @@ struct Cutter<'a> {
     slice: Slice<'a>,
 }
 
-pub(super) fn cut<'a>(module: &'a Module, extent: Extent<'_>) -> Slice<'a> {
-    let (name, mut cutter) = match extent {
-        Extent::Function { name, whole_types } => {
+pub(super) fn cut<'a>(module: &'a Module, portion: Portion<'_>) -> Slice<'a> {
+    let (name, mut cutter) = match portion {
+        Portion::Function { name, whole_types } => {
             (name, Cutter { whole_types, ..Cutter::new(module, name) })
         }
-        Extent::WithResults { name, whole_types } => {
+        Portion::WithResults { name, whole_types } => {
             let mut cutter = Cutter { whole_types, ..Cutter::new(module, name) };
             cutter.bodies = with_earlier_callees(module, name);
             let others = cutter.bodies.iter().filter(|other| *other != name);
             cutter.slice.callees.extend(others.cloned().map(Symbol::Global));
             (name, cutter)
         }
-        Extent::Callees(name) => {
+        Portion::Callees(name) => {
             let bodies = with_callees(module, name);
             (name, Cutter { is_interprocedural: true, bodies, ..Cutter::new(module, name) })
         }
-        Extent::Module => unreachable!("a whole module is not sliced"),
+        Portion::Module => unreachable!("a whole module is not sliced"),
     };
     cutter.gather(name);
     cutter.stand_in_for_outside_uses(name);

@@ -155,12 +155,6 @@ async function diffColumn(): Promise<vscode.ViewColumn> {
   if (vscode.window.tabGroups.all.length > 1) {
     return vscode.ViewColumn.Beside;
   }
-  const editor = vscode.window.activeTextEditor;
   await vscode.commands.executeCommand("vscode.setEditorLayout", { orientation: 1, groups: [{ size: 0.42 }, { size: 0.58 }] });
-  // Making room can take the focus from the source, and push its cursor out of view.
-  if (editor) {
-    const again = await vscode.window.showTextDocument(editor.document, editor.viewColumn);
-    again.revealRange(again.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
-  }
   return vscode.ViewColumn.Two;
 }

@@ -110,8 +110,14 @@ export class Previews implements vscode.Disposable {
         this.replace(preview, {}, ownEngine).catch(showFailure);
       }
     });
+    const editor = vscode.window.activeTextEditor;
     await preview.diff.open();
     preview.diff.revealFirstChange();
+    // Making room for the diff can take the focus from the source, and push its cursor out of view.
+    if (editor && editor.document === this.sources.documentOf(live.uri)) {
+      const again = await vscode.window.showTextDocument(editor.document, editor.viewColumn);
+      again.revealRange(again.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    }
     // Which engine is on the right of a comparison was not the user's choice.
     await this.picker.remember({ pipeline: params.pipeline, engine: ownEngine });
   }

@@ -287,7 +287,7 @@ test("Compare Engines puts a warning under its engine, keeps the picker working,
   await code.press("Switch Pass");
   await code.pickPipeline("default<O1>");
   await code.notification(/one engine only/).waitFor();
-  await code.seesBanner(code.before, /before/);
+  await page.locator(".tab", { hasText: /default<O1> on @f$/ }).waitFor();
 });
 
 test("the verdict stays in view and the panes in step, however far down the change is", async () => {

@@ -186,6 +186,8 @@ export class VsCode {
     await this.command("irlens: Preview a Pass");
     await this.pickPipeline(pipeline);
     await this.after.waitFor();
+    // Until then the focus is still on its way back to the source, and would close a picker.
+    await this.page.locator(".editor-group-container.active .editor-instance > .monaco-editor.focused").waitFor();
   }
 
   async dropEdits() {

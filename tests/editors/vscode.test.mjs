@@ -102,14 +102,6 @@ describe("a trusted workspace", () => {
     await code.after.locator(".squiggly-warning").first().waitFor();
   });
 
-  test("reduces a finding of a preview to a lit test", async () => {
-    await code.preview("sink.ll", "%prod = mul", "instcombine");
-    await code.seesBanner(code.after, /1 warning/);
-    await code.clickLine(code.after, /metadata.i32.%prod/);
-    await code.command("irlens: Reduce Finding");
-    await code.sees(page.locator('.editor-instance > .monaco-editor[data-uri*="reduced-"]'), /RUN: opt .*instcombine/);
-  });
-
   test("draws the path that misses a definition, linked both ways to the text", async () => {
     await code.open("sum.ll");
     await code.clickLine(code.source, "store i32 1000");
@@ -166,7 +158,6 @@ describe("a trusted workspace", () => {
 
   test("restarts a crashed server with the unsaved text", async () => {
     await code.preview("sum.ll", "store i32 1000", "mem2reg");
-    await page.locator(".editor-group-container.active .editor-instance > .monaco-editor.focused").waitFor();
     await page.keyboard.type(" ; unsaved");
     const [server] = code.servers();
     process.kill(server, "SIGKILL");

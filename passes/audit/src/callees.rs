@@ -10,21 +10,8 @@ use rustc_hash::FxHashMap;
 
 use crate::callers::has_promoted_parameter;
 use crate::facts::Facts;
-use crate::machine::Routine;
-use crate::pair::{Depth, Pair, SharedGlobal};
-
-pub struct Callee {
-    pub facts: Facts,
-    pub is_defined: bool,
-    /// Both versions pass the same arguments.
-    pub keeps_signature: bool,
-    pub routine: Option<Routine>,
-    is_seen_through: bool,
-    has_known_result: OnceCell<bool>,
-}
-
-/// How often the function under audit calls each other one, in each version.
-pub struct Calls([FxHashMap<Name, u32>; 2]);
+use crate::meaning::routine::Routine;
+use crate::pair::{Callee, Calls, Depth, Pair, SharedGlobal};
 
 fn count_calls(function: &Function) -> FxHashMap<Name, u32> {
     let mut counts = FxHashMap::default();
@@ -43,14 +30,20 @@ impl Pair<'_> {
             });
             let mut facts = Facts::default();
             if let Some(before) = before {
-                facts.add(self.before.module, &self.before.layout, &before.attributes);
+                facts.add(
+                    self.before.target.module,
+                    &self.before.target.layout,
+                    &before.attributes,
+                );
             }
             // What the pass has inferred is true of the callee in both versions.
             match after {
-                Some(after) if keeps_signature => {
-                    facts.add(self.after.module, &self.after.layout, &after.attributes)
-                }
-                Some(after) => facts.add_effects(self.after.module, &after.attributes),
+                Some(after) if keeps_signature => facts.add(
+                    self.after.target.module,
+                    &self.after.target.layout,
+                    &after.attributes,
+                ),
+                Some(after) => facts.add_effects(self.after.target.module, &after.attributes),
                 None => {}
             }
             let is_defined = global.is(GlobalKind::Function)
@@ -100,9 +93,9 @@ impl Pair<'_> {
         let is_recursive = global.name == *subject.function.name();
         let [before, after] = global.versions;
         let subprogram = before.map(|global| global.debug_attachment());
-        let subprogram =
-            subprogram.and_then(|node| crate::debug::subprogram_key(self.before.module, node));
-        if subprogram.is_some_and(|key| subject.variables(self).scopes.inlines(key)) {
+        let subprogram = subprogram
+            .and_then(|node| crate::debug::subprogram_key(self.before.target.module, node));
+        if subprogram.is_some_and(|key| subject.variables().scopes.inlines(key)) {
             return true;
         }
         if !self.interprocedural && !is_recursive {

@@ -50,8 +50,8 @@ pub fn roots<'a>(pair: &Pair<'a>) -> Vec<[Rc<Program<'a>>; 2]> {
     for _ in 0..MOST_CALLERS {
         let Some(name) = pending.pop_front().filter(|_| roots.len() < MOST_ROOTS) else { break };
         let Some(before) = pair.before.program(&name) else { continue };
-        let callers =
-            is_internal(&before.function.header).then(|| direct_callers(pair.before.module, &name));
+        let callers = is_internal(&before.function.header)
+            .then(|| direct_callers(pair.before.target.module, &name));
         match (callers.flatten(), pair.after.program(&name)) {
             (None, Some(after))
                 if before.function.header.ty.agrees_with(after.function.header.ty) =>

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::debug::{Context, Variables};
 use crate::pair::Pair;
 use crate::program::is_runnable;
-use crate::version::{Version, Which};
+use crate::target::Target;
 
 /// Where a debugger can show the variables of one function.
 pub struct Locations<'a> {
@@ -25,9 +25,8 @@ pub struct VariableLocations<'a> {
 impl<'a> Locations<'a> {
     /// Absent for a function with errors.
     pub fn new(module: &'a Module, function: &'a Function) -> Option<Locations<'a>> {
-        let version =
-            is_runnable(function).then(|| Version::new(Which::Before, module, function))?;
-        Some(Locations { module, function, variables: Variables::new(&version, function) })
+        let target = is_runnable(function).then(|| Target::new(module))?;
+        Some(Locations { module, function, variables: Variables::new(&target, function) })
     }
 
     /// The mean over all variables, from 0 to 1, unless there are none.
@@ -82,7 +81,7 @@ fn mean(variables: &Variables, function: &Function, absent: usize) -> Option<f64
 /// Before and after. A variable that has lost all its records still counts, if its scope has code.
 pub(crate) fn of_pair(pair: &Pair<'_>) -> Option<(f64, f64)> {
     let (old_function, function) = (&pair.before.subject.function, &pair.after.subject.function);
-    let (old, new) = (pair.before.subject.variables(pair), pair.after.subject.variables(pair));
+    let (old, new) = (pair.before.subject.variables(), pair.after.subject.variables());
     let kept: FxHashSet<u64> =
         new.instances.iter().map(|instance| new.identity(instance, Context::OUTERMOST)).collect();
     let scopes = new
@@ -99,7 +98,7 @@ pub(crate) fn of_pair(pair: &Pair<'_>) -> Option<(f64, f64)> {
             && !kept.contains(&old.identity(instance, Context::OUTERMOST))
             && (instance.scope == 0 || scopes.contains(&(scope.key, scope.context.hash)))
     });
-    let before = mean(old, old_function, old.count_without_records(pair.before.module))?;
-    let absent = new.count_without_records(pair.after.module).max(dropped.count());
+    let before = mean(old, old_function, old.count_without_records(pair.before.target.module))?;
+    let absent = new.count_without_records(pair.after.target.module).max(dropped.count());
     Some((before, mean(new, function, absent).or(new.instances.is_empty().then_some(0.0))?))
 }

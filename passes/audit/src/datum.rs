@@ -7,7 +7,7 @@
 
 use smallvec::SmallVec;
 
-use crate::world::Origin;
+use crate::origin::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -56,6 +56,16 @@ impl Datum {
 
     pub fn from(self, origin: Origin) -> Datum {
         Datum { origin, ..self }
+    }
+
+    /// A pointer moved by `offset` bytes.
+    #[inline]
+    pub fn plus(self, offset: u64) -> Datum {
+        if self.unknown == 0 {
+            Datum { bits: self.bits.wrapping_add(offset), ..self }
+        } else {
+            self
+        }
     }
 }
 

@@ -67,9 +67,9 @@ impl Promise {
 
     /// `wanted` if that is allowed, and else a value that is.
     pub fn nearest(&self, wanted: u64, width: u32, address: u64) -> u64 {
-        let is_ordinary = || crate::world::float_value(wanted, width).is_some_and(f64::is_normal);
+        let is_ordinary = || crate::shape::float_value(wanted, width).is_some_and(f64::is_normal);
         match self.range {
-            _ if self.ordinary_float && !is_ordinary() => crate::world::float_bits(1.0, width),
+            _ if self.ordinary_float && !is_ordinary() => crate::shape::float_bits(1.0, width),
             _ if self.allows(wanted, width) => wanted,
             Some((low, high)) => {
                 let length = high.wrapping_sub(low) & mask(width);

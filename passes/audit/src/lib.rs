@@ -1,74 +1,74 @@
 //! Runs two versions of a function on the same inputs, and compares what they do and what a
 //! debugger would show.
 //!
-//! The audit knows nothing of the pass. A warning always has a counterexample, and where the runs
-//! stop matching for a reason that a correct pass can bring about, there is no verdict. Nothing
-//! real is ever called, and the same two versions always give the same result.
+//! | Word | Meaning |
+//! | --- | --- |
+//! | world | Everything outside the function: its arguments, the memory it is given, and what its calls do. |
+//! | run | One version, executed by the interpreter in one world. |
+//! | stop | A call with side effects, a volatile access or the return. Both runs must pass the same stops in the same order. |
+//! | true | A variable's value in the first version: that of the last record which ran. |
+//! | shown | What a debugger would print for it in the second version. |
 //!
-//! `search` chooses a `world` of inputs, `machine` runs each version in it, `debug` follows the
-//! variables, and `compare` judges the two traces.
+//! For example, a pass sinks a multiplication together with its record:
+//!
+//! ```text
+//! %p = mul i32 %a, %b                 #dbg_value(i32 100, state)
+//! #dbg_value(i32 %p, state)           br i1 %c, label %use, label %done
+//! #dbg_value(i32 100, state)    =>  use:
+//! br i1 %c, label %use, ...           %p = mul i32 %a, %b
+//! use:                                #dbg_value(i32 %p, state)
+//! call void @use(i32 %p)              call void @use(i32 %p)
+//! ```
+//!
+//! 1. `search` makes up a world, say `f(7, 6, false)`, and `machine` runs the first version in it.
+//! 2. That run misses `%use`, so the search follows the branch back to `%c` and tries `f(7, 6, true)`.
+//! 3. Both versions run in that world while `debug` logs their records. Both stop at `@use(42)`.
+//! 4. `compare` finds that `state` is truly 100 there, but shows 42. The search shrinks the inputs,
+//!    and the world becomes the finding's counterexample.
+//!
+//! The audit knows nothing of the pass. Nothing real is ever called, and the same two versions
+//! always give the same result.
 
 mod address;
+mod alike;
 mod callees;
 mod callers;
 mod compare;
+mod constants;
 mod coverage;
 mod datum;
 mod debug;
 mod facts;
+mod finding;
+mod halt;
 mod machine;
+mod meaning;
+mod memory;
 mod observe;
+mod origin;
 mod pair;
 mod program;
-mod proof;
 mod random;
 mod search;
 mod shape;
+mod target;
 mod trace;
 mod version;
 mod world;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
-use irlens_ir::{Code, Function, Module, Severity, Span};
+use irlens_ir::{Code, Severity};
 
 pub use coverage::{Locations, VariableLocations};
+pub use finding::{
+    Assumption, Cause, Counterexample, Difference, Evidence, Finding, Remedy, Shown,
+};
 pub use observe::{Observation, observe};
 use pair::{Depth, Pair};
+pub use search::Options;
 use search::{Outcome, Search};
-
-/// A function, and the module that gives its names their meaning.
-#[derive(Clone, Copy)]
-pub struct Side<'a> {
-    pub module: &'a Module,
-    pub function: &'a Function,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
-    /// Report only on variables of this name.
-    pub variable: Option<&'a str>,
-    /// The change may have used what it knew of callers, callees or internal globals. If in
-    /// doubt, say so.
-    pub interprocedural: bool,
-    pub cancel: Option<&'a AtomicBool>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Finding {
-    pub code: Code,
-    /// With the counterexample.
-    pub message: String,
-    pub variable: Option<String>,
-    /// The guilty record or instruction, in the segment of the function after.
-    pub span: Span,
-    /// What it came from, in the segment of the function before.
-    pub before_span: Option<Span>,
-    /// The record that gives the true value, in the same segment.
-    pub truth_span: Option<Span>,
-    /// A few words that are the same wherever one mistake of a pass shows.
-    pub cause: String,
-}
+pub use version::Side;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -99,12 +99,12 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
         records,
         exercised: 0,
     };
-    if let Some(reason) = refusal(before, after) {
+    if let Some(reason) = pair::refusal(before, after) {
         return Audit { verdict: Verdict::Unchecked(reason), ..audit };
     }
     let pair = Pair::new(before, after, options.interprocedural);
     audit.coverage = coverage::of_pair(&pair);
-    if proof::are_alike(&pair) {
+    if alike::are_alike(&pair) {
         return Audit { exercised: records, ..audit };
     }
     let Outcome { mut findings, exercised, mut is_checked, mut obstacle } =
@@ -130,19 +130,6 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     audit.findings = findings.into_iter().filter(is_told).map(|found| found.1).collect();
     audit.findings.sort_by_key(|finding| (finding.span, finding.code));
     Audit { exercised: exercised.len(), ..audit }
-}
-
-fn refusal(before: Side<'_>, after: Side<'_>) -> Option<String> {
-    let [old, new] = [before, after].map(|side| side.module.data_layout().pointer_bits(0));
-    Some(match (program::is_runnable(before.function), program::is_runnable(after.function)) {
-        (false, _) => "it has errors".to_owned(),
-        (_, false) => "the new version has errors".to_owned(),
-        _ if old != new => "the two versions are for different targets".to_owned(),
-        _ if old != 32 && old != 64 => {
-            format!("the interpreter does not support {old}-bit pointers")
-        }
-        _ => return None,
-    })
 }
 
 /// Sanitisers, profilers and stack protectors are meant to change what a function does. They show

@@ -1,11 +1,11 @@
 //! Running one function as a program, to see what it returns and what a debugger would show.
 
-use crate::Side;
 use crate::compare::{View, Words, describe_halt};
 use crate::debug::State;
 use crate::machine::{self, Setting, argument_key};
 use crate::pair::{Depth, Pair};
-use crate::version::Which;
+use crate::program::Which;
+use crate::version::Side;
 use crate::world::{Plan, World};
 
 const FUEL: u64 = 1_000_000;
@@ -22,7 +22,7 @@ pub struct Observation {
 /// Runs a function with its defined callees, and with globals at their initialisers. What lies
 /// outside the module is made up. The error says why the run did not finish.
 pub fn observe(side: Side<'_>, arguments: &[u64]) -> Result<Vec<Observation>, String> {
-    crate::refusal(side, side).map_or(Ok(()), Err)?;
+    crate::pair::refusal(side, side).map_or(Ok(()), Err)?;
     let pair = Pair::new(side, side, false);
     pair.depth.set(Depth::Program);
     let values =
@@ -36,14 +36,14 @@ pub fn observe(side: Side<'_>, arguments: &[u64]) -> Result<Vec<Observation>, St
         stop_limit: usize::MAX,
         padding: 0,
     };
-    let facts = pair.before.subject.facts(&pair);
+    let facts = pair.before.subject.facts();
     let explored = machine::run(&pair, world, &pair.before.subject, facts, setting);
     if !explored.is_complete() {
         return Err(describe_halt(&explored));
     }
     let setting = Setting { side: Which::After, explores: false, debugs: true, ..setting };
     let run = machine::run(&pair, world, &pair.after.subject, facts, setting);
-    let (words, mut view) = (Words { pair: &pair, world, run: &run }, View::new(&pair, &run.log));
+    let (words, mut view) = (Words { pair: &pair, world, run: &run }, View::new(&run.log));
     let observation = |stop| {
         let point = view.next_stop()?;
         let variable = |held| {

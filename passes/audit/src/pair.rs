@@ -6,12 +6,12 @@ use std::rc::Rc;
 use irlens_ir::{Global, GlobalKind, Keyword as K, Name};
 use rustc_hash::FxHashMap;
 
-use crate::Side;
 use crate::address::AddressSpace;
-use crate::callees::{Callee, Calls};
-use crate::datum::Lists;
-use crate::machine::{Constants, Halt, Image};
-use crate::version::{Version, Which};
+use crate::facts::Facts;
+use crate::halt::Halt;
+use crate::meaning::routine::Routine;
+use crate::program::{Which, is_runnable};
+use crate::version::{Side, Version};
 
 /// How much of the module a run takes at its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,12 +26,28 @@ pub enum Depth {
     Program,
 }
 
+/// The bytes of an initialiser, each with its unknown bits. Those past the end are zero.
+pub type Image = Vec<(u8, u8)>;
+
+pub struct Callee {
+    pub facts: Facts,
+    pub is_defined: bool,
+    /// Both versions pass the same arguments.
+    pub keeps_signature: bool,
+    pub routine: Option<Routine>,
+    pub is_seen_through: bool,
+    pub has_known_result: OnceCell<bool>,
+}
+
+/// How often the function under audit calls each other one, in each version.
+pub struct Calls(pub [FxHashMap<Name, u32>; 2]);
+
 pub struct SharedGlobal<'a> {
     pub name: Name,
     /// As each version has it.
     pub versions: [Option<&'a Global>; 2],
     size: Option<u64>,
-    images: [OnceCell<Result<Image, Halt>>; 2],
+    pub images: [OnceCell<Result<Image, Halt>>; 2],
     pub callee: OnceCell<Callee>,
 }
 
@@ -48,18 +64,32 @@ pub struct Pair<'a> {
     addresses: RefCell<FxHashMap<Name, u64>>,
 }
 
+/// Why the two cannot be run at all.
+pub fn refusal(before: Side<'_>, after: Side<'_>) -> Option<String> {
+    let [old, new] = [before, after].map(|side| side.module.data_layout().pointer_bits(0));
+    Some(match (is_runnable(before.function), is_runnable(after.function)) {
+        (false, _) => "it has errors".to_owned(),
+        (_, false) => "the new version has errors".to_owned(),
+        _ if old != new => "the two versions are for different targets".to_owned(),
+        _ if old != 32 && old != 64 => {
+            format!("the interpreter does not support {old}-bit pointers")
+        }
+        _ => return None,
+    })
+}
+
 pub fn is_internal(global: &Global) -> bool {
     matches!(global.linkage(), K::Internal | K::Private)
 }
 
 impl<'a> Pair<'a> {
     pub fn new(before: Side<'a>, after: Side<'a>, interprocedural: bool) -> Pair<'a> {
-        let before = Version::new(Which::Before, before.module, before.function);
+        let before = Version::new(Which::Before, before);
         Pair {
-            space: AddressSpace { pointer_bits: before.pointer_bits },
-            is_big_endian: before.layout.data.big_endian,
+            space: AddressSpace { pointer_bits: before.target.pointer_bits },
+            is_big_endian: before.target.layout.data.big_endian,
             before,
-            after: Version::new(Which::After, after.module, after.function),
+            after: Version::new(Which::After, after),
             interprocedural,
             depth: Cell::new(Depth::Function),
             calls: OnceCell::new(),
@@ -80,11 +110,12 @@ impl<'a> Pair<'a> {
         let mut globals = self.globals.borrow_mut();
         let address = self.space.global(globals.len());
         let address = address.ok_or(Halt::Limit("there are too many globals"))?;
-        let versions = [&self.before, &self.after].map(|version| version.module.global(name));
+        let versions =
+            [&self.before, &self.after].map(|version| version.target.module.global(name));
         // Numbered and generated names can pass to another global, so the larger size holds.
         let sizes =
             versions.iter().zip([&self.before, &self.after]).filter_map(|(global, version)| {
-                version.layout.size(global.filter(|global| !global.is_declaration())?.ty)
+                version.target.layout.size(global.filter(|global| !global.is_declaration())?.ty)
             });
         let (size, images, callee) = (sizes.max(), Default::default(), OnceCell::new());
         globals.push(Rc::new(SharedGlobal { name: name.clone(), versions, size, images, callee }));
@@ -106,33 +137,6 @@ impl<'a> Pair<'a> {
 
     pub fn is_constant(&self, index: usize) -> bool {
         self.globals.borrow().get(index).is_some_and(|global| global.is(GlobalKind::Constant))
-    }
-
-    /// A byte of a global as a run starts, unless it is to be made up.
-    pub fn initial_byte(
-        &self,
-        which: Which,
-        index: usize,
-        offset: i64,
-    ) -> Result<Option<(u8, u8)>, Halt> {
-        let Some(global) = self.global(index) else { return Ok(None) };
-        let is_initial = match self.depth.get() {
-            _ if global.is(GlobalKind::Constant) => true,
-            Depth::Function | Depth::Results => self.interprocedural && global.is_reshaped(),
-            Depth::Module => global.is_internal(),
-            Depth::Program => true,
-        };
-        let value =
-            |which: Which| Some((which, &global.versions[which as usize]?.value.as_ref()?.0));
-        let found = [which, Which::Before, Which::After].into_iter().find_map(value);
-        let Some((which, constant)) = found.filter(|_| is_initial) else { return Ok(None) };
-        let image = global.images[which as usize].get_or_init(|| {
-            let (mut image, lists) = (Image::new(), &mut Lists::default());
-            let mut constants = Constants { pair: self, version: self.version(which), lists };
-            constants.paint(constant, 0, &mut image).map(|()| image)
-        });
-        let image = image.as_ref().map_err(|halt| *halt)?;
-        Ok(Some(image.get(offset as usize).copied().unwrap_or((0, 0))))
     }
 }
 

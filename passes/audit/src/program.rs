@@ -3,27 +3,45 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
 use irlens_ir::{Function, InstructionId, Type};
 
 use crate::debug::Variables;
 use crate::facts::{Facts, Promise};
-use crate::machine::{CallSite, Halt, Offsets};
-use crate::pair::Pair;
+use crate::halt::Halt;
+use crate::meaning::intrinsic::Intrinsic;
+use crate::meaning::offsets::Offsets;
 use crate::random::{hash, mix};
-use crate::version::{Version, Which};
+use crate::target::Target;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Which {
+    Before,
+    After,
+}
+
+pub enum CallSite {
+    Intrinsic(Intrinsic),
+    /// With what is known of the callee too, if it is named.
+    Function {
+        facts: Box<Facts>,
+        is_direct: bool,
+    },
+}
 
 pub enum Prepared {
     Offsets(Offsets),
     Load(Promise),
     /// The size of one element of an `alloca`, and a hash of its name.
-    Slot(u64, u64),
+    Alloca(u64, u64),
     Call(CallSite),
 }
 
 pub struct Program<'a> {
     pub which: Which,
+    pub target: Rc<Target<'a>>,
     pub function: Cow<'a, Function>,
     /// Tells the function from all others of the pair.
     pub key: u64,
@@ -40,10 +58,11 @@ pub fn is_runnable(function: &Function) -> bool {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(which: Which, function: Cow<'a, Function>) -> Program<'a> {
+    pub fn new(which: Which, target: Rc<Target<'a>>, function: Cow<'a, Function>) -> Program<'a> {
         let first_constant = function.instruction_capacity() + function.arguments.len();
         Program {
             which,
+            target,
             key: hash((function.name(), which)),
             first_constant,
             registers: first_constant + function.constants().count(),
@@ -54,16 +73,11 @@ impl<'a> Program<'a> {
         }
     }
 
-    #[inline]
-    pub fn version<'r>(&self, pair: &'r Pair<'a>) -> &'r Version<'a> {
-        pair.version(self.which)
-    }
-
     /// What the function's header promises.
-    pub fn facts(&self, pair: &Pair<'a>) -> &Facts {
+    pub fn facts(&self) -> &Facts {
         self.facts.get_or_init(|| {
-            let (mut facts, version) = (Facts::default(), self.version(pair));
-            facts.add(version.module, &version.layout, &self.function.header.attributes);
+            let mut facts = Facts::default();
+            facts.add(self.target.module, &self.target.layout, &self.function.header.attributes);
             facts
         })
     }
@@ -89,7 +103,7 @@ impl<'a> Program<'a> {
     }
 
     #[inline]
-    pub fn variables(&self, pair: &Pair<'a>) -> &Variables {
-        self.variables.get_or_init(|| Variables::new(self.version(pair), &self.function))
+    pub fn variables(&self) -> &Variables {
+        self.variables.get_or_init(|| Variables::new(&self.target, &self.function))
     }
 }

@@ -104,3 +104,19 @@ pub fn extract(shape: &[Leaf], data: &[Datum], offset: u64, width: u32) -> Datum
     }
     Datum::partial(bits & mask(width), !known & mask(width))
 }
+
+pub fn float_bits(value: f64, width: u32) -> u64 {
+    match width {
+        64 => value.to_bits(),
+        32 => (value as f32).to_bits().into(),
+        _ => u64::from((value as f32).to_bits() >> 16),
+    }
+}
+
+pub fn float_value(bits: u64, width: u32) -> Option<f64> {
+    match width {
+        64 => Some(f64::from_bits(bits)),
+        32 => Some(f32::from_bits(bits as u32).into()),
+        _ => None,
+    }
+}

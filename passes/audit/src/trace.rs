@@ -7,10 +7,11 @@ use smallvec::SmallVec;
 
 use crate::datum::Datum;
 use crate::debug::Log;
-use crate::machine::{Halt, Memory};
+use crate::halt::Halt;
+use crate::memory::Memory;
+use crate::origin::Origin;
 use crate::program::Program;
 use crate::shape::Leaf;
-use crate::world::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StopKind {

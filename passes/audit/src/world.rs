@@ -5,42 +5,16 @@
 
 use std::rc::Rc;
 
-use irlens_ir::{Keyword, Opcode};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::address::AddressSpace;
 use crate::datum::{Datum, Leaves, mask};
 use crate::facts::Promise;
-use crate::machine::Word;
+use crate::memory::Word;
+use crate::origin::{Origin, Term};
 use crate::random::{Dice, mix};
-use crate::shape::{Class, Leaf};
-
-/// How a value came from the inputs: one more than an index into [`World::terms`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Origin(pub u32);
-
-impl Origin {
-    pub const NONE: Origin = Origin(0);
-
-    #[inline]
-    pub fn is_some(self) -> bool {
-        self != Origin::NONE
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Operator {
-    Integer(Opcode),
-    Compare(Keyword),
-    CompareFloats,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Term {
-    Input(u32),
-    Operation { operator: Operator, width: u32, operands: [(u64, Origin); 2] },
-}
+use crate::shape::{Class, Leaf, float_bits};
 
 /// Where an input enters the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -225,21 +199,5 @@ impl Input {
 impl Plan {
     pub fn keeping(inputs: &[Input], seed: u64) -> Plan {
         Plan { seed, values: inputs.iter().map(|input| (input.key, input.value)).collect() }
-    }
-}
-
-pub fn float_bits(value: f64, width: u32) -> u64 {
-    match width {
-        64 => value.to_bits(),
-        32 => (value as f32).to_bits().into(),
-        _ => u64::from((value as f32).to_bits() >> 16),
-    }
-}
-
-pub fn float_value(bits: u64, width: u32) -> Option<f64> {
-    match width {
-        64 => Some(f64::from_bits(bits)),
-        32 => Some(f32::from_bits(bits as u32).into()),
-        _ => None,
     }
 }

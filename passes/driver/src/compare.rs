@@ -167,14 +167,10 @@ impl Comparison {
         for found in audit.findings {
             let truth = found.truth_span.filter(|&truth| Some(truth) != found.before_span);
             let start = before.start_of(self.before.segment);
-            let finding = Finding {
-                related: truth
-                    .map(|span| (span.shifted(start), "this gives the true value".to_owned())),
-                variable: found.variable,
-                known_cause: Some(found.cause),
-                ..Finding::new(found.code, Span::NONE, found.message)
-            };
-            self.add(before, finding, found.before_span, Some(found.span));
+            let related =
+                truth.map(|it| (it.shifted(start), "this gives the true value".to_owned()));
+            let (old, new) = (found.before_span, Some(found.span));
+            self.add(before, Finding { related, ..Finding::of_audit(found, Span::NONE) }, old, new);
         }
     }
 
@@ -183,15 +179,16 @@ impl Comparison {
     pub fn add(
         &mut self,
         module: &Module,
-        finding: Finding,
+        mut finding: Finding,
         before: Option<Span>,
         after: Option<Span>,
     ) {
         let source = before.or_else(|| self.origin(module, after?, finding.variable.as_deref()));
         let source = source.unwrap_or(self.before.function.name_span);
-        let renumbered = self.after.renumbered.as_ref().filter(|_| after.is_some());
+        if let Some(renumbered) = self.after.renumbered.as_ref().filter(|_| after.is_some()) {
+            finding.message.rename_values(|text| renumbered.apply(text));
+        }
         self.findings.push(Finding {
-            message: renumbered.map_or(finding.message.clone(), |it| it.apply(&finding.message)),
             span: source.shifted(module.start_of(self.before.segment)),
             function: Some(self.before.function.name().plain()),
             before_line: Some(self.before.shown.line_of(source.start)),

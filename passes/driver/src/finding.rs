@@ -1,24 +1,52 @@
 //! A finding as users see it, whichever check made it.
 
+use std::fmt::{self, Display};
+
+use irlens_audit::Evidence;
 use irlens_ir::{Code, Diagnostic, Module, Place, SegmentId, Severity, Span};
 use serde::Serialize;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub code: Code,
-    pub message: String,
+    pub message: Message,
     /// In the user's document.
     pub span: Span,
     pub related: Option<(Span, String)>,
     pub function: Option<String>,
     pub variable: Option<String>,
     pub pass: Option<String>,
-    /// See [`Finding::cause`].
-    pub known_cause: Option<String>,
+    /// Reports group by this, and a reduction keeps it.
+    pub cause: Cause,
     /// In the before text of a comparison, from 1.
     pub before_line: Option<u32>,
     /// In its after text, from 1.
     pub after_line: Option<u32>,
+}
+
+/// What there is to say of a finding. It becomes words only when a front displays it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// Said first, such as the engine whose result has the finding.
+    pub context: Option<String>,
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Body {
+    /// From a check that runs nothing.
+    Text(String),
+    Evidence(Box<Evidence>),
+}
+
+/// What a finding has in common with the others of its kind.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    Audit(irlens_audit::Cause),
+    /// A rule of the grammar or the verifier, without the names and numbers of one breach.
+    Rule(String),
+    /// The code says it all.
+    Code(Code),
 }
 
 /// A finding in the form that JSON output and `irlens/` requests give.
@@ -40,8 +68,21 @@ pub struct LocatedFinding {
 
 impl Finding {
     pub fn new(code: Code, span: Span, message: String) -> Finding {
-        let (related, function, variable, pass, known_cause, before_line, after_line) =
-            Default::default();
+        let cause = match code {
+            Code::Syntax | Code::InvalidIr | Code::DbgMalformed => Cause::Rule(rule(&message)),
+            _ => Cause::Code(code),
+        };
+        Finding::with_body(code, span, cause, Body::Text(message))
+    }
+
+    pub(crate) fn of_audit(found: irlens_audit::Finding, span: Span) -> Finding {
+        let (cause, body) = (Cause::Audit(found.cause), Body::Evidence(found.evidence.into()));
+        Finding { variable: found.variable, ..Finding::with_body(found.code, span, cause, body) }
+    }
+
+    fn with_body(code: Code, span: Span, cause: Cause, body: Body) -> Finding {
+        let (related, function, variable, pass, before_line, after_line) = Default::default();
+        let message = Message { context: None, body };
         Finding {
             code,
             message,
@@ -50,7 +91,7 @@ impl Finding {
             function,
             variable,
             pass,
-            known_cause,
+            cause,
             before_line,
             after_line,
         }
@@ -98,7 +139,7 @@ impl Finding {
         LocatedFinding {
             code: self.code.text(),
             severity: self.severity().text(),
-            message: self.message.clone(),
+            message: self.message.to_string(),
             file: file.to_owned(),
             line,
             column,
@@ -109,4 +150,43 @@ impl Finding {
             after_line: self.after_line,
         }
     }
+}
+
+impl Message {
+    /// Rewrites the names of values, as when a preview renumbers them.
+    pub(crate) fn rename_values(&mut self, rename: impl Fn(&str) -> String) {
+        match &mut self.body {
+            Body::Text(text) => *text = rename(text),
+            Body::Evidence(evidence) => evidence.rename_values(rename),
+        }
+    }
+}
+
+impl Display for Message {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.context.iter().try_for_each(|context| write!(out, "{context}: "))?;
+        match &self.body {
+            Body::Text(text) => text.fmt(out),
+            Body::Evidence(evidence) => evidence.fmt(out),
+        }
+    }
+}
+
+impl Display for Cause {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Cause::Audit(cause) => cause.fmt(out),
+            Cause::Rule(rule) => rule.fmt(out),
+            Cause::Code(code) => code.summary().fmt(out),
+        }
+    }
+}
+
+/// The first clause of a message, with `…` for what it quotes and `N` for numbers.
+fn rule(message: &str) -> String {
+    let outside = message.split('`').enumerate().map(|(at, it)| if at % 2 == 0 { it } else { "…" });
+    let outside: String = outside.collect();
+    let words = outside.split(';').next().unwrap_or_default().split(' ');
+    let words = words.map(|word| if word.parse::<i128>().is_ok() { "N" } else { word });
+    words.collect::<Vec<_>>().join(" ")
 }

@@ -7,7 +7,6 @@
 mod apply;
 mod blame;
 mod cancel;
-mod cause;
 mod compare;
 pub mod diff;
 mod engine;
@@ -35,7 +34,7 @@ pub use cancel::Cancel;
 pub use compare::{CompareOptions, Comparison, Coverage, Side, Verdict, compare};
 pub use engine::{Engine, EngineKind, Purpose, Transformed, builtin_passes};
 pub use error::Error;
-pub use finding::{Finding, LocatedFinding};
+pub use finding::{Body, Cause, Finding, LocatedFinding, Message};
 pub use foreign::foreign_format;
 pub use function_text::{FunctionText, TextOptions};
 pub use irlens_llvm::opt::{Invocation, is_bitcode};

@@ -30,7 +30,7 @@ pub fn compare_engines<T: Send>(
         let engine = engines[index].with_pipeline(&in_own_names(engines[index]))?;
         preview_each(document, &engine, only, options, |mut preview| {
             for finding in &mut preview.comparison.findings {
-                finding.message = format!("{}: {}", names[index], finding.message);
+                finding.message.context = Some(names[index].clone());
             }
             preview
         })

@@ -88,9 +88,9 @@ pub fn audit_edits(
         };
         findings.extend(audit.findings.into_iter().filter(is_wrong).map(|found| {
             let span = found.span.shifted(current.start_of(new.segment_id));
-            let message = format!("since the last save: {}", found.message);
-            let (function, variable) = (Some(function.name().plain()), found.variable);
-            Finding { function, variable, ..Finding::new(found.code, span, message) }
+            let mut finding = Finding::of_audit(found, span);
+            finding.message.context = Some("since the last save".to_owned());
+            Finding { function: Some(function.name().plain()), ..finding }
         }));
     }
     Ok(findings)

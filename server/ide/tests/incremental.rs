@@ -47,7 +47,7 @@ impl Session {
         self.checker
             .findings(self.document.module())
             .into_iter()
-            .map(|found| found.message)
+            .map(|found| found.message.to_string())
             .collect()
     }
 }

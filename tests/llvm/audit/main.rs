@@ -56,7 +56,7 @@ fn warnings(audits: &[(Name, Audit)]) -> Vec<String> {
         .flat_map(|(name, audit)| audit.findings.iter().map(move |found| (name, found)));
     all.filter(|(_, found)| found.code.severity() == Severity::Warning)
         .map(|(name, found)| {
-            format!("@{name}: {} [{}]: {}", found.code.text(), found.cause, found.message)
+            format!("@{name}: {} [{}]: {}", found.code.text(), found.cause, found.evidence)
         })
         .collect()
 }

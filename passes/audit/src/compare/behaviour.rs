@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use irlens_ir::{Code, InstructionId, Node};
 
-use super::{BEHAVIOUR, Mismatch, Runs, Words};
-use crate::Finding;
+use super::Words;
+use super::runs::{BEHAVIOUR, Mismatch, Runs};
 use crate::address::Object;
 use crate::datum::mask;
-use crate::machine::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
+use crate::finding::{Cause, Counterexample, Difference, Evidence, Finding};
+use crate::halt::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
 use crate::program::Program;
 use crate::shape::{Class, Leaf};
 use crate::trace::{Stop, StopKind};
@@ -17,7 +18,7 @@ enum Match {
     Same,
     /// They differ in a way that a correct pass can bring about.
     Excused,
-    Differs(&'static str, Option<u64>),
+    Differs(Cause, Option<u64>),
 }
 
 impl<'a> Runs<'_, 'a> {
@@ -32,31 +33,30 @@ impl<'a> Runs<'_, 'a> {
                 else {
                     return (index, None);
                 };
-                let text = format!(
-                    "the new version {what} where the old one reaches `{}`",
-                    old_words.stop(old)
-                );
+                let difference = Difference::Undefined { what, before: old_words.stop(old) };
                 let is_certain =
                     what != OUTSIDE_ACCESS && !self.before.has_stored_poison && !is_optional(old);
                 let cause = if what == NULL_ACCESS {
-                    "new invalid access"
+                    Cause::NewInvalidAccess
                 } else {
-                    "new undefined behaviour"
+                    Cause::NewUndefinedBehaviour
                 };
                 return (
                     index,
-                    is_certain.then(|| self.mismatch(text, cause, None, old, (program, *id))),
+                    is_certain.then(|| self.mismatch(difference, cause, None, old, (program, *id))),
                 );
             };
             match self.match_stops(old, new) {
                 Match::Same => {}
                 Match::Excused => return (index, None),
                 Match::Differs(cause, truth) => {
-                    let text =
-                        format!("`{}` becomes `{}`", old_words.stop(old), new_words.stop(new));
+                    let difference = Difference::Stop {
+                        before: old_words.stop(old),
+                        after: new_words.stop(new),
+                    };
                     return (
                         index,
-                        Some(self.mismatch(text, cause, truth, old, (&new.program, new.id))),
+                        Some(self.mismatch(difference, cause, truth, old, (&new.program, new.id))),
                     );
                 }
             }
@@ -65,13 +65,12 @@ impl<'a> Runs<'_, 'a> {
         let returns = ends.filter(|_| self.before.halt.is_none() && self.after.halt.is_none());
         let found = returns.and_then(|(old, new)| {
             let (address, was, is) = self.changed_memory()?;
-            let (place, was_text, is_text) =
+            let (place, before, after) =
                 (old_words.address(address), old_words.word(was), new_words.word(is));
-            let text =
-                format!("the function leaves {is_text} at `{place}`, where it left {was_text}");
+            let difference = Difference::Memory { place, before, after };
             Some(self.mismatch(
-                text,
-                "different memory",
+                difference,
+                Cause::DifferentMemory,
                 self.unless_local(was),
                 old,
                 (&new.program, new.id),
@@ -82,15 +81,15 @@ impl<'a> Runs<'_, 'a> {
 
     fn mismatch(
         &self,
-        message: String,
-        cause: &str,
+        difference: Difference,
+        cause: Cause,
         truth: Option<u64>,
         old: &Stop<'a>,
         (program, id): (&Rc<Program<'a>>, InstructionId),
     ) -> Mismatch {
         let finding = Finding {
             code: Code::BehaviourDiffers,
-            message,
+            evidence: Evidence { counterexample: Counterexample::default(), difference },
             variable: None,
             span: self
                 .pair
@@ -99,7 +98,7 @@ impl<'a> Runs<'_, 'a> {
                 .unwrap_or(self.pair.after.subject.function.name_span),
             before_span: self.pair.before.span_of(&old.program, old.id),
             truth_span: None,
-            cause: cause.into(),
+            cause,
         };
         Mismatch { key: BEHAVIOUR, finding, truth, is_at_stop: true }
     }
@@ -109,7 +108,7 @@ impl<'a> Runs<'_, 'a> {
             true => Match::Excused,
             false => Match::Differs(cause, truth),
         };
-        let (mut cause, mut may_drop) = ("different volatile access", false);
+        let (mut cause, mut may_drop) = (Cause::DifferentVolatileAccess, false);
         match (old.kind, new.kind) {
             (
                 StopKind::Call { target, is_output, keeps_arguments, is_defined, .. },
@@ -120,19 +119,19 @@ impl<'a> Runs<'_, 'a> {
                     return Match::Same;
                 }
                 false if !self.is_same(target, new_target) => {
-                    return differs("different call", None);
+                    return differs(Cause::DifferentCall, None);
                 }
                 false => return Match::Excused,
                 true if !keeps_arguments => return Match::Same,
                 true => {
                     (cause, may_drop) =
-                        ("different argument", is_defined && self.pair.interprocedural)
+                        (Cause::DifferentArgument, is_defined && self.pair.interprocedural)
                 }
             },
             (StopKind::Return, StopKind::Return) => {
                 let subject = &self.pair.before.subject.function.header;
                 (cause, may_drop) = (
-                    "different result",
+                    Cause::DifferentResult,
                     self.pair.interprocedural && crate::pair::is_internal(subject),
                 );
             }
@@ -141,7 +140,7 @@ impl<'a> Runs<'_, 'a> {
                 return Match::Excused;
             }
             (old, new) if old == new => {}
-            _ => return differs("different call", None),
+            _ => return differs(Cause::DifferentCall, None),
         }
         let outline = |value: &(u32, Leaf, _)| (value.0, value.1.width);
         if !old.values.iter().map(outline).eq(new.values.iter().map(outline)) {
@@ -163,7 +162,7 @@ impl<'a> Runs<'_, 'a> {
             };
             if (is_dropped || !self.agree(was.bits, is.bits, known)) && !is_free() {
                 return differs(
-                    if is_dropped { "new poison" } else { cause },
+                    if is_dropped { Cause::NewPoison } else { cause },
                     self.unless_local(was.bits),
                 );
             }
@@ -180,7 +179,8 @@ impl<'a> Runs<'_, 'a> {
 
     /// A loop's hint to vectorise it also lets its sums be reordered.
     fn may_reorder_floats(&self) -> bool {
-        let (module, function) = (self.pair.before.module, &self.pair.before.subject.function);
+        let (module, function) =
+            (self.pair.before.target.module, &self.pair.before.subject.function);
         let loops = function
             .all_instructions()
             .filter_map(|id| module.node(function[id].attachment("llvm.loop")?));
@@ -191,8 +191,7 @@ impl<'a> Runs<'_, 'a> {
     }
 
     fn is_same_site(&self, old: &Stop<'a>, new: &Stop<'a>) -> bool {
-        let [old, new] =
-            [old, new].map(|stop| stop.program.variables(self.pair).scopes.site(stop.id));
+        let [old, new] = [old, new].map(|stop| stop.program.variables().scopes.site(stop.id));
         old.position == new.position
     }
 

@@ -11,7 +11,7 @@ use crate::debug::Event;
 
 /// The value of a cell from one event on.
 #[derive(Clone, Copy, Debug)]
-pub struct Entry {
+pub struct TrueValue {
     pub time: usize,
     pub bits: u64,
     pub known: u64,
@@ -31,7 +31,7 @@ pub struct Visits {
 
 pub struct History {
     /// By cell of the run. Each that has entries starts with one at time 0 that knows nothing.
-    tracks: Vec<Vec<Entry>>,
+    tracks: Vec<Vec<TrueValue>>,
     pub occurrences: FxHashMap<u64, SmallVec<[Occurrence; 1]>>,
     /// The time of each stop.
     stops: Vec<usize>,
@@ -65,7 +65,7 @@ impl History {
         let track = &mut self.tracks
             [view.frame(held.frame).first_cell + instance.first_cell + slot.cell as usize];
         if track.is_empty() {
-            track.push(Entry { time: 0, bits: 0, known: 0, record: None });
+            track.push(TrueValue { time: 0, bits: 0, known: 0, record: None });
             let occurrences =
                 self.occurrences.entry(view.identity(held.frame, instance)).or_default();
             if !occurrences.contains(&(held.frame, slot.instance)) {
@@ -76,11 +76,16 @@ impl History {
         let known = last.known & !slot.mask() | shown.known;
         let bits = last.bits & !slot.mask() | shown.bits & shown.known;
         if (bits, known) != (last.bits, last.known) {
-            track.push(Entry { time, bits, known, record: Some(held.record) });
+            track.push(TrueValue { time, bits, known, record: Some(held.record) });
         }
     }
 
-    pub fn track(&self, view: &View<'_, '_>, (frame, instance): Occurrence, cell: u32) -> &[Entry] {
+    pub fn track(
+        &self,
+        view: &View<'_, '_>,
+        (frame, instance): Occurrence,
+        cell: u32,
+    ) -> &[TrueValue] {
         let instance = &view.variables[frame as usize].instances[instance as usize];
         &self.tracks[view.frame(frame).first_cell + instance.first_cell + cell as usize]
     }
@@ -105,6 +110,6 @@ impl History {
 }
 
 /// The place in `track` of the entry that holds at `time`.
-pub fn place_at(track: &[Entry], time: usize) -> usize {
+pub fn place_at(track: &[TrueValue], time: usize) -> usize {
     track.partition_point(|entry| entry.time <= time).saturating_sub(1)
 }

@@ -10,10 +10,10 @@ use std::rc::Rc;
 use irlens_ir::{Code, InstructionId, RecordKind};
 use rustc_hash::FxHashSet;
 
-use super::history::{Entry, History, Occurrence, place_at};
+use super::history::{History, Occurrence, TrueValue, place_at};
+use super::runs::{Mismatch, Runs, key_of};
 use super::view::{Held, Point, View};
 use super::wording::{Fault, Sighting};
-use super::{Mismatch, Runs, key_of};
 use crate::debug::{CellKind, Event, Instance, Shown, Slot, State};
 
 /// What to look for.
@@ -52,12 +52,12 @@ struct Check<'r, 'a, 's> {
 impl<'r, 'a> Runs<'r, 'a> {
     /// Checks the variables of the function under audit up to the last of `shared` stops.
     pub fn check_values(self, shared: usize, scrutiny: Scrutiny<'_>) -> Vec<Mismatch> {
-        let before = View::new(self.pair, &self.before.log);
+        let before = View::new(&self.before.log);
         let mut check = Check {
             runs: self,
             history: History::new(&before),
             before,
-            after: View::new(self.pair, &self.after.log),
+            after: View::new(&self.after.log),
             scrutiny,
             progress: Vec::new(),
             pending: Vec::new(),
@@ -169,7 +169,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let track = self.history.track(&self.before, occurrence, slot.cell);
         let start = self.progress[place].cursor.max(place_at(track, stretch.start));
         let end = place_at(track, stretch.end);
-        let is_open = |entry: &Entry| {
+        let is_open = |entry: &TrueValue| {
             entry.known & slot.mask() & if shown.known == 0 { u64::MAX } else { shown.known } == 0
         };
         let window = track.get(start..=end)?;
@@ -194,7 +194,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         }
         // A value may show early, and any value may stand for poison.
         let old_function = &self.before.frame(occurrence.0).program.function;
-        let is_poison = |entry: &Entry| {
+        let is_poison = |entry: &TrueValue| {
             let record = entry.record.and_then(|id| old_function[id].record());
             is_open(entry)
                 && record
@@ -209,7 +209,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         None
     }
 
-    fn shows(&self, shown: Shown, truth: &Entry) -> bool {
+    fn shows(&self, shown: Shown, truth: &TrueValue) -> bool {
         let known = shown.known & truth.known;
         matches!(shown.state, State::Value | State::InMemory)
             && [shown.bits, shown.alternative]
@@ -310,8 +310,9 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             return;
         }
         let track = self.history.track(&self.before, occurrence, slot.cell);
-        let was_true =
-            |entry: &Entry| entry.known & held.shown.known != 0 && self.shows(held.shown, entry);
+        let was_true = |entry: &TrueValue| {
+            entry.known & held.shown.known != 0 && self.shows(held.shown, entry)
+        };
         let fault = match held.shown.state {
             State::Garbage => Fault::Garbage,
             State::Unreadable => Fault::Unreadable,
@@ -329,7 +330,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         fault: Fault,
         instance: &'r Instance,
         cell: u32,
-        (frame, truth): (u32, Entry),
+        (frame, truth): (u32, TrueValue),
         point: Point,
         is_stop: bool,
     ) -> Sighting<'r, 'a> {
@@ -383,7 +384,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             if let Some(held) =
                 self.loss_of(old, point).filter(|_| self.wants(instance, Code::DbgLost))
             {
-                let truth = Entry {
+                let truth = TrueValue {
                     time: 0,
                     bits: old.shown.bits,
                     known: old.shown.known,

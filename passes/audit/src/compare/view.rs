@@ -3,7 +3,6 @@
 use irlens_ir::InstructionId;
 
 use crate::debug::{Event, Instance, Log, LoggedFrame, Shown, Slot, Variables};
-use crate::pair::Pair;
 
 /// An instruction in a frame.
 pub type Point = (u32, InstructionId);
@@ -30,8 +29,8 @@ pub struct View<'r, 'a> {
 }
 
 impl<'r, 'a> View<'r, 'a> {
-    pub fn new(pair: &Pair<'a>, log: &'r Log<'a>) -> View<'r, 'a> {
-        let variables = log.frames.iter().map(|frame| frame.program.variables(pair)).collect();
+    pub fn new(log: &'r Log<'a>) -> View<'r, 'a> {
+        let variables = log.frames.iter().map(|frame| frame.program.variables()).collect();
         View { log, variables, held: Vec::new(), places: vec![0; log.slot_count], time: 0 }
     }
 

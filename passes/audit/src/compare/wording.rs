@@ -4,22 +4,21 @@ use std::rc::Rc;
 
 use irlens_ir::{Code, Function, InstructionId, Opcode, Record, Span, Value, dwarf, excerpt};
 
-use super::history::Entry;
+use super::history::TrueValue;
+use super::runs::{Mismatch, Runs, key_of};
 use super::view::Held;
-use super::{Mismatch, Runs, key_of};
-use crate::Finding;
 use crate::address::Object;
 use crate::datum::{Datum, mask, signed};
 use crate::debug::{Cell, CellKind, Instance, State};
-use crate::machine::Halt;
+use crate::finding::{
+    Assumption, Cause, Counterexample, Described, Difference, Evidence, Finding, Remedy, Shown,
+};
+use crate::halt::Halt;
 use crate::pair::Pair;
 use crate::program::Program;
-use crate::shape::{Class, Leaf};
+use crate::shape::{Class, Leaf, float_value};
 use crate::trace::{Run, Stop, StopKind};
-use crate::world::{Input, Source, World, float_value};
-
-/// A message names no more made-up values than this.
-const MOST_ASSUMPTIONS: usize = 3;
+use crate::world::{Input, Source, World};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fault {
@@ -37,7 +36,7 @@ pub struct Sighting<'r, 'a> {
     pub cell: &'r Cell,
     /// What the second version's last record gave.
     pub held: Option<Held>,
-    pub truth: Entry,
+    pub truth: TrueValue,
     pub old_program: &'r Rc<Program<'a>>,
     pub place: (&'r Rc<Program<'a>>, InstructionId),
     /// The stop that `place` is, if it is one.
@@ -192,7 +191,7 @@ impl Words<'_, '_> {
 
     /// The name in the source, in place of a mangled one.
     fn name_of(&self, function: &Function) -> String {
-        let subprogram = self.pair.before.module.node(function.header.debug_attachment());
+        let subprogram = self.pair.before.target.module.node(function.header.debug_attachment());
         let name = subprogram.and_then(|node| node.get(irlens_ir::FieldName::Name).as_str());
         let is_mangled = function
             .name()
@@ -201,8 +200,8 @@ impl Words<'_, '_> {
         name.filter(|_| is_mangled).map_or_else(|| function.name().to_string(), str::to_owned)
     }
 
-    /// The call of `root` that this world makes, and the first things that it makes up.
-    pub fn inputs(&self, root: &Function) -> String {
+    /// The call of `root` that this world makes, and the things that it makes up.
+    pub fn counterexample(&self, root: &Function) -> Counterexample {
         let value = |input: &Input| self.leaf(input.leaf, Datum::known(input.value));
         let argument = |index: usize| {
             let leaves = self
@@ -214,33 +213,21 @@ impl Words<'_, '_> {
             if leaves.len() == 1 { leaves.concat() } else { format!("{{{}}}", leaves.join(", ")) }
         };
         let arguments: Vec<String> = (0..root.arguments.len()).map(argument).collect();
-        let mut text = format!("{}({})", excerpt(&self.name_of(root)), arguments.join(", "));
-        let assumption = |input: &Input| match input.source {
-            _ if self.pair.space.made_up(input.key) == input.value => None,
-            Source::Memory(address) => {
-                Some(format!("{} holds {}", self.address(address), value(input)))
-            }
-            Source::Result(callee) => {
-                Some(format!("{} returns {}", self.address(callee), value(input)))
-            }
-            Source::Written(callee) => {
-                Some(format!("{} stores {}", self.address(callee), value(input)))
-            }
-            Source::Throws(callee) if input.value == 1 => {
-                Some(format!("{} throws", self.address(callee)))
-            }
-            _ => None,
+        let assumption = |input: &Input| {
+            let (name, value) = (|address: u64| self.address(address), value(input));
+            Some(match input.source {
+                _ if self.pair.space.made_up(input.key) == input.value => return None,
+                Source::Memory(at) => Assumption::Holds { place: name(at), value },
+                Source::Result(callee) => Assumption::Returns { callee: name(callee), value },
+                Source::Written(callee) => Assumption::Stores { callee: name(callee), value },
+                Source::Throws(callee) if input.value == 1 => {
+                    Assumption::Throws { callee: name(callee) }
+                }
+                _ => return None,
+            })
         };
-        let mut assumptions: Vec<String> =
-            self.world.inputs.iter().filter_map(assumption).collect();
-        if assumptions.len() > MOST_ASSUMPTIONS {
-            let more = assumptions.split_off(MOST_ASSUMPTIONS).len();
-            assumptions.push(format!("and {more} more"));
-        }
-        if !assumptions.is_empty() {
-            text += &format!(" (where {})", assumptions.join(", "));
-        }
-        text
+        let assumptions = self.world.inputs.iter().filter_map(assumption).collect();
+        Counterexample { function: excerpt(&self.name_of(root)), arguments, assumptions }
     }
 }
 
@@ -271,22 +258,19 @@ impl<'a> Runs<'_, 'a> {
                 let remedy = old_record
                     .filter(|_| is_own && record.is_none_or(|record| function.is_kill(record)))
                     .and_then(|old| remedy(old_function, old, function));
-                format!("is optimized out but was {value}{}", remedy.unwrap_or_default())
+                Shown::OptimizedOut(remedy)
             }
-            Fault::Garbage => format!("shows memory that was never written but is {value}"),
-            Fault::Unreadable if known == 0 => {
-                format!("cannot be read (from address {:#x}) but could before", shown.bits)
-            }
-            Fault::Unreadable => {
-                format!("cannot be read (from address {:#x}) but is {value}", shown.bits)
-            }
-            _ => format!("shows {} but is {value}", words.cell(cell, shown.bits, known)),
+            Fault::Garbage => Shown::NeverWritten,
+            Fault::Unreadable => Shown::Unreadable { address: shown.bits },
+            _ => Shown::Value(words.cell(cell, shown.bits, known)),
         };
+        let value = (fault != Fault::Unreadable || known != 0).then_some(value);
+        let difference = Difference::Variable { at: place, name, shown: what, truth: value };
         let span_here = || self.pair.after.span_of(sighting.place.0, sighting.place.1);
         let span = held.map(|held| function[held.record].span).filter(|span| *span != Span::NONE);
         let finding = Finding {
             code,
-            message: format!("at `{place}`, `{name}` {what}"),
+            evidence: Evidence { counterexample: Counterexample::default(), difference },
             variable: Some(instance.name.to_string()),
             span: span.or_else(span_here).unwrap_or(function.name_span),
             before_span: self.source_of(&sighting),
@@ -306,7 +290,7 @@ impl<'a> Runs<'_, 'a> {
     /// The first version's record that the guilty one came from, or else the one that is true.
     fn source_of(&self, sighting: &Sighting<'_, 'a>) -> Option<Span> {
         let (old, new) = (sighting.old_program, &self.pair.after.subject);
-        let (old_variables, new_variables) = (old.variables(self.pair), new.variables(self.pair));
+        let (old_variables, new_variables) = (old.variables(), new.variables());
         let truth = sighting.truth.record?;
         let instance = &old_variables.instances[old_variables.described(truth)?.instance as usize];
         let site = sighting
@@ -329,17 +313,17 @@ fn classify(
     record: Option<&Record>,
     old_function: &Function,
     old_record: Option<&Record>,
-) -> (Code, String) {
+) -> (Code, Cause) {
     let operand = |function: &Function, record: Option<&Record>| match record
         .and_then(|record| record.locations.first())
     {
-        _ if record.is_some_and(|record| !record.assigns()) => "a declare".to_owned(),
+        _ if record.is_some_and(|record| !record.assigns()) => Described::Address,
         Some(operand) => match operand.value {
-            Value::Instruction(id) => format!("`{}`", function[id].opcode),
-            Value::Argument(_) => "an argument".to_owned(),
-            _ => "a constant".to_owned(),
+            Value::Instruction(id) => Described::Instruction(function[id].opcode),
+            Value::Argument(_) => Described::Argument,
+            _ => Described::Constant,
         },
-        None => "nothing".to_owned(),
+        None => Described::Nothing,
     };
     // These read their operands with a sign or at full width, which IR need not have done.
     const TOUCHY: [u64; 11] = [
@@ -361,9 +345,7 @@ fn classify(
         })
     };
     let mut codes = TOUCHY.into_iter().chain([dwarf::OP_LLVM_CONVERT, dwarf::OP_DEREF]);
-    let added = codes
-        .find(|&code| count(record, code) > count(old_record, code))
-        .and_then(dwarf::operation_name);
+    let added = codes.find(|&code| count(record, code) > count(old_record, code));
     let is_constant = record.is_some_and(|record| {
         record.expression.without_fragment().is_empty()
             && record.locations.iter().all(|operand| function.as_constant(operand.value).is_some())
@@ -371,19 +353,17 @@ fn classify(
     let (wrong, order) = (Code::DbgWrongValue, Code::DbgOrder);
     match (fault, added) {
         (Fault::Lost, _) if record.is_some_and(|record| function.is_kill(record)) => {
-            (Code::DbgLost, format!("killed record of {}", operand(old_function, old_record)))
+            (Code::DbgLost, Cause::Killed(operand(old_function, old_record)))
         }
-        (Fault::Lost, _) if record.is_some() => {
-            (Code::DbgLost, "locations disagree at a join".to_owned())
-        }
-        (Fault::Lost, _) => (Code::DbgLost, "dropped record".to_owned()),
-        (Fault::Unreadable, _) => (wrong, "unreadable location".to_owned()),
-        (Fault::Garbage, _) => (wrong, "memory never written".to_owned()),
-        (Fault::Stale, _) if state == State::InMemory => (wrong, "stale memory".to_owned()),
-        _ if state == State::InMemory => (wrong, "wrong memory".to_owned()),
-        (_, Some(operation)) => (wrong, format!("expression with {operation}")),
-        (Fault::Stale, _) => (order, "stale assignment".to_owned()),
-        (Fault::Early, _) => (order, "early assignment".to_owned()),
+        (Fault::Lost, _) if record.is_some() => (Code::DbgLost, Cause::LocationsDisagree),
+        (Fault::Lost, _) => (Code::DbgLost, Cause::DroppedRecord),
+        (Fault::Unreadable, _) => (wrong, Cause::UnreadableLocation),
+        (Fault::Garbage, _) => (wrong, Cause::MemoryNeverWritten),
+        (Fault::Stale, _) if state == State::InMemory => (wrong, Cause::StaleMemory),
+        _ if state == State::InMemory => (wrong, Cause::WrongMemory),
+        (_, Some(operation)) => (wrong, Cause::Expression(operation)),
+        (Fault::Stale, _) => (order, Cause::StaleAssignment),
+        (Fault::Early, _) => (order, Cause::EarlyAssignment),
         _ if is_constant
             && old_record.is_some_and(|old| {
                 old.locations
@@ -391,21 +371,20 @@ fn classify(
                     .all(|operand| old_function.as_constant(operand.value).is_some())
             }) =>
         {
-            (order, "assignment from another path".to_owned())
+            (order, Cause::AssignmentFromAnotherPath)
         }
         _ => (
             wrong,
-            format!(
-                "{} in place of {}",
-                operand(function, record),
-                operand(old_function, old_record)
-            ),
+            Cause::Replaced {
+                before: operand(old_function, old_record),
+                after: operand(function, record),
+            },
         ),
     }
 }
 
 /// How a lost record could have been kept, if what it needs is still in `function`.
-fn remedy(old_function: &Function, old: &Record, function: &Function) -> Option<String> {
+fn remedy(old_function: &Function, old: &Record, function: &Function) -> Option<Remedy> {
     let [location] = old.locations[..] else { return None };
     let survives = |value: Value| match value {
         Value::Instruction(id) => {
@@ -432,10 +411,7 @@ fn remedy(old_function: &Function, old: &Record, function: &Function) -> Option<
         return None;
     }
     if survives(location.value) {
-        return Some(format!(
-            "; `{}` could still describe it",
-            excerpt(&old_function.display(location.value).to_string())
-        ));
+        return Some(Remedy::Value(excerpt(&old_function.display(location.value).to_string())));
     }
     let id = location.value.instruction()?;
     let opcode = old_function[id].opcode;
@@ -449,7 +425,5 @@ fn remedy(old_function: &Function, old: &Record, function: &Function) -> Option<
         && !matches!(opcode, Opcode::UDiv | Opcode::URem)
         && is_integer(id.into());
     (is_expressible && old_function[id].values().all(|value| is_integer(value) && survives(value)))
-        .then(|| {
-            format!("; an expression for `{}` could still describe it", quote(old_function, id))
-        })
+        .then(|| Remedy::ExpressionFor(quote(old_function, id)))
 }

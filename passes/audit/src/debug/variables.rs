@@ -21,7 +21,7 @@ use super::cells::Cell;
 use super::scopes::Scopes;
 use crate::datum::mask;
 use crate::random::{hash, mix};
-use crate::version::Version;
+use crate::target::Target;
 
 /// A variable is cut at no more places, which keeps the work for each record bounded.
 const MOST_EDGES: usize = 128;
@@ -97,9 +97,9 @@ pub fn assignment_id(instruction: &irlens_ir::Instruction) -> Option<&Metadata> 
 }
 
 impl Variables {
-    pub fn new(version: &Version<'_>, function: &Function) -> Variables {
+    pub fn new(target: &Target<'_>, function: &Function) -> Variables {
         let mut variables = Variables {
-            scopes: Scopes::new(version.module, function),
+            scopes: Scopes::new(target.module, function),
             instances: Vec::new(),
             slots: Vec::new(),
             pieces: Vec::new(),
@@ -111,7 +111,7 @@ impl Variables {
             described: vec![None; function.instruction_capacity()],
             availability: OnceCell::new(),
         };
-        variables.collect(version, function);
+        variables.collect(target, function);
         variables.scopes.finish();
         let mut linked = FxHashSet::default();
         if variables.has_assigns {
@@ -126,8 +126,8 @@ impl Variables {
         variables
     }
 
-    fn collect(&mut self, version: &Version<'_>, function: &Function) {
-        let module = version.module;
+    fn collect(&mut self, target: &Target<'_>, function: &Function) {
+        let module = target.module;
         let mut indices: FxHashMap<VariableId, usize> = FxHashMap::default();
         let mut twins: FxHashMap<u64, usize> = FxHashMap::default();
         for (id, record) in
@@ -141,7 +141,7 @@ impl Variables {
             }
             let Some(variable) = module.variable(&record.variable) else { continue };
             let scope = self.scopes.add(module, variable.scope, &identity.inlined_at);
-            let (around, cells) = (self.scopes.all[scope as usize], version.cells(variable.ty));
+            let (around, cells) = (self.scopes.all[scope as usize], target.cells(variable.ty));
             let numbers =
                 [FieldName::Line, FieldName::Arg].map(|name| variable.node.get(name).as_unsigned());
             let outline =

@@ -2,10 +2,11 @@
 
 use irlens_ir::{Flags, Instruction, InstructionId, Keyword as K, Opcode, Type};
 
-use super::operators::TOO_LARGE;
-use super::{Frame, Halt, Machine, float, integer};
+use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves, mask};
 use crate::facts::Promise;
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::{float, integer};
 use crate::program::{Prepared, Program};
 use crate::random::{hash, mix};
 use crate::shape::{Class, Leaf, extract};
@@ -32,10 +33,10 @@ impl<'a> Machine<'_, 'a> {
         let prepared = program.prepared(id, || {
             let ty = instruction.memory().ok_or(TOO_LARGE)?.ty;
             let name = instruction.name.as_ref().and_then(|name| name.text());
-            let size = program.version(self.pair).layout.size(ty).ok_or(TOO_LARGE)?;
-            Ok(Prepared::Slot(size, name.map_or(0, |name| hash((program.function.name(), name)))))
+            let size = program.target.layout.size(ty).ok_or(TOO_LARGE)?;
+            Ok(Prepared::Alloca(size, name.map_or(0, |name| hash((program.function.name(), name)))))
         });
-        let &Prepared::Slot(size, name) = prepared? else { return Err(TOO_LARGE) };
+        let &Prepared::Alloca(size, name) = prepared? else { return Err(TOO_LARGE) };
         let count = match instruction.operands.is_empty() {
             true => Datum::known(1),
             false => self.operand(frame, instruction, 0)?,
@@ -58,7 +59,7 @@ impl<'a> Machine<'_, 'a> {
         let pointer = self.operand(frame, instruction, 0)?;
         let mut promise = Promise::default();
         if !instruction.attachments.is_empty() {
-            let module = program.version(self.pair).module;
+            let module = program.target.module;
             let prepare = || Ok(Prepared::Load(Promise::of_load(module, instruction)));
             if let Prepared::Load(found) = program.prepared(id, prepare)? {
                 promise = *found;
@@ -95,7 +96,7 @@ impl<'a> Machine<'_, 'a> {
         if let Some(leaf) = Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
             return self.read(pointer, leaf, promise, site);
         }
-        let shape = program.version(self.pair).shape(ty)?;
+        let shape = program.target.shape(ty)?;
         let bytes = packed(&shape);
         let read = |(index, &leaf): (usize, &Leaf)| {
             self.read(
@@ -147,7 +148,7 @@ impl<'a> Machine<'_, 'a> {
         if let Some(leaf) = Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
             return self.write(pointer, leaf.width.div_ceil(8), value);
         }
-        let shape = program.version(self.pair).shape(ty)?;
+        let shape = program.target.shape(ty)?;
         let (bytes, mut leaves) = (packed(&shape), self.lists.leaves(value, shape.len()));
         if let Some(bytes) = &bytes {
             leaves = bytes
@@ -187,7 +188,7 @@ impl<'a> Machine<'_, 'a> {
             if is_equal {
                 self.write(pointer, width.div_ceil(8), new)?;
             }
-            let origin = self.derive(crate::world::Operator::Compare(K::Eq), width, old, operand);
+            let origin = self.derive(crate::origin::Operator::Compare(K::Eq), width, old, operand);
             return Ok(self.lists.make(&[old, Datum::known(is_equal.into()).from(origin)]));
         }
         let pick = |predicate| holds(predicate).map(|keeps| if keeps { a } else { b });

@@ -6,32 +6,25 @@ use irlens_ir::{
 };
 use smallvec::SmallVec;
 
-use super::intrinsics::Intrinsic;
-use super::{Frame, Halt, Machine, Routine, TOO_LARGE};
+use super::state::{Frame, Machine};
 use crate::address::Object;
-use crate::callees::Callee;
 use crate::datum::{Datum, Leaves};
 use crate::facts::{Allocation, Facts, Parameter, Promise};
-use crate::pair::Depth;
-use crate::program::{Prepared, Program};
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::intrinsic::Intrinsic;
+use crate::meaning::routine::Routine;
+use crate::origin::Origin;
+use crate::pair::{Callee, Depth};
+use crate::program::{CallSite, Prepared, Program};
 use crate::random::mix;
 use crate::shape::{Class, Leaf};
 use crate::trace::StopKind;
-use crate::world::{Origin, Outcome, Source, Write};
+use crate::world::{Outcome, Source, Write};
 
 /// A call is taken to write no further through an argument.
 const LONGEST_WRITE: u64 = 256;
 
 pub type Arguments = SmallVec<[(Type, Datum); 6]>;
-
-pub enum CallSite {
-    Intrinsic(Intrinsic),
-    /// With what is known of the callee too, if it is named.
-    Function {
-        facts: Box<Facts>,
-        is_direct: bool,
-    },
-}
 
 /// A call in progress.
 pub struct Call<'c> {
@@ -103,7 +96,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     fn prepare_call(&self, program: &Program<'a>, id: InstructionId) -> Result<Prepared, Halt> {
-        let (function, version) = (&*program.function, program.version(self.pair));
+        let (function, version) = (&*program.function, &program.target);
         let name = function.callee(id);
         if let Some(name) = name.and_then(|name| name.text()?.strip_prefix("llvm.")) {
             let intrinsic = Intrinsic::named(name).ok_or(Halt::Unsupported("this intrinsic"))?;
@@ -223,7 +216,7 @@ impl<'a> Machine<'_, 'a> {
         }
         if !self.explores {
             // A library call may have become another, whose result is unused.
-            let shape = frame.program.version(self.pair).shape(call.instruction.ty)?;
+            let shape = frame.program.target.shape(call.instruction.ty)?;
             result.resize(shape.len(), Datum::UNKNOWN);
             result
                 .iter_mut()
@@ -304,7 +297,7 @@ impl<'a> Machine<'_, 'a> {
         if ty == Type::Void {
             return Ok(Leaves::new());
         }
-        let shape = program.version(self.pair).shape(ty)?;
+        let shape = program.target.shape(ty)?;
         let input = |(index, &leaf): (usize, &Leaf)| {
             self.world.input(mix(key, !(index as u64) - 1), leaf, promise, source, repeats)
         };

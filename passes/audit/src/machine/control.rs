@@ -3,13 +3,15 @@
 use irlens_ir::{BlockId, Instruction, InstructionId, Opcode, Type};
 use smallvec::SmallVec;
 
-use super::operators::lane_index;
-use super::{Frame, Halt, Machine, TOO_LARGE, constants};
+use super::state::{Frame, Machine};
+use crate::constants;
 use crate::datum::{Datum, Lane};
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::operators::lane_index;
+use crate::origin::Origin;
 use crate::pair::Pair;
 use crate::shape::Leaf;
 use crate::trace::{Decision, Stop, StopKind};
-use crate::world::Origin;
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn select(
@@ -90,7 +92,7 @@ impl<'a> Machine<'_, 'a> {
         }
         let mut value = results.first().map_or(Datum::ZERO, |result| result.1);
         if let Some(result) = results.first_mut().filter(|_| self.is_strict) {
-            let promise = frame.program.facts(self.pair).result.promise;
+            let promise = frame.program.facts().result.promise;
             value = self.keep(promise, result.0, value)?;
             result.1 = value;
         }
@@ -113,7 +115,7 @@ impl<'a> Machine<'_, 'a> {
             match Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
                 Some(leaf) => values.push((operand as u32, leaf, value)),
                 None => {
-                    let shape = frame.program.version(self.pair).shape(ty)?;
+                    let shape = frame.program.target.shape(ty)?;
                     let leaves = shape.iter().enumerate();
                     values.extend(
                         leaves

@@ -3,88 +3,19 @@
 use irlens_ir::{Flags, Instruction, InstructionId, Keyword as K, Opcode, Type};
 use smallvec::SmallVec;
 
-use super::integer::{self, ones, signed};
-use super::operators::{TOO_LARGE, lane_index, lanes};
-use super::{Frame, Halt, Machine, float};
+use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves};
 use crate::facts::Promise;
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::float;
+use crate::meaning::integer::{self, ones, signed};
+use crate::meaning::intrinsic::Intrinsic;
+use crate::meaning::operators::{lane_index, lanes};
+use crate::origin::{Operator, Origin};
 use crate::program::Program;
 use crate::random::mix;
 use crate::shape::{Class, Leaf};
 use crate::trace::StopKind;
-use crate::world::{Operator, Origin};
-
-#[derive(Debug)]
-pub enum Intrinsic {
-    Nothing,
-    /// Gives its first argument.
-    Identity,
-    /// Gives a value that the optimiser chooses.
-    Open,
-    Assume,
-    Lifetime {
-        ends: bool,
-    },
-    Copy,
-    Fill,
-    Trap,
-    TypeId,
-    StartVariadics,
-    CopyVariadics,
-    LoadRelative,
-    MaskedLoad,
-    MaskedStore,
-    Overflow(Opcode, bool),
-    Reduce(Box<str>),
-    /// Computes each lane from the same lane of its arguments.
-    Lanewise(Box<str>),
-}
-
-const INTEGER_FUNCTIONS: &str = "abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap \
-    bitreverse fshl fshr sadd uadd ssub usub ptrmask fptosi fptoui";
-
-impl Intrinsic {
-    /// `name` is what follows `llvm.`.
-    pub fn named(name: &str) -> Option<Intrinsic> {
-        let words: SmallVec<[&str; 6]> = name.split('.').collect();
-        Some(match words[..] {
-            ["dbg" | "donothing" | "sideeffect" | "prefetch" | "pseudoprobe" | "va_end", ..]
-            | ["stacksave" | "stackrestore" | "instrprof" | "var" | "fake", ..]
-            | ["invariant", "start" | "end", ..]
-            | ["experimental", "noalias", ..]
-            | ["x86", "sse2", "pause"] => Intrinsic::Nothing,
-            ["expect" | "launder" | "strip" | "threadlocal" | "ssa" | "annotation", ..]
-            | ["ptr", "annotation", ..] => Intrinsic::Identity,
-            ["objectsize" | "frameaddress" | "returnaddress" | "allow", ..]
-            | ["is", "constant" | "fpclass", ..] => Intrinsic::Open,
-            ["assume"] => Intrinsic::Assume,
-            ["lifetime", edge, ..] => Intrinsic::Lifetime { ends: edge == "end" },
-            ["memcpy" | "memmove", ..] => Intrinsic::Copy,
-            ["memset", ..] => Intrinsic::Fill,
-            ["trap" | "ubsantrap"] => Intrinsic::Trap,
-            ["eh", "typeid", ..] => Intrinsic::TypeId,
-            ["va_start", ..] => Intrinsic::StartVariadics,
-            ["va_copy", ..] => Intrinsic::CopyVariadics,
-            ["load", "relative", ..] => Intrinsic::LoadRelative,
-            ["masked", "load" | "gather", ..] => Intrinsic::MaskedLoad,
-            ["masked", "store" | "scatter", ..] => Intrinsic::MaskedStore,
-            [operation, "with", "overflow", ..] => {
-                let opcode = Opcode::of(K::from_text(operation.get(1..)?))?;
-                let is_known = matches!(opcode, Opcode::Add | Opcode::Sub | Opcode::Mul);
-                is_known.then(|| Intrinsic::Overflow(opcode, operation.starts_with('s')))?
-            }
-            ["vector", "reduce", operation, ..] => Intrinsic::Reduce(operation.into()),
-            [_, "fix", ..] => return None,
-            [name, ..]
-                if INTEGER_FUNCTIONS.split(' ').any(|known| known == name)
-                    || float::is_function(name) =>
-            {
-                Intrinsic::Lanewise(name.into())
-            }
-            _ => return None,
-        })
-    }
-}
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn intrinsic(
@@ -140,9 +71,8 @@ impl<'a> Machine<'_, 'a> {
                 return Ok(Datum::UNKNOWN);
             }
             (Intrinsic::MaskedLoad, [(ty, pointers), .., (_, mask), (_, others)]) => {
-                let mut leaves = self
-                    .lists
-                    .leaves(*others, lanes(program.version(self.pair), instruction.ty)?.0);
+                let mut leaves =
+                    self.lists.leaves(*others, lanes(&program.target, instruction.ty)?.0);
                 for (lane, pointer, leaf) in
                     self.masked(program, (*ty, *pointers), *mask, instruction.ty)?
                 {
@@ -160,7 +90,7 @@ impl<'a> Machine<'_, 'a> {
                 return self.overflow(program, opcode, is_signed, ty, [left, right]);
             }
             (Intrinsic::Reduce(name), [.., (ty, vector)]) => {
-                let (count, width) = lanes(program.version(self.pair), *ty)?;
+                let (count, width) = lanes(&program.target, *ty)?;
                 let start =
                     (arguments.len() == 2).then(|| self.lists.lane(arguments[0].1, 0, width));
                 let all = (0..count).map(|lane| self.lists.lane(*vector, lane, width));
@@ -214,7 +144,7 @@ impl<'a> Machine<'_, 'a> {
         let leaf = leaf.filter(|leaf| leaf.width % 8 == 0).ok_or(TOO_LARGE)?;
         let stride = if pointer_type.is_pointer() { u64::from(leaf.width / 8) } else { 0 };
         let mut touched = Vec::new();
-        for lane in 0..lanes(program.version(self.pair), ty)?.0 {
+        for lane in 0..lanes(&program.target, ty)?.0 {
             if lane_index(self.lists.leaf(mask, lane), 2).map_err(|_| Halt::Open(Origin::NONE))?
                 == 1
             {
@@ -236,7 +166,7 @@ impl<'a> Machine<'_, 'a> {
         ty: Type,
         operands: [Datum; 2],
     ) -> Result<Datum, Halt> {
-        let (count, width) = lanes(program.version(self.pair), ty)?;
+        let (count, width) = lanes(&program.target, ty)?;
         let (mut results, mut flags) = (Leaves::new(), Leaves::new());
         for lane in 0..count {
             let [a, b] = operands.map(|operand| self.lists.lane(operand, lane, width.min(128)));
@@ -260,7 +190,7 @@ impl<'a> Machine<'_, 'a> {
         instruction: &Instruction,
         arguments: &[(Type, Datum)],
     ) -> Result<Datum, Halt> {
-        let version = program.version(self.pair);
+        let version = &program.target;
         let (count, to) = lanes(version, instruction.ty)?;
         let widths = arguments.iter().map(|argument| Ok(lanes(version, argument.0)?.1));
         let widths = widths.collect::<Result<SmallVec<[u32; 3]>, Halt>>()?;

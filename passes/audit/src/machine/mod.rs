@@ -2,16 +2,14 @@
 
 mod accesses;
 mod calls;
-mod constants;
 mod control;
-mod float;
-mod integer;
+mod debugger;
 mod intrinsics;
 mod library;
 mod memory;
 mod offsets;
-mod operators;
-mod wide;
+mod state;
+mod watches;
 
 use std::rc::Rc;
 
@@ -19,93 +17,26 @@ use cranelift_entity::EntityRef;
 use irlens_ir::{BlockId, Detail, Instruction, InstructionId, Opcode, Type, Value};
 use smallvec::SmallVec;
 
-pub use calls::CallSite;
-pub use constants::{Constants, Image};
-pub use control::{case_value, choice_count};
-pub use integer::{holds, is_signed};
-pub use library::Routine;
-pub use memory::{Memory, NULL_ACCESS, OUTSIDE_ACCESS, Peek, Word};
-pub use offsets::Offsets;
-pub use operators::TOO_LARGE;
-
+pub use self::control::{case_value, choice_count};
+use self::state::{Frame, Machine};
+use crate::constants::Constants;
 use crate::datum::{Datum, Form, Lane, Leaves, Lists, mask};
-use crate::debug::Debugger;
 use crate::facts::Facts;
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::{offsets::Offsets, operators::Operation};
+use crate::memory::Memory;
+use crate::origin::{Operator, Origin, Term};
 use crate::pair::Pair;
+use crate::program::Which;
 use crate::program::{Prepared, Program};
 use crate::random::mix;
 use crate::shape::Leaf;
-use crate::trace::{Decision, Run, Stop};
-use crate::version::Which;
-use crate::world::{Operator, Origin, Source, Term, World};
-use operators::Operation;
+use crate::trace::Run;
+use crate::world::{Source, World};
 
 const DEEPEST_CALL: usize = 40;
 /// Bounds the memory that composite values take.
 const MOST_LEAVES: usize = 1 << 20;
-
-/// Why a run did not reach the return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Halt {
-    /// What the function does that is undefined, and the value to blame.
-    Undefined(&'static str, Origin),
-    /// The path depends on a value that is undefined, or that the optimiser may choose.
-    Open(Origin),
-    Unsupported(&'static str),
-    Limit(&'static str),
-    OutOfFuel,
-    /// A call did not return, or the run has come as far as it was asked to.
-    Ended,
-    /// An exception of the type with this descriptor is on its way.
-    Throws(u64),
-}
-
-impl Halt {
-    fn bad_division(divisor: Datum) -> Halt {
-        match divisor.value() {
-            Some(_) => Halt::Undefined("divides by zero or overflows a division", divisor.origin),
-            None => Halt::Open(divisor.origin),
-        }
-    }
-}
-
-pub struct Machine<'r, 'a> {
-    pub pair: &'r Pair<'a>,
-    pub world: &'r mut World,
-    pub side: Which,
-    /// The first version defines what is undefined, so only its promises are checked.
-    pub is_strict: bool,
-    /// This is the first run in its world, which decides what calls do.
-    pub explores: bool,
-    pub memory: Memory,
-    pub lists: Lists,
-    pub debugger: Option<Box<Debugger<'a>>>,
-    fuel: u64,
-    /// Records burn this, so that they cannot change the course of a run.
-    pub spare_fuel: u64,
-    /// The functions that are running.
-    stack: SmallVec<[u64; 8]>,
-    /// The run ends at this many stops.
-    stop_limit: usize,
-    stops: Vec<Stop<'a>>,
-    decisions: Vec<Decision<'a>>,
-    /// Where the run halted.
-    position: Option<(Rc<Program<'a>>, InstructionId)>,
-    /// How many stops came before a function was entered while it was running.
-    recursion: Option<usize>,
-    /// The type being caught, and the selector that its landing pad gives.
-    caught: (u64, u64),
-    /// How many `va_arg`s have run.
-    variadics: u32,
-    has_stored_poison: bool,
-}
-
-pub struct Frame<'p, 'a> {
-    pub program: &'p Rc<Program<'a>>,
-    registers: Vec<Datum>,
-    /// The addresses of the frame's allocas.
-    slots: SmallVec<[u64; 8]>,
-}
 
 enum Flow {
     Jump(BlockId),
@@ -181,7 +112,7 @@ impl<'a> Machine<'_, 'a> {
         let mut arguments = Leaves::new();
         for (index, argument) in program.function.arguments.iter().enumerate() {
             let (parameter, source) = (facts.parameter(index), Source::Argument(index as u32));
-            let shape = program.version(self.pair).shape(argument.ty)?;
+            let shape = program.target.shape(argument.ty)?;
             let input = |(at, &leaf): (usize, &Leaf)| {
                 self.world.input(argument_key(index, at), leaf, parameter.promise, source, 0)
             };
@@ -296,8 +227,7 @@ impl<'a> Machine<'_, 'a> {
                     };
                     let indices = instruction.values().skip(1);
                     let indices = indices.map(|index| program.function.as_constant(index));
-                    Offsets::new(program.version(self.pair), element, indices)
-                        .map(Prepared::Offsets)
+                    Offsets::new(&program.target, element, indices).map(Prepared::Offsets)
                 });
                 let Prepared::Offsets(offsets) = prepared? else { return Err(TOO_LARGE) };
                 self.element_pointer(frame, instruction, offsets)?
@@ -326,11 +256,7 @@ impl<'a> Machine<'_, 'a> {
         frame.registers[id.index()] = match instruction.opcode {
             Select if instruction.flags != irlens_ir::Flags::NONE => {
                 let operands = [(instruction.ty, result)];
-                Operation::of(instruction).apply(
-                    program.version(self.pair),
-                    &mut self.lists,
-                    &operands,
-                )?
+                Operation::of(instruction).apply(&program.target, &mut self.lists, &operands)?
             }
             _ => result,
         };
@@ -354,8 +280,7 @@ impl<'a> Machine<'_, 'a> {
                 operands.push((function.type_of(value), self.value(frame, value)?));
             }
             let held = self.lists.len();
-            let result =
-                operation.apply(frame.program.version(self.pair), &mut self.lists, &operands)?;
+            let result = operation.apply(&frame.program.target, &mut self.lists, &operands)?;
             self.charge_for_lists(held)?;
             return Ok(result);
         };
@@ -383,7 +308,7 @@ impl<'a> Machine<'_, 'a> {
         instruction: &Instruction,
     ) -> Result<Datum, Halt> {
         let value = self.operand(frame, instruction, 0)?;
-        let count = frame.program.version(self.pair).shape(instruction.ty)?.len();
+        let count = frame.program.target.shape(instruction.ty)?.len();
         let mut leaves = self.lists.leaves(value, count);
         for leaf in &mut leaves {
             leaf.form = Form::Scalar;
@@ -419,7 +344,7 @@ impl<'a> Machine<'_, 'a> {
     #[inline]
     fn operand(
         &mut self,
-        frame: &mut Frame<'_, '_>,
+        frame: &mut Frame<'_, 'a>,
         instruction: &Instruction,
         index: usize,
     ) -> Result<Datum, Halt> {
@@ -431,7 +356,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     #[inline]
-    pub fn value(&mut self, frame: &mut Frame<'_, '_>, value: Value) -> Result<Datum, Halt> {
+    pub fn value(&mut self, frame: &mut Frame<'_, 'a>, value: Value) -> Result<Datum, Halt> {
         let program = frame.program;
         Ok(match value {
             Value::Instruction(id) => frame.registers[id.index()],
@@ -442,8 +367,8 @@ impl<'a> Machine<'_, 'a> {
             Value::Constant(id) => {
                 let register = &mut frame.registers[program.first_constant + id.index()];
                 if register.form == Form::Unset {
-                    let (pair, version) = (self.pair, self.pair.version(program.which));
-                    let mut constants = Constants { pair, version, lists: &mut self.lists };
+                    let (pair, target) = (self.pair, &*program.target);
+                    let mut constants = Constants { pair, target, lists: &mut self.lists };
                     *register = constants.evaluate(&program.function[id])?;
                 }
                 *register

@@ -1,74 +1,14 @@
 //! `getelementptr`.
 
-use irlens_ir::{Constant, Flags, Instruction, Keyword as K, Type};
-use smallvec::SmallVec;
+use irlens_ir::{Flags, Instruction, Keyword as K};
 
-use super::operators::{TOO_LARGE, lanes};
-use super::{Frame, Halt, Machine};
+use super::state::{Frame, Machine};
 use crate::address::Object;
 use crate::datum::{Datum, Leaves, mask, signed};
-use crate::version::Version;
-use crate::world::Operator;
-
-/// The offset that a `getelementptr` adds: a constant, and a multiple of each other index.
-#[derive(Debug, Default)]
-pub struct Offsets {
-    pub constant: i64,
-    scaled: SmallVec<[Scaled; 1]>,
-}
-
-#[derive(Debug)]
-struct Scaled {
-    operand: usize,
-    stride: i64,
-    /// The length of the array. Types of length 0 and 1 stand for arrays of any length.
-    length: Option<u64>,
-}
-
-impl Offsets {
-    pub fn new<'c>(
-        version: &Version<'_>,
-        mut ty: Type,
-        indices: impl Iterator<Item = Option<&'c Constant>>,
-    ) -> Result<Offsets, Halt> {
-        let mut offsets = Offsets::default();
-        for (position, index) in indices.enumerate() {
-            let (mut length, known) = (None, index.and_then(Constant::as_signed));
-            if position > 0 {
-                let member = index.and_then(|index| index.operands().first().or(Some(index)));
-                let member = member.and_then(Constant::as_unsigned).unwrap_or(0) as u64;
-                let outer = ty;
-                ty = version.module.member_type(outer, member).ok_or(TOO_LARGE)?;
-                match outer {
-                    Type::Array(array) => length = Some(array.length).filter(|&length| length > 1),
-                    Type::Vector(_) => {}
-                    _ => {
-                        let layout = version.layout.of_struct(outer).ok_or(TOO_LARGE)?;
-                        let offset = layout.offsets[member as usize] as i64;
-                        offsets.constant = offsets.constant.wrapping_add(offset);
-                        continue;
-                    }
-                }
-            }
-            if known == Some(0) {
-                continue;
-            }
-            let stride = version.layout.size(ty).ok_or(TOO_LARGE)? as i64;
-            match known {
-                Some(index) => {
-                    offsets.constant =
-                        offsets.constant.wrapping_add((index as i64).wrapping_mul(stride))
-                }
-                None => offsets.scaled.push(Scaled { operand: position + 1, stride, length }),
-            }
-        }
-        Ok(offsets)
-    }
-
-    pub fn is_constant(&self) -> bool {
-        self.scaled.is_empty()
-    }
-}
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::offsets::Offsets;
+use crate::meaning::operators::lanes;
+use crate::origin::Operator;
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn element_pointer(
@@ -80,7 +20,7 @@ impl<'a> Machine<'_, 'a> {
         if instruction.ty.is_pointer() {
             return self.offset_lane(frame, instruction, offsets, 0);
         }
-        let all = 0..lanes(frame.program.version(self.pair), instruction.ty)?.0;
+        let all = 0..lanes(&frame.program.target, instruction.ty)?.0;
         let leaves = all.map(|lane| self.offset_lane(frame, instruction, offsets, lane));
         let leaves = leaves.collect::<Result<Leaves, Halt>>()?;
         Ok(self.lists.make(&leaves))

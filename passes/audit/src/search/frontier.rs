@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::steer::{Change, join_objects, repair, solve};
-use crate::machine::{Halt, case_value, choice_count};
+use crate::halt::Halt;
+use crate::machine::{case_value, choice_count};
 use crate::pair::Pair;
 use crate::random::Dice;
 use crate::trace::{Decision, Run};

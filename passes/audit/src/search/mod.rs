@@ -9,28 +9,38 @@ mod shrink;
 mod steer;
 
 use std::rc::Rc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use irlens_ir::{Code, InstructionId};
 use rustc_hash::FxHashSet;
 
 use crate::compare::{BEHAVIOUR, Mismatch, Runs, Scrutiny, Words, describe_halt};
 use crate::facts::Facts;
-use crate::machine::{self, Halt, Setting};
+use crate::finding::Finding;
+use crate::halt::Halt;
+use crate::machine::{self, Setting};
 use crate::pair::Pair;
-use crate::program::Program;
+use crate::program::{Program, Which};
 use crate::random::Dice;
 use crate::shape::Class;
 use crate::trace::Run;
-use crate::version::Which;
 use crate::world::{Input, Plan, Source, World};
-use crate::{Finding, Options};
 use frontier::Frontier;
 
 /// What it costs to set up a run, in steps.
 const SETUP: u64 = 30;
 const MOST_FUEL: u64 = 400_000;
 const MOST_STEPS: u64 = 12_000_000;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options<'a> {
+    /// Report only on variables of this name.
+    pub variable: Option<&'a str>,
+    /// The change may have used what it knew of callers, callees or internal globals. If in
+    /// doubt, say so.
+    pub interprocedural: bool,
+    pub cancel: Option<&'a AtomicBool>,
+}
 
 /// A world that covered something new.
 struct Specimen {
@@ -78,8 +88,12 @@ impl<'r, 'a> Search<'r, 'a> {
         roots: [Rc<Program<'a>>; 2],
         options: &'r Options<'r>,
     ) -> Outcome {
-        let mut facts = roots[0].facts(pair).clone();
-        facts.add(pair.after.module, &pair.after.layout, &roots[1].function.header.attributes);
+        let mut facts = roots[0].facts().clone();
+        facts.add(
+            pair.after.target.module,
+            &pair.after.target.layout,
+            &roots[1].function.header.attributes,
+        );
         let constants = roots.iter().flat_map(|root| root.function.constants());
         let mut constants: Vec<u64> =
             constants.filter_map(|(_, constant)| Some(constant.as_signed()? as u64)).collect();
@@ -277,11 +291,11 @@ impl<'r, 'a> Search<'r, 'a> {
             ),
         };
         if !found.is_empty() {
-            let inputs =
-                Words { pair: self.pair, world, run: &before }.inputs(&self.roots[0].function);
+            let words = Words { pair: self.pair, world, run: &before };
+            let inputs = words.counterexample(&self.roots[0].function);
             found
                 .iter_mut()
-                .for_each(|found| found.finding.message.insert_str(0, &format!("with {inputs}, ")));
+                .for_each(|found| found.finding.evidence.counterexample = inputs.clone());
         }
         found
     }

@@ -4,10 +4,11 @@ use irlens_ir::{Keyword as K, Opcode};
 
 use crate::address::Object;
 use crate::datum::{mask, signed};
-use crate::machine::{holds, is_signed};
+use crate::meaning::integer::{holds, is_signed};
+use crate::origin::{Operator, Origin, Term};
 use crate::random::Dice;
-use crate::shape::Class;
-use crate::world::{Operator, Origin, Source, Term, World, float_bits, float_value};
+use crate::shape::{Class, float_bits, float_value};
+use crate::world::{Source, World};
 
 /// Longer derivations are not followed.
 const LONGEST_CHAIN: usize = 48;

@@ -153,7 +153,7 @@ fn an_internal_function_is_entered_through_its_callers() {
     }
     let wrong = audit_of(SPECIALISED, &after.replace("x = i32 5", "x = i32 6"), "g");
     expect!["with f(), at `call @use(i32 5)`, `x` shows 6 but is 5"]
-        .assert_eq(&wrong.findings[0].message);
+        .assert_eq(&wrong.findings[0].evidence.to_string());
 }
 
 #[test]

@@ -85,5 +85,5 @@ fn warnings(before: &str, edits: &[(&str, &str)]) -> String {
     let audit = audit_of(before, &edited(before, edits), "f");
     assert_eq!(audit.verdict, Verdict::Checked);
     let warnings = audit.findings.iter().filter(|found| found.code.severity() == Severity::Warning);
-    warnings.map(|found| format!("{}: {}\n", found.code.text(), found.message)).collect()
+    warnings.map(|found| format!("{}: {}\n", found.code.text(), found.evidence)).collect()
 }

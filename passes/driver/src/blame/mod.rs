@@ -73,7 +73,7 @@ pub fn blame<T: Send>(
     keep: impl Fn(Step) -> T + Sync,
 ) -> Result<Blame<T>, Error> {
     if let Some(foreign) = crate::foreign_format(document) {
-        return Err(Error::Refused(foreign.message));
+        return Err(Error::Refused(foreign.message.to_string()));
     }
     let cancel = &options.compare.cancel;
     let runner = engine.opt_runner();

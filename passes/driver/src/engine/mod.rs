@@ -190,7 +190,7 @@ impl Engine {
         cancel: &Cancel,
     ) -> Result<Transformed, Error> {
         if let Some(foreign) = crate::foreign_format(module) {
-            return Err(Error::Refused(foreign.message));
+            return Err(Error::Refused(foreign.message.to_string()));
         }
         let transformed = match &self.runner {
             Runner::Builtin(pipeline) => builtin::transform(module, pipeline, only, purpose),

@@ -13,9 +13,9 @@ pub(super) fn test(
     let runs: String =
         commands(engine, finding).iter().map(|it| format!("; RUN: {it}\n")).collect();
     let (severity, code) = (finding.severity().text(), finding.code.text());
-    let message = finding.message.replace(char::is_control, " ");
+    let message = finding.message.to_string().replace(char::is_control, " ");
     let engine = engine.map_or_else(String::new, |engine| format!(" ({})", engine.name()));
-    let cause = finding.cause().replace(char::is_control, " ");
+    let cause = finding.cause.to_string().replace(char::is_control, " ");
     let variable = finding.variable.as_ref().map_or_else(String::new, |name| format!(", `{name}`"));
     let subject = format!("@{}{variable}", function.plain()).replace(char::is_control, " ");
     // lit reads nothing past `END.`, so no name from the input can become a command.

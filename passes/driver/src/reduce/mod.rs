@@ -227,13 +227,13 @@ impl Suspect {
             // A pass is not to blame for what it makes of debug info that a cut has broken.
             let own = survey(&subject.module, None, Default::default()).findings;
             let flaws = own.iter().filter(|it| it.is_problem()).count();
-            let cause = last.as_ref().map_or(&self.finding, |last| &last.0).cause();
+            let cause = last.as_ref().map_or(&self.finding, |last| &last.0).cause.clone();
             // At first any cause will do: a slice may show the finding on another path.
             let same_among = |found: Vec<Finding>| {
                 let is_same = |it: &Finding| {
-                    is_like(it, &self.finding) && (last.is_none() || it.cause() == cause)
+                    is_like(it, &self.finding) && (last.is_none() || it.cause == cause)
                 };
-                found.into_iter().filter(is_same).min_by_key(|it| it.cause() != cause)
+                found.into_iter().filter(is_same).min_by_key(|it| it.cause != cause)
             };
             let same = match engine {
                 _ if last.as_ref().is_some_and(|last| flaws > last.1) => None,

@@ -7,9 +7,10 @@ use clap::Args;
 use irlens_driver::{Cancel, EngineKind, apply};
 use irlens_ir::Span;
 
+use super::input;
 use super::options::{PipelineOptions, Selection};
 use super::output::Destination;
-use super::{Status, complain, input};
+use super::status::{Status, complain};
 
 #[derive(Args)]
 pub struct Apply {

@@ -6,9 +6,10 @@ use anyhow::{Result, bail};
 use clap::Args;
 use irlens_driver::{Counterpart, compare_versions};
 
+use super::input;
 use super::options::{FormatOption, Selection};
 use super::report::Report;
-use super::{Status, input};
+use super::status::Status;
 
 #[derive(Args)]
 pub struct Audit {

@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use clap::Args;
 use irlens_driver::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
 
-use super::Status;
 use super::batch::{self, Progress};
 use super::input::{self, Input};
 use super::options::{FormatOption, PipelineOptions, Selection};
 use super::output::Destination;
 use super::report::{Origin, Report};
+use super::status::Status;
 
 /// Blame holds several versions of a module at once, and so does `opt`.
 const BYTES_IN_WORK: u64 = 16 << 20;

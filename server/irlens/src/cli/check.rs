@@ -8,7 +8,8 @@ use irlens_driver::{Settings, survey};
 
 use super::options::{FormatOption, Selection};
 use super::report::{Origin, Report};
-use super::{Status, batch, input};
+use super::status::Status;
+use super::{batch, input};
 
 const BYTES_IN_WORK: u64 = 32 << 20;
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::{Generator, Shell};
 
-use super::{Cli, Status, output};
+use super::output;
+use super::status::Status;
 
 #[derive(Args)]
 pub struct Completions {
@@ -20,8 +21,8 @@ pub struct Manual {
 }
 
 impl Completions {
-    pub fn run(&self) -> Result<Status> {
-        let mut command = Cli::command().bin_name("irlens");
+    pub fn run(&self, cli: clap::Command) -> Result<Status> {
+        let mut command = cli.bin_name("irlens");
         command.build();
         output::print(|out| self.shell.try_generate(&command, out))?;
         Ok(Status::Clean)
@@ -29,9 +30,9 @@ impl Completions {
 }
 
 impl Manual {
-    pub fn run(&self) -> Result<Status> {
+    pub fn run(&self, cli: clap::Command) -> Result<Status> {
         std::fs::create_dir_all(&self.folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.folder))
+            .and_then(|()| clap_mangen::generate_to(cli, &self.folder))
             .with_context(|| format!("cannot write to {}", self.folder.display()))?;
         Ok(Status::Clean)
     }

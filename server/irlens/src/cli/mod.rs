@@ -13,11 +13,14 @@ mod passes;
 mod preview;
 mod reduce;
 mod report;
+pub mod status;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use self::status::{Status, complain};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,15 +76,6 @@ enum Command {
     Manual(generate::Manual),
 }
 
-/// How a command ended, ordered from best to worst. Its number is the exit status.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    #[default]
-    Clean = 0,
-    Problems = 1,
-    Failed = 2,
-}
-
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         None | Some(Command::Lsp(_)) => crate::lsp::serve(),
@@ -92,8 +86,8 @@ pub fn run() -> ExitCode {
         Some(Command::Blame(command)) => command.run(),
         Some(Command::Reduce(command)) => command.run(),
         Some(Command::Passes(command)) => command.run(),
-        Some(Command::Completions(command)) => command.run(),
-        Some(Command::Manual(command)) => command.run(),
+        Some(Command::Completions(command)) => command.run(Cli::command()),
+        Some(Command::Manual(command)) => command.run(Cli::command()),
     };
     let status = result.unwrap_or_else(|error| {
         // A reader that has seen enough, such as `head`, needs no message.
@@ -106,9 +100,4 @@ pub fn run() -> ExitCode {
         Status::Failed
     });
     ExitCode::from(status as u8)
-}
-
-/// Writes a message to standard error. If that is closed too, there is nobody left to tell.
-fn complain(level: &str, message: &str) {
-    writeln!(std::io::stderr(), "irlens: {level}: {}", report::printable(message)).ok();
 }

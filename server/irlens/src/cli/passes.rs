@@ -5,8 +5,8 @@ use clap::{Args, ValueEnum};
 use irlens_driver::EngineKind;
 
 use super::options::LlvmOptions;
-use super::report::printable;
-use super::{Status, output};
+use super::output;
+use super::status::{Status, printable};
 
 #[derive(Args)]
 pub struct Passes {

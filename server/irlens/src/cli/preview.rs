@@ -6,9 +6,10 @@ use anyhow::Result;
 use clap::Args;
 use irlens_driver::{Engine, EngineKind, Settings, compare_engines, preview_each};
 
+use super::input;
 use super::options::{Format, FormatOption, PipelineOptions, Selection};
 use super::report::Report;
-use super::{Status, input};
+use super::status::Status;
 
 #[derive(Args)]
 pub struct Preview {

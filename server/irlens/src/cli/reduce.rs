@@ -10,9 +10,10 @@ use indicatif::ProgressBar;
 use irlens_driver::{Cancel, ReduceOptions, Wanted, reduce};
 use irlens_ir::Code;
 
+use super::input;
 use super::options::{LlvmOptions, Selection};
 use super::output::Destination;
-use super::{Status, complain, input};
+use super::status::{Status, complain};
 
 #[derive(Args)]
 pub struct Reduce {

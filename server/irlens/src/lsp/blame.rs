@@ -52,7 +52,7 @@ impl Server {
                 (StepResult { pass: step.pass.name, diff, comparison }, findings)
             };
             let options = BlameOptions { compare: &compare, progress: &|_| {} };
-            let blamed = blame(&snapshot.document, &engine, Some(&name), options, keep)?;
+            let blamed = blame(snapshot.document.module(), &engine, Some(&name), options, keep)?;
 
             let (steps, findings): (Vec<_>, Vec<_>) = blamed.steps.into_iter().unzip();
             let locate = |it: &irlens_driver::Finding| {

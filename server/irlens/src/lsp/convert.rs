@@ -83,7 +83,7 @@ impl Snapshot {
             severity: Some(severity),
             code: Some(NumberOrString::String(finding.code.text().to_owned())),
             source: Some("irlens".to_owned()),
-            message: finding.message,
+            message: finding.message.to_string(),
             related_information: finding
                 .related
                 .filter(|_| takes(|client| client.related_information))

@@ -22,7 +22,7 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
             snapshot.document.lines().line_span(snapshot.document.lines().line_of(run.span.start));
         CodeLens { range: snapshot.range(first_line), command: Some(command), data: None }
     };
-    lit_pipelines(&snapshot.document, &snapshot.settings).into_iter().map(lens).collect()
+    lit_pipelines(snapshot.document.module(), &snapshot.settings).into_iter().map(lens).collect()
 }
 
 /// On a RUN line, its own pipeline. In a function, those of all RUN lines. Unless the client
@@ -34,7 +34,7 @@ pub fn offer(
     offers: &mut Vec<Offer>,
 ) {
     let (document, offset) = (&snapshot.document, snapshot.offset(params.range.start));
-    let runs = lit_pipelines(document, &snapshot.settings);
+    let runs = lit_pipelines(document.module(), &snapshot.settings);
     let is_on_run_line = runs.iter().any(|run| run.span.touches(offset));
     let function = irlens_driver::function_at(document.module(), offset)
         .ok()
@@ -112,7 +112,9 @@ pub fn function_of(
     let (document, module) = (&snapshot.document, snapshot.document.module());
     let is_on_run_line = |position| {
         let offset = snapshot.offset(position);
-        lit_pipelines(document, &snapshot.settings).iter().any(|run| run.span.touches(offset))
+        lit_pipelines(document.module(), &snapshot.settings)
+            .iter()
+            .any(|run| run.span.touches(offset))
     };
     match params.target.name(snapshot) {
         Err(Error::NotInFunction) if params.target.position.is_some_and(is_on_run_line) => {

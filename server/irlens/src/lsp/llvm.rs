@@ -91,7 +91,7 @@ pub fn verify(server: &Server, uri: &Uri) {
     };
     let (server, uri, version) = (server.clone(), uri.clone(), snapshot.document.version);
     let verdict = work::run(move |cancel| {
-        verify_with_opt(&snapshot.document, &*snapshot.settings.find_opt()?, cancel)
+        verify_with_opt(snapshot.document.module(), &*snapshot.settings.find_opt()?, cancel)
     });
     tokio::spawn(async move {
         let is_overtaken = |event: &Event| *event != Event::Version(version);

@@ -39,7 +39,7 @@ use anyhow::Result;
 use tower_lsp::LspService;
 
 use self::server::Server;
-use crate::cli::Status;
+use crate::cli::status::Status;
 
 /// Time for cancelled jobs to stop their children and remove their files.
 const CLEAN_UP: Duration = Duration::from_millis(500);

@@ -51,7 +51,7 @@ impl Origin {
                 .then_some(Compared { before, after, comparison })
         };
         let options = BlameOptions { compare: &compare, progress: &|_| {} };
-        let blamed = blame(&snapshot.document, &engine, Some(&name), options, keep)?;
+        let blamed = blame(snapshot.document.module(), &engine, Some(&name), options, keep)?;
         let missing =
             Error::Refused(format!("`{}` no longer makes this change to `@{name}`", excerpt(pass)));
         blamed.steps.into_iter().flatten().next().ok_or(blamed.failure.unwrap_or(missing))

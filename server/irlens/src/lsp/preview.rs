@@ -158,13 +158,13 @@ impl PreviewParams {
         let (name, options) =
             (lit::function_of(self, snapshot, &engine, cancel)?, self.compare_options(cancel));
         let preview = match self.against {
-            None => irlens_driver::preview(document, &engine, &name, &options)?,
+            None => irlens_driver::preview(document.module(), &engine, &name, &options)?,
             Some(kind) => {
                 let mut settings = Settings::clone(&snapshot.settings);
                 settings.opt = settings.other_opt.take().or(settings.opt);
                 let engines = [&self.engine_of(snapshot, &settings, Some(kind))?, &engine];
                 let mut previews =
-                    compare_engines(document, engines, Some(&name), &options, |it| it)?;
+                    compare_engines(document.module(), engines, Some(&name), &options, |it| it)?;
                 previews.pop().ok_or(Error::NotInFunction)?
             }
         };

@@ -88,7 +88,7 @@ pub async fn run(server: &Server, params: ReduceParams) -> Result<()> {
         let wanted = Wanted { function, variable, code, pass: None, line };
         let options =
             ReduceOptions { time_limit: ReduceOptions::TIME_LIMIT, cancel, progress: &|_| () };
-        Ok(reduce(&snapshot.document, engine.as_ref(), &wanted, &options)?.test)
+        Ok(reduce(snapshot.document.module(), engine.as_ref(), &wanted, &options)?.test)
     };
     let test = server.read(&uri, job).await?;
     match into {

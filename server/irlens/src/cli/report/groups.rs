@@ -6,49 +6,42 @@ use std::collections::{HashMap, HashSet};
 use irlens_ir::{Code, Severity};
 use serde::Serialize;
 
-use super::Entry;
-
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Key(&'static str, Option<String>, String);
-
-impl Key {
-    pub fn of(entry: &Entry) -> Key {
-        Key(entry.found.code, entry.found.pass.clone(), entry.cause.clone())
-    }
-}
+use super::data::Reported;
 
 #[derive(Serialize)]
 pub(super) struct Group<'a> {
     pub code: &'static str,
     pub severity: &'static str,
     pub pass: Option<&'a str>,
-    pub cause: &'a str,
+    pub cause: String,
     pub count: usize,
     /// In how many functions it was found.
     pub functions: usize,
-    pub first: &'a Entry,
+    pub first: &'a Reported,
     #[serde(skip)]
-    pub members: Vec<&'a Entry>,
+    pub members: Vec<&'a Reported>,
 }
 
 /// The most severe first, and among those the most frequent.
-pub(super) fn ranked(findings: &[Entry]) -> Vec<Group<'_>> {
-    let mut members: HashMap<_, Vec<&Entry>> = HashMap::new();
+pub(super) fn ranked(findings: &[Reported]) -> Vec<Group<'_>> {
+    let mut members: HashMap<_, Vec<&Reported>> = HashMap::new();
     for entry in findings {
         members.entry((entry.found.code, &entry.found.pass, &entry.cause)).or_default().push(entry);
     }
     let mut groups: Vec<Group<'_>> = members.into_values().map(group).collect();
-    groups.sort_by_key(|it| (it.first.severity, Reverse(it.count), it.pass, it.code, it.cause));
+    groups.sort_by_cached_key(|it| {
+        (it.first.severity, Reverse(it.count), it.pass, it.code, it.cause.clone())
+    });
     groups
 }
 
-fn group(members: Vec<&Entry>) -> Group<'_> {
+fn group(members: Vec<&Reported>) -> Group<'_> {
     let first = members[0];
     Group {
         code: first.found.code,
         severity: first.found.severity,
         pass: first.found.pass.as_deref(),
-        cause: &first.cause,
+        cause: first.cause.to_string(),
         count: members.len(),
         functions: functions_of(members.iter().copied()),
         first,
@@ -56,7 +49,7 @@ fn group(members: Vec<&Entry>) -> Group<'_> {
     }
 }
 
-fn functions_of<'a>(entries: impl Iterator<Item = &'a Entry>) -> usize {
+fn functions_of<'a>(entries: impl Iterator<Item = &'a Reported>) -> usize {
     let functions = entries.filter_map(|it| Some((&it.found.file, it.found.function.as_ref()?)));
     functions.collect::<HashSet<_>>().len()
 }
@@ -93,7 +86,7 @@ pub(super) struct Culprit<'a> {
 }
 
 /// The most harmful pass first, and within each the most harmful group.
-pub(super) fn by_pass(findings: &[Entry]) -> Vec<Culprit<'_>> {
+pub(super) fn by_pass(findings: &[Reported]) -> Vec<Culprit<'_>> {
     let mut passes: HashMap<Option<&str>, Vec<Group<'_>>> = HashMap::new();
     for group in ranked(findings) {
         passes.entry(group.pass).or_default().push(group);

@@ -2,10 +2,11 @@
 
 use std::io::{Result, Write};
 
+use super::data::{Exhibit, FunctionChange, Report, Reported, counted};
 use super::groups::{self, Culprit, Group, Harm};
 use super::listing::{Kind, Label, Line};
 use super::text::one_line;
-use super::{Entry, Exhibit, FunctionChange, Report, counted, printable};
+use crate::cli::status::printable;
 
 /// So many findings of a group are drawn, and so many more are listed.
 pub(super) const EXAMPLES: usize = 3;
@@ -141,7 +142,7 @@ fn group(out: &mut dyn Write, group: &Group<'_>, is_open: bool) -> Result<()> {
         out,
         r#"<details{}><summary><span class="badge {severity}">{count} × <code>{code}</code></span> <span class="wide">{}</span> {}</summary>"#,
         open(is_open),
-        prose(group.cause),
+        prose(&group.cause),
         spread(group.functions)
     )?;
     let (mut drawn, mut rest) = (0, Vec::new());
@@ -162,7 +163,11 @@ fn group(out: &mut dyn Write, group: &Group<'_>, is_open: bool) -> Result<()> {
     writeln!(out, "</details>")
 }
 
-fn example(out: &mut dyn Write, Entry { found, test, .. }: &Entry, lines: &[Line]) -> Result<()> {
+fn example(
+    out: &mut dyn Write,
+    Reported { found, test, .. }: &Reported,
+    lines: &[Line],
+) -> Result<()> {
     let mut place = format!("{}:{}:{}", found.file, found.line, found.column);
     place.extend(found.function.iter().map(|function| format!(", in @{function}")));
     place.extend(test.iter().map(|test| format!(", saved as {test}")));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use irlens_driver::{Comparison, Finding, diff};
 use irlens_ir::{Code, Span};
 
-use super::text::SourceLine;
 use crate::cli::input::Input;
+use crate::cli::status::printable;
 
 /// An excerpt has so many lines each way of a marked one.
 const CONTEXT: usize = 3;
@@ -201,4 +201,37 @@ pub(super) fn of_diff(unified: &str, first_line: u32, marks: &Marks) -> Vec<Line
         lines.push(Line { kind, text: text.to_owned(), span: None, labels });
     }
     lines
+}
+
+/// Of a longer line, only the part around a finding is shown.
+const LONGEST_SOURCE_LINE: u32 = 2000;
+
+/// The line that a span starts on, made printable.
+pub(super) struct SourceLine {
+    /// From 1.
+    pub number: u32,
+    pub text: String,
+    pub marked: Range<usize>,
+}
+
+impl SourceLine {
+    pub fn at(input: &Input, span: Span) -> SourceLine {
+        let document = &input.source.module;
+        let lines = document.lines();
+        let number = lines.line_of(span.start);
+        let mut shown = lines.line_span(number);
+        let start = span.start.min(shown.end);
+        if shown.len() > LONGEST_SOURCE_LINE {
+            let position = lines.position(start, irlens_ir::Encoding::Utf32);
+            let further = irlens_ir::Position { column: position.column + 120, ..position };
+            shown = Span::new(start, lines.offset(further, irlens_ir::Encoding::Utf32));
+        }
+        let part = |span: Span| printable(&document.slice(span)).into_owned();
+        let mut text = part(Span::new(shown.start, start));
+        let marked_start = text.len();
+        text += &part(Span::new(start, span.end.min(shown.end)));
+        let marked = marked_start..text.len();
+        text += &part(Span::new(span.end.min(shown.end), shown.end));
+        SourceLine { number: number + 1, text, marked }
+    }
 }

@@ -2,118 +2,34 @@
 //!
 //! A report holds no document, so a file's memory is free as soon as its part is made.
 
+mod data;
 mod groups;
 mod html;
 mod listing;
 mod sarif;
 mod text;
 
-use std::collections::HashMap;
-use std::fmt::{self, Display};
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use irlens_driver::{Comparison, Coverage, Engine, EngineKind, Finding, LocatedFinding, Verdict};
+use irlens_driver::{Comparison, Engine, Finding, Verdict};
 use irlens_ir::{Severity, Span};
 use serde::Serialize;
 
-use self::listing::{Line, Marks};
-pub use self::text::printable;
+pub use self::data::Report;
+use self::data::{Exhibit, FEW, FunctionChange, Reported, Unchecked};
+use self::listing::Marks;
 use super::input::{self, Input};
 use super::options::Format;
-use super::{Status, complain, output};
-
-/// So many findings are read one by one. More than that are ranked by group.
-const FEW: usize = 30;
-
-/// Serialises as the object that `--format json` prints, but for the groups.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Report {
-    engine: Option<EngineKind>,
-    engine_name: Option<String>,
-    pub checked: usize,
-    unchecked: Vec<Unchecked>,
-    findings: Vec<Entry>,
-    /// Present when two versions are compared.
-    existing: Option<Vec<LocatedFinding>>,
-    functions: Option<Vec<FunctionChange>>,
-    /// Each pass's change, when blame follows few enough to show them.
-    steps: Vec<FunctionChange>,
-    /// What became of the variable that blame follows.
-    pub story: Vec<String>,
-    notes: Vec<String>,
-    /// What could not be done, such as reading a file.
-    failures: Vec<String>,
-    /// The files and folders that the command was given.
-    #[serde(skip)]
-    inputs: Vec<String>,
-    #[serde(skip)]
-    pipeline: Option<String>,
-    #[serde(skip)]
-    format: Format,
-    /// A long list of findings is to be shown as its groups.
-    #[serde(skip)]
-    is_ranked: bool,
-    /// How many findings of each group have an exhibit.
-    #[serde(skip)]
-    exhibited: HashMap<groups::Key, usize>,
-    /// The body of the text format, with colours, unless that is ranked.
-    #[serde(skip)]
-    text: String,
-    #[serde(skip)]
-    status: Status,
-}
-
-#[derive(Serialize)]
-struct Entry {
-    #[serde(flatten)]
-    found: LocatedFinding,
-    cause: String,
-    /// The file in which the finding was saved as a test.
-    test: Option<String>,
-    #[serde(skip)]
-    severity: Severity,
-    /// The line and column just past it.
-    #[serde(skip)]
-    end: (u32, u32),
-    #[serde(skip)]
-    exhibit: Option<Box<Exhibit>>,
-}
-
-/// A finding drawn for people to read, which only the first few of a group are.
-enum Exhibit {
-    /// For the text format.
-    Snippet(String),
-    /// For the page.
-    Listing(Vec<Line>),
-}
+use super::output;
+use super::status::{Status, complain};
 
 /// Where a finding of blame came from.
 #[derive(Default)]
 pub struct Origin<'a> {
     pub comparison: Option<&'a Comparison>,
     pub test: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Unchecked {
-    file: String,
-    function: String,
-    reason: String,
-}
-
-#[derive(Serialize)]
-struct FunctionChange {
-    function: String,
-    pass: Option<String>,
-    diff: String,
-    notes: Vec<String>,
-    coverage: Option<Coverage>,
-    /// The diff as the page shows it.
-    #[serde(skip)]
-    listing: Vec<Line>,
 }
 
 impl Report {
@@ -168,15 +84,15 @@ impl Report {
             self.status = self.status.max(Status::Problems);
         }
         let (document, Span { end, .. }) = (&input.source.module, finding.span);
-        let mut entry = Entry {
+        let mut entry = Reported {
             found: finding.locate(document, &input.name),
-            cause: finding.cause(),
+            cause: finding.cause.clone(),
             test: origin.test,
             severity: finding.severity(),
             end: document.lines().line_and_column(end),
             exhibit: None,
         };
-        let snippet = |entry: &Entry, names_pass: bool| {
+        let snippet = |entry: &Reported, names_pass: bool| {
             let pass = finding.pass.as_deref().filter(|_| names_pass);
             let pass = pass
                 .map(|pass| format!("{pass}, in @{}", finding.function.as_deref().unwrap_or("?")));
@@ -208,8 +124,8 @@ impl Report {
     }
 
     /// Counts `entry` as exhibited, if its group has fewer than `most` that are. Every error is.
-    fn has_room_for(&mut self, entry: &Entry, most: usize) -> bool {
-        let count = self.exhibited.entry(groups::Key::of(entry)).or_default();
+    fn has_room_for(&mut self, entry: &Reported, most: usize) -> bool {
+        let count = self.exhibited.entry(entry.group_key()).or_default();
         *count += 1;
         *count <= most || entry.severity == Severity::Error
     }
@@ -314,46 +230,6 @@ impl Report {
         }
         Ok(self.status)
     }
-
-    fn existing_problems(&self) -> impl Iterator<Item = &LocatedFinding> {
-        self.existing.iter().flatten().filter(|it| matches!(it.severity, "error" | "warning"))
-    }
-
-    /// As in `LLVM 22.1.8: 3 functions checked, 0 errors, 1 warning`.
-    fn totals(&self) -> String {
-        let engine = self.engine_name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
-        engine + &self.counts()
-    }
-
-    fn counts(&self) -> String {
-        let of = |severity| self.findings.iter().filter(|it| it.severity == severity).count();
-        let (unchecked, infos, hints) =
-            (self.unchecked.len(), of(Severity::Info), of(Severity::Hint));
-        let mut parts = vec![format!("{} checked", counted(self.checked, "function"))];
-        parts.extend((unchecked > 0).then(|| format!("{unchecked} not checked")));
-        parts.extend([
-            counted(of(Severity::Error), "error"),
-            counted(of(Severity::Warning), "warning"),
-        ]);
-        parts.extend((infos > 0).then(|| format!("{infos} info")));
-        parts.extend((hints > 0).then(|| counted(hints, "hint")));
-        parts.extend((!self.failures.is_empty()).then(|| counted(self.failures.len(), "failure")));
-        parts.join(", ")
-    }
-}
-
-impl FunctionChange {
-    fn new(comparison: &Comparison, diff: String) -> FunctionChange {
-        let (function, coverage) = (comparison.before.function.name().plain(), comparison.coverage);
-        let (pass, notes, listing) = Default::default();
-        FunctionChange { function, pass, diff, notes, coverage, listing }
-    }
-}
-
-impl Display for Unchecked {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "@{}: {}", self.function, self.reason)
-    }
 }
 
 fn print_json(value: &impl Serialize) -> Result<()> {
@@ -361,8 +237,4 @@ fn print_json(value: &impl Serialize) -> Result<()> {
         serde_json::to_writer(&mut *out, value)?;
         writeln!(out)
     })
-}
-
-fn counted(number: usize, what: &str) -> String {
-    format!("{number} {what}{}", if number == 1 { "" } else { "s" })
 }

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use tower_lsp::ls_types::Uri;
 
-use super::{Entry, Report};
+use super::data::{Report, Reported};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -27,7 +27,7 @@ struct Run<'a> {
     #[serde(flatten)]
     head: Value,
     #[serde(serialize_with = "results")]
-    results: &'a [Entry],
+    results: &'a [Reported],
 }
 
 pub(super) fn log(report: &Report) -> Log<'_> {
@@ -64,11 +64,11 @@ pub(super) fn log(report: &Report) -> Log<'_> {
 }
 
 /// One at a time, since all of them as values would take many times the report's memory.
-fn results<S: Serializer>(entries: &[Entry], serializer: S) -> Result<S::Ok, S::Error> {
+fn results<S: Serializer>(entries: &[Reported], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(entries.iter().map(result))
 }
 
-fn result(Entry { found, cause, end, test, .. }: &Entry) -> Value {
+fn result(Reported { found, cause, end, test, .. }: &Reported) -> Value {
     let region = json!({"startLine": found.line, "startColumn": found.column, "endLine": end.0, "endColumn": end.1});
     let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri(&found.file)}, "region": region}});
     if let Some(function) = &found.function {
@@ -80,7 +80,7 @@ fn result(Entry { found, cause, end, test, .. }: &Entry) -> Value {
         "level": level(found),
         "message": message(&(pass + &found.message)),
         "locations": [location],
-        "properties": {"pass": found.pass, "variable": found.variable, "cause": cause, "test": test},
+        "properties": {"pass": found.pass, "variable": found.variable, "cause": cause.to_string(), "test": test},
     })
 }
 

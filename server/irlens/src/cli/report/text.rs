@@ -1,7 +1,5 @@
 //! The text format: snippets in the style of rustc, and coloured diffs.
 
-use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
@@ -10,12 +8,12 @@ use anstyle::{AnsiColor, Style};
 use irlens_driver::{Comparison, Finding, LocatedFinding};
 use irlens_ir::{Severity, Span};
 
+use super::data::{Exhibit, FEW, FunctionChange, Report, Reported, counted};
 use super::groups::{self, Group as FindingGroup};
-use super::{Entry, Exhibit, FEW, FunctionChange, Report, counted};
+use super::listing::SourceLine;
 use crate::cli::input::Input;
+use crate::cli::status::printable;
 
-/// Of a longer line, only the part around a finding is shown.
-const LONGEST_LINE: u32 = 2000;
 /// So many unchecked functions, and findings that the input already had, are listed.
 const LISTED: usize = 20;
 /// So many groups of findings that are neither errors nor warnings are listed.
@@ -23,12 +21,6 @@ const MINOR_GROUPS: usize = 10;
 
 static HAS_COLOUR: LazyLock<bool> =
     LazyLock::new(|| anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never);
-
-/// Text from a file, with nothing left in it that a terminal would act on.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_active = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
-    if text.contains(is_active) { text.replace(is_active, "\u{fffd}").into() } else { text.into() }
-}
 
 fn line(out: &mut String, style: Style, text: &str) {
     let style = if *HAS_COLOUR { style } else { Style::new() };
@@ -48,7 +40,9 @@ pub(super) fn finding(
         Severity::Info => Level::INFO,
         Severity::Hint => Level::HELP.with_name("hint"),
     };
-    let title = level.primary_title(printable(&finding.message)).id(finding.code.text());
+    let title = level
+        .primary_title(printable(&finding.message.to_string()).into_owned())
+        .id(finding.code.text());
     let mut group = Group::with_title(title).element(snippet(
         input,
         finding.span,
@@ -81,36 +75,6 @@ fn snippet<'a>(
         .path(printable(&input.name))
         .line_start(number as usize)
         .annotation(kind.span(marked).label(label))
-}
-
-/// The line that a span starts on, made printable.
-pub(super) struct SourceLine {
-    /// From 1.
-    pub number: u32,
-    pub text: String,
-    pub marked: Range<usize>,
-}
-
-impl SourceLine {
-    pub fn at(input: &Input, span: Span) -> SourceLine {
-        let document = &input.source.module;
-        let lines = document.lines();
-        let number = lines.line_of(span.start);
-        let mut shown = lines.line_span(number);
-        let start = span.start.min(shown.end);
-        if shown.len() > LONGEST_LINE {
-            let position = lines.position(start, irlens_ir::Encoding::Utf32);
-            let further = irlens_ir::Position { column: position.column + 120, ..position };
-            shown = Span::new(start, lines.offset(further, irlens_ir::Encoding::Utf32));
-        }
-        let part = |span: Span| printable(&document.slice(span)).into_owned();
-        let mut text = part(Span::new(shown.start, start));
-        let marked_start = text.len();
-        text += &part(Span::new(start, span.end.min(shown.end)));
-        let marked = marked_start..text.len();
-        text += &part(Span::new(span.end.min(shown.end), shown.end));
-        SourceLine { number: number + 1, text, marked }
-    }
 }
 
 pub(super) fn change(out: &mut String, change: &FunctionChange) {
@@ -173,7 +137,7 @@ pub(super) fn one_line(found: &LocatedFinding) -> String {
     format!("{file}:{line}:{column}: {severity}[{code}]: {message}")
 }
 
-fn exhibit(out: &mut String, entry: &Entry) {
+fn exhibit(out: &mut String, entry: &Reported) {
     match entry.exhibit.as_deref() {
         Some(Exhibit::Snippet(snippet)) => out.push_str(snippet),
         _ => {

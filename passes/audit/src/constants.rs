@@ -1,24 +1,25 @@
 //! The values of constants, and the initial bytes of globals.
 
-use irlens_ir::{Constant, ConstantExpression, ConstantKind, Keyword as K, Opcode, Type};
+use irlens_ir::{
+    Constant, ConstantExpression, ConstantKind, GlobalKind, Keyword as K, Opcode, Type,
+};
 use num_bigint::BigInt;
 
-use super::offsets::Offsets;
-use super::operators::{Operation, TOO_LARGE};
-use super::{Halt, wide};
 use crate::datum::{Datum, Lane, Leaves, Lists, mask};
-use crate::pair::Pair;
+use crate::halt::{Halt, TOO_LARGE};
+use crate::meaning::offsets::Offsets;
+use crate::meaning::operators::Operation;
+use crate::meaning::wide;
+use crate::pair::{Depth, Image, Pair};
+use crate::program::Which;
 use crate::random::hash;
-use crate::version::Version;
-
-/// The bytes of an initialiser, each with its unknown bits. Those past the end are zero.
-pub type Image = Vec<(u8, u8)>;
+use crate::target::Target;
 
 const LARGEST_IMAGE: u64 = 16 << 20;
 
 pub struct Constants<'r, 'a> {
     pub pair: &'r Pair<'a>,
-    pub version: &'r Version<'a>,
+    pub target: &'r Target<'a>,
     pub lists: &'r mut Lists,
 }
 
@@ -27,11 +28,11 @@ impl Constants<'_, '_> {
         let mut leaves = Leaves::new();
         match &constant.kind {
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
-                let width = self.version.layout.bits(constant.ty).ok_or(TOO_LARGE)?;
+                let width = self.target.layout.bits(constant.ty).ok_or(TOO_LARGE)?;
                 Lane::known(*bits).push_to(&mut leaves, width.min(128) as u32);
             }
             ConstantKind::WideInt(value) => {
-                self.version.shape(constant.ty)?;
+                self.target.shape(constant.ty)?;
                 let width = constant.ty.int_bits().ok_or(TOO_LARGE)?;
                 leaves = wide::limbs(&BigInt::from((**value).clone()), width);
             }
@@ -44,13 +45,13 @@ impl Constants<'_, '_> {
                 return Ok(Datum::known(self.pair.space.made_up(hash(&asm.text))));
             }
             ConstantKind::Bytes(bytes) => {
-                self.version.shape(constant.ty)?;
+                self.target.shape(constant.ty)?;
                 leaves.extend(bytes.iter().map(|&byte| Datum::known(byte.into())));
             }
             ConstantKind::Aggregate(_, elements) => {
-                self.version.shape(constant.ty)?;
+                self.target.shape(constant.ty)?;
                 for element in elements.iter() {
-                    let (value, shape) = (self.evaluate(element)?, self.version.shape(element.ty)?);
+                    let (value, shape) = (self.evaluate(element)?, self.target.shape(element.ty)?);
                     leaves.extend(self.lists.leaves(value, shape.len()));
                 }
             }
@@ -65,8 +66,8 @@ impl Constants<'_, '_> {
     fn global(&mut self, name: &irlens_ir::Name) -> Result<Datum, Halt> {
         let mut name = name;
         for _ in 0..8 {
-            let alias = self.version.module.global(name);
-            let alias = alias.filter(|global| global.kind == irlens_ir::GlobalKind::Alias);
+            let alias = self.target.module.global(name);
+            let alias = alias.filter(|global| global.kind == GlobalKind::Alias);
             match alias.and_then(|alias| alias.value.as_ref()).map(|value| &value.0.kind) {
                 Some(ConstantKind::Global(target)) => name = target,
                 Some(_) => break,
@@ -82,8 +83,8 @@ impl Constants<'_, '_> {
         let value = self.evaluate(first)?;
         match expression.operator {
             K::Splat => {
-                let one = self.lists.leaves(value, self.version.shape(first.ty)?.len());
-                let count = self.version.shape(ty)?.len();
+                let one = self.lists.leaves(value, self.target.shape(first.ty)?.len());
+                let count = self.target.shape(ty)?.len();
                 Ok(self.lists.make(&one.iter().copied().cycle().take(count).collect::<Leaves>()))
             }
             K::DsoLocalEquivalent | K::NoCfi => Ok(value),
@@ -93,10 +94,10 @@ impl Constants<'_, '_> {
             }
             K::GetElementPtr if ty.is_pointer() => {
                 let element = expression.ty.ok_or(unsupported)?;
-                let offsets = Offsets::new(self.version, element, rest.iter().map(Some))?;
+                let offsets = Offsets::new(self.target, element, rest.iter().map(Some))?;
                 let moved = |base: u64| {
                     let address = base.wrapping_add(offsets.constant as u64);
-                    Datum::known(address & mask(self.version.pointer_bits))
+                    Datum::known(address & mask(self.target.pointer_bits))
                 };
                 offsets.is_constant().then(|| value.value().map_or(value, moved)).ok_or(unsupported)
             }
@@ -113,7 +114,7 @@ impl Constants<'_, '_> {
                     indices: &expression.indices,
                     result: ty,
                 };
-                operation.apply(self.version, self.lists, &operands)
+                operation.apply(self.target, self.lists, &operands)
             }
         }
     }
@@ -125,7 +126,7 @@ impl Constants<'_, '_> {
         offset: u64,
         image: &mut Image,
     ) -> Result<(), Halt> {
-        let layout = &self.version.layout;
+        let layout = &self.target.layout;
         let mut put = |offset: u64, bytes: &mut dyn ExactSizeIterator<Item = (u8, u8)>| {
             let end = offset.saturating_add(bytes.len() as u64);
             if end > LARGEST_IMAGE {
@@ -157,7 +158,7 @@ impl Constants<'_, '_> {
                     .try_for_each(|(part, &at)| self.paint(part, offset.saturating_add(at), image))
             }
             (_, ty) => {
-                let (shape, size) = (self.version.shape(ty)?, layout.store_size(ty));
+                let (shape, size) = (self.target.shape(ty)?, layout.store_size(ty));
                 let value = self.evaluate(constant)?;
                 let data = self.lists.leaves(value, shape.len());
                 let bits = shape.last().map_or(0, |leaf| leaf.offset + u64::from(leaf.width));
@@ -175,4 +176,34 @@ impl Constants<'_, '_> {
 
 pub fn block_address(pair: &Pair<'_>, block: &irlens_ir::Name) -> u64 {
     pair.space.made_up(crate::random::mix(hash(block), 0))
+}
+
+impl Pair<'_> {
+    /// A byte of a global as a run starts, unless it is to be made up.
+    pub fn initial_byte(
+        &self,
+        which: Which,
+        index: usize,
+        offset: i64,
+    ) -> Result<Option<(u8, u8)>, Halt> {
+        let Some(global) = self.global(index) else { return Ok(None) };
+        let is_initial = match self.depth.get() {
+            _ if global.is(GlobalKind::Constant) => true,
+            Depth::Function | Depth::Results => self.interprocedural && global.is_reshaped(),
+            Depth::Module => global.is_internal(),
+            Depth::Program => true,
+        };
+        let value =
+            |which: Which| Some((which, &global.versions[which as usize]?.value.as_ref()?.0));
+        let found = [which, Which::Before, Which::After].into_iter().find_map(value);
+        let Some((which, constant)) = found.filter(|_| is_initial) else { return Ok(None) };
+        let image = global.images[which as usize].get_or_init(|| {
+            let (mut image, lists) = (Image::new(), &mut Lists::default());
+            let mut constants =
+                Constants { pair: self, target: &self.version(which).target, lists };
+            constants.paint(constant, 0, &mut image).map(|()| image)
+        });
+        let image = image.as_ref().map_err(|halt| *halt)?;
+        Ok(Some(image.get(offset as usize).copied().unwrap_or((0, 0))))
+    }
 }

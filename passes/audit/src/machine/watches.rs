@@ -3,10 +3,10 @@
 use irlens_ir::{InstructionId, Metadata};
 use smallvec::SmallVec;
 
-use super::{Activation, Debugger, Event, Shown, State};
+use super::state::Machine;
 use crate::datum::{Datum, mask};
-use crate::debug::{Slot, Variables};
-use crate::machine::{Machine, Peek};
+use crate::debug::{Activation, Debugger, Event, Shown, Slot, State, Variables};
+use crate::memory::Peek;
 use crate::program::Program;
 
 impl<'a> Machine<'_, 'a> {
@@ -102,7 +102,7 @@ impl<'a> Machine<'_, 'a> {
             watches.filter(|watch| watch.0 < end && start < watch.1).map(|watch| watch.2).collect();
         for (frame, id) in hit {
             let program = debugger.log.frames[frame as usize].program.clone();
-            let variables = program.variables(self.pair);
+            let variables = program.variables();
             let Some((described, record)) =
                 variables.described(id).zip(program.function[id].record())
             else {

@@ -3,12 +3,11 @@
 
 use irlens_ir::{Detail, Flags, Instruction, Keyword as K, Opcode, Type};
 
-use super::{Halt, float, integer, wide};
+use super::{float, integer, wide};
 use crate::datum::{Datum, Lane, Leaves, Lists};
+use crate::halt::{Halt, TOO_LARGE};
 use crate::shape::{self, extract};
-use crate::version::Version;
-
-pub const TOO_LARGE: Halt = Halt::Unsupported("a scalable or very large type");
+use crate::target::Target;
 
 #[derive(Clone, Copy)]
 pub struct Operation<'a> {
@@ -20,11 +19,11 @@ pub struct Operation<'a> {
 }
 
 /// The number of lanes of a scalar or a vector, and their width.
-pub fn lanes(version: &Version<'_>, ty: Type) -> Result<(usize, u32), Halt> {
-    let width = shape::scalar(ty.scalar(), version.pointer_bits).ok_or(TOO_LARGE)?.0;
+pub fn lanes(target: &Target<'_>, ty: Type) -> Result<(usize, u32), Halt> {
+    let width = shape::scalar(ty.scalar(), target.pointer_bits).ok_or(TOO_LARGE)?.0;
     match ty {
-        Type::Vector(vector) => version.shape(ty).map(|_| (vector.length as usize, width)),
-        _ if width > 128 => version.shape(ty).map(|_| (1, width)),
+        Type::Vector(vector) => target.shape(ty).map(|_| (vector.length as usize, width)),
+        _ if width > 128 => target.shape(ty).map(|_| (1, width)),
         _ => Ok((1, width)),
     }
 }
@@ -43,38 +42,38 @@ impl<'i> Operation<'i> {
 
     pub fn apply(
         self,
-        version: &Version<'_>,
+        target: &Target<'_>,
         lists: &mut Lists,
         operands: &[(Type, Datum)],
     ) -> Result<Datum, Halt> {
         use Opcode::*;
-        let count = |ty: Type| version.shape(ty).map(|shape| shape.len());
+        let count = |ty: Type| target.shape(ty).map(|shape| shape.len());
         let leaves = match (self.opcode, operands) {
             (BitCast, &[(ty, value)]) => {
-                let (from, to) = (version.shape(ty)?, version.shape(self.result)?);
+                let (from, to) = (target.shape(ty)?, target.shape(self.result)?);
                 let data = lists.leaves(value, from.len());
                 to.iter().map(|leaf| extract(&from, &data, leaf.offset, leaf.width)).collect()
             }
             (ExtractValue, &[(ty, value)]) => {
-                let start = leaves_before(version, ty, self.indices)?;
+                let start = leaves_before(target, ty, self.indices)?;
                 return Ok(lists.part(value, start, count(self.result)?));
             }
             (InsertValue, &[(ty, value), (part, new)]) => {
-                let start = leaves_before(version, ty, self.indices)?;
+                let start = leaves_before(target, ty, self.indices)?;
                 replaced(lists.leaves(value, count(ty)?), start, &lists.leaves(new, count(part)?))
             }
             (ExtractElement, &[(ty, vector), index]) => {
-                let index = narrowed(version, lists, index)?;
+                let index = narrowed(target, lists, index)?;
                 let each = count(self.result)?;
-                return Ok(match lane_index(index, lanes(version, ty)?.0) {
+                return Ok(match lane_index(index, lanes(target, ty)?.0) {
                     Ok(index) => lists.part(vector, index * each, each),
                     Err(spoiled) => spoiled,
                 });
             }
             (InsertElement, &[(ty, vector), (part, new), index]) => {
-                let index = narrowed(version, lists, index)?;
+                let index = narrowed(target, lists, index)?;
                 let new = lists.leaves(new, count(part)?);
-                match lane_index(index, lanes(version, ty)?.0) {
+                match lane_index(index, lanes(target, ty)?.0) {
                     Ok(index) => {
                         replaced(lists.leaves(vector, count(ty)?), index * new.len(), &new)
                     }
@@ -82,7 +81,7 @@ impl<'i> Operation<'i> {
                 }
             }
             (ShuffleVector, &[(ty, first), (_, second), (_, order)]) => {
-                let (length, each) = (lanes(version, ty)?.0, count(ty.scalar())?);
+                let (length, each) = (lanes(target, ty)?.0, count(ty.scalar())?);
                 let leaf = |at: usize| match lane_index(lists.leaf(order, at / each), 2 * length) {
                     Ok(lane) if lane < length => lists.leaf(first, lane * each + at % each),
                     Ok(lane) => lists.leaf(second, (lane - length) * each + at % each),
@@ -92,15 +91,15 @@ impl<'i> Operation<'i> {
             }
             (Select, &[(ty, condition), (_, yes), (_, no)]) => {
                 let total = count(self.result)?;
-                let each = (total / lanes(version, ty)?.0.max(1)).max(1);
+                let each = (total / lanes(target, ty)?.0.max(1)).max(1);
                 let leaf = |at: usize| match lane_index(lists.leaf(condition, at / each), 2) {
                     Ok(choice) => lists.leaf(if choice == 1 { yes } else { no }, at),
                     Err(spoiled) => spoiled,
                 };
                 (0..total).map(leaf).collect()
             }
-            (_, &[(ty, left)]) => self.lanewise(version, lists, ty, left, left)?,
-            (_, &[(ty, left), (_, right)]) => self.lanewise(version, lists, ty, left, right)?,
+            (_, &[(ty, left)]) => self.lanewise(target, lists, ty, left, left)?,
+            (_, &[(ty, left), (_, right)]) => self.lanewise(target, lists, ty, left, right)?,
             _ => return Err(Halt::Unsupported("an instruction with these operands")),
         };
         Ok(lists.make(&leaves))
@@ -108,13 +107,13 @@ impl<'i> Operation<'i> {
 
     fn lanewise(
         self,
-        version: &Version<'_>,
+        target: &Target<'_>,
         lists: &Lists,
         ty: Type,
         left: Datum,
         right: Datum,
     ) -> Result<Leaves, Halt> {
-        let ((count, from), (_, to)) = (lanes(version, ty)?, lanes(version, self.result)?);
+        let ((count, from), (_, to)) = (lanes(target, ty)?, lanes(target, self.result)?);
         let mut leaves = Leaves::new();
         for index in 0..count {
             if from.max(to) <= 128 {
@@ -177,12 +176,8 @@ pub fn lane_index(index: Datum, length: usize) -> Result<usize, Datum> {
 }
 
 /// An index of any width as one leaf, which is too large for any vector if the index is.
-fn narrowed(
-    version: &Version<'_>,
-    lists: &Lists,
-    (ty, index): (Type, Datum),
-) -> Result<Datum, Halt> {
-    let limbs = lists.leaves(index, version.shape(ty)?.len());
+fn narrowed(target: &Target<'_>, lists: &Lists, (ty, index): (Type, Datum)) -> Result<Datum, Halt> {
+    let limbs = lists.leaves(index, target.shape(ty)?.len());
     let high = limbs.iter().skip(1).find(|limb| limb.value() != Some(0));
     Ok(high.map_or(lists.leaf(index, 0), |&high| Datum { bits: !high.unknown, ..high }))
 }
@@ -193,18 +188,18 @@ fn replaced(mut leaves: Leaves, start: usize, new: &[Datum]) -> Leaves {
 }
 
 /// How many leaves of an aggregate come before the member at `indices`.
-fn leaves_before(version: &Version<'_>, mut ty: Type, indices: &[u64]) -> Result<usize, Halt> {
+fn leaves_before(target: &Target<'_>, mut ty: Type, indices: &[u64]) -> Result<usize, Halt> {
     let mut count = 0;
-    version.shape(ty)?;
+    target.shape(ty)?;
     for &index in indices {
-        let member = |index| version.module.member_type(ty, index).ok_or(TOO_LARGE);
+        let member = |index| target.module.member_type(ty, index).ok_or(TOO_LARGE);
         match ty {
             Type::Array(array) => {
-                count += index.min(array.length) as usize * version.shape(array.element)?.len()
+                count += index.min(array.length) as usize * target.shape(array.element)?.len()
             }
             _ => {
                 for earlier in 0..index {
-                    count += version.shape(member(earlier)?)?.len();
+                    count += target.shape(member(earlier)?)?.len();
                 }
             }
         }

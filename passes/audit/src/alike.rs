@@ -47,7 +47,7 @@ pub fn are_alike(pair: &Pair<'_>) -> bool {
         return false;
     }
     let [old, new] =
-        [old, new].map(|program| Numbered::new(&program.function, program.variables(pair)));
+        [old, new].map(|program| Numbered::new(&program.function, program.variables()));
     old.function.all_entries().zip(new.function.all_entries()).all(|(one, other)| {
         old.scope(one) == new.scope(other)
             && old.variable(one) == new.variable(other)

@@ -1,0 +1,157 @@
+//! What a report holds, whichever format it is printed in.
+
+use std::collections::HashMap;
+use std::fmt::{self, Display};
+
+use irlens_driver::{Cause, Comparison, Coverage, EngineKind, LocatedFinding};
+use irlens_ir::Severity;
+use serde::{Serialize, Serializer};
+
+use super::listing::Line;
+use crate::cli::options::Format;
+use crate::cli::status::Status;
+
+/// So many findings are read one by one. More than that are ranked by group.
+pub const FEW: usize = 30;
+
+/// Serialises as the object that `--format json` prints, but for the groups.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub engine: Option<EngineKind>,
+    pub engine_name: Option<String>,
+    pub checked: usize,
+    pub unchecked: Vec<Unchecked>,
+    pub findings: Vec<Reported>,
+    /// Present when two versions are compared.
+    pub existing: Option<Vec<LocatedFinding>>,
+    pub functions: Option<Vec<FunctionChange>>,
+    /// Each pass's change, when blame follows few enough to show them.
+    pub steps: Vec<FunctionChange>,
+    /// What became of the variable that blame follows.
+    pub story: Vec<String>,
+    pub notes: Vec<String>,
+    /// What could not be done, such as reading a file.
+    pub failures: Vec<String>,
+    /// The files and folders that the command was given.
+    #[serde(skip)]
+    pub inputs: Vec<String>,
+    #[serde(skip)]
+    pub pipeline: Option<String>,
+    #[serde(skip)]
+    pub format: Format,
+    /// A long list of findings is to be shown as its groups.
+    #[serde(skip)]
+    pub is_ranked: bool,
+    /// How many findings of each group have an exhibit.
+    #[serde(skip)]
+    pub exhibited: HashMap<GroupKey, usize>,
+    /// The body of the text format, with colours, unless that is ranked.
+    #[serde(skip)]
+    pub text: String,
+    #[serde(skip)]
+    pub status: Status,
+}
+
+#[derive(Serialize)]
+pub struct Reported {
+    #[serde(flatten)]
+    pub found: LocatedFinding,
+    #[serde(serialize_with = "as_text")]
+    pub cause: Cause,
+    /// The file in which the finding was saved as a test.
+    pub test: Option<String>,
+    #[serde(skip)]
+    pub severity: Severity,
+    /// The line and column just past it.
+    #[serde(skip)]
+    pub end: (u32, u32),
+    #[serde(skip)]
+    pub exhibit: Option<Box<Exhibit>>,
+}
+
+/// A finding drawn for people to read, which only the first few of a group are.
+pub enum Exhibit {
+    /// For the text format.
+    Snippet(String),
+    /// For the page.
+    Listing(Vec<Line>),
+}
+
+#[derive(Serialize)]
+pub struct Unchecked {
+    pub file: String,
+    pub function: String,
+    pub reason: String,
+}
+
+#[derive(Serialize)]
+pub struct FunctionChange {
+    pub function: String,
+    pub pass: Option<String>,
+    pub diff: String,
+    pub notes: Vec<String>,
+    pub coverage: Option<Coverage>,
+    /// The diff as the page shows it.
+    #[serde(skip)]
+    pub listing: Vec<Line>,
+}
+
+impl Report {
+    pub fn existing_problems(&self) -> impl Iterator<Item = &LocatedFinding> {
+        self.existing.iter().flatten().filter(|it| matches!(it.severity, "error" | "warning"))
+    }
+
+    /// As in `LLVM 22.1.8: 3 functions checked, 0 errors, 1 warning`.
+    pub fn totals(&self) -> String {
+        let engine = self.engine_name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
+        engine + &self.counts()
+    }
+
+    pub fn counts(&self) -> String {
+        let of = |severity| self.findings.iter().filter(|it| it.severity == severity).count();
+        let (unchecked, infos, hints) =
+            (self.unchecked.len(), of(Severity::Info), of(Severity::Hint));
+        let mut parts = vec![format!("{} checked", counted(self.checked, "function"))];
+        parts.extend((unchecked > 0).then(|| format!("{unchecked} not checked")));
+        parts.extend([
+            counted(of(Severity::Error), "error"),
+            counted(of(Severity::Warning), "warning"),
+        ]);
+        parts.extend((infos > 0).then(|| format!("{infos} info")));
+        parts.extend((hints > 0).then(|| counted(hints, "hint")));
+        parts.extend((!self.failures.is_empty()).then(|| counted(self.failures.len(), "failure")));
+        parts.join(", ")
+    }
+}
+
+impl FunctionChange {
+    pub fn new(comparison: &Comparison, diff: String) -> FunctionChange {
+        let (function, coverage) = (comparison.before.function.name().plain(), comparison.coverage);
+        let (pass, notes, listing) = Default::default();
+        FunctionChange { function, pass, diff, notes, coverage, listing }
+    }
+}
+
+impl Display for Unchecked {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "@{}: {}", self.function, self.reason)
+    }
+}
+
+pub fn counted(number: usize, what: &str) -> String {
+    format!("{number} {what}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The code, the pass and the cause that the findings of a group share.
+pub type GroupKey = (&'static str, Option<String>, Cause);
+
+impl Reported {
+    pub fn group_key(&self) -> GroupKey {
+        (self.found.code, self.found.pass.clone(), self.cause.clone())
+    }
+}
+
+fn as_text<S: Serializer>(cause: &Cause, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_str(cause)
+}

@@ -11,7 +11,7 @@ const ALL: &str = "mem2reg,instcombine-casts,loop-rotate,loop-reduce,instcombine
     loop-simplify,lcssa,dce,redundant-dbg-inst-elim";
 
 fn faults(module: &Module, pipeline: &str, step: usize) -> Vec<String> {
-    warnings(&audit_all(module, &through_builtin(module, pipeline), step))
+    warnings(&audit_all(module, &through_builtin(module, pipeline), step), 90)
 }
 
 #[test]
@@ -42,15 +42,14 @@ fn on_the_corpus() {
         if columns[0] == "valid" && module.functions().all(is_sound) {
             let described = through_builtin(&module, "debugify");
             for pipeline in ALL.split(',').chain([ALL]) {
-                let faults = faults(&described, pipeline, 1);
-                found.extend(
-                    faults.iter().map(|fault| format!("{} {pipeline}: {fault}", path.display())),
-                );
+                let audits = audit_all(&described, &through_builtin(&described, pipeline), 1);
+                let place = |name| format!("{name}, {} {pipeline}", path.display()).as_str().into();
+                found.extend(audits.into_iter().map(|(name, audit)| (place(name), audit)));
             }
         }
         found
     };
-    let found: Vec<String> = corpus().into_par_iter().flat_map_iter(of).collect();
+    let found = warnings(&corpus().into_par_iter().flat_map_iter(of).collect::<Vec<_>>(), 95);
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 

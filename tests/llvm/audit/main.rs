@@ -8,7 +8,7 @@ mod interpreter;
 mod llvm_passes;
 mod planted;
 
-use irlens_audit::{Audit, Options, Side, audit};
+use irlens_audit::{Audit, Options, Side, Verdict, audit};
 use irlens_harness::{input, tool};
 use irlens_ir::{Function, Module, Name, Numbering, Severity};
 use irlens_transforms::Pipeline;
@@ -50,7 +50,16 @@ fn audit_all(before: &Module, after: &Module, step: usize) -> Vec<(Name, Audit)>
     before.functions().step_by(step).collect::<Vec<_>>().into_par_iter().filter_map(one).collect()
 }
 
-fn warnings(audits: &[(Name, Audit)]) -> Vec<String> {
+/// The warnings of `audits`, of which at least `percent` must have reached a verdict.
+#[track_caller]
+fn warnings(audits: &[(Name, Audit)], percent: usize) -> Vec<String> {
+    let checked = audits.iter().filter(|(_, audit)| audit.verdict == Verdict::Checked).count();
+    println!("{checked} of {} functions checked", audits.len());
+    assert!(
+        checked > 0 && 100 * checked >= percent * audits.len(),
+        "{checked} of {}",
+        audits.len()
+    );
     let all = audits
         .iter()
         .flat_map(|(name, audit)| audit.findings.iter().map(move |found| (name, found)));

@@ -52,7 +52,9 @@ fn check_all(findings: impl Fn(&str, &str, &str) -> Value + Sync) {
 fn preview_reports_each() {
     check_all(|name, opt, passes| {
         let arguments = ["preview", "-", "-p", passes, "--opt", opt, "--format", "json"];
-        irlens!().run(&arguments, case(name)).json()["findings"].take()
+        let mut report = irlens!().run(&arguments, case(name)).json();
+        assert!(report["checked"].as_u64() > Some(0), "{name}: {report}");
+        report["findings"].take()
     });
 }
 

@@ -16,7 +16,7 @@ const EXCERPT_LINES: usize = 18;
 const LONGEST_LINE: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Kept,
     Removed,
     Added,
@@ -26,7 +26,7 @@ pub(super) enum Kind {
     Source,
 }
 
-pub(super) struct Line {
+pub struct Line {
     pub kind: Kind,
     pub text: String,
     /// The bytes of `text` that a finding is about, where that is not all of it.
@@ -35,7 +35,7 @@ pub(super) struct Line {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Label {
+pub struct Label {
     pub text: String,
     /// The finding's severity, on the guilty line. A line that only explains it has none.
     pub severity: Option<&'static str>,

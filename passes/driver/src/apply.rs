@@ -1,7 +1,6 @@
 //! Apply: a pipeline's result as the user's file, verified for the LLVM that made it.
 
 use irlens_ir::{Diagnostic, Edit, Module, Name, SegmentId, Span};
-use irlens_llvm::close_global_gaps;
 use irlens_llvm::opt::FailureKind;
 use irlens_verify::{CheckOptions, check_segment};
 use rayon::prelude::*;
@@ -44,8 +43,8 @@ pub fn apply(
         _ if transformed.edits.is_empty() => {}
         Some(runner) => {
             // A file that has gaps already is for a release that reads them.
-            let gaps = close_global_gaps(&result);
-            is_renumbered = !gaps.is_empty() && close_global_gaps(module).is_empty();
+            let gaps = result.close_global_gaps();
+            is_renumbered = !gaps.is_empty() && module.close_global_gaps().is_empty();
             if is_renumbered {
                 result = result.edited(&gaps);
             }
@@ -99,7 +98,7 @@ fn verify(
         let found = ids.into_par_iter().flat_map_iter(|id| check_segment(module, id, options));
         found.filter(Diagnostic::is_error).collect::<Vec<Diagnostic>>()
     };
-    let (old, new): (Vec<Span>, Vec<Span>) = diff::regions(edits).unzip();
+    let (old, new): (Vec<Span>, Vec<Span>) = Edit::regions(edits).unzip();
     let has = errors(after, new);
     if has.is_empty() {
         return Ok(());

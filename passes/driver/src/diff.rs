@@ -107,16 +107,7 @@ pub fn text_edits(before: &str, after: &str, start: u32) -> Vec<Edit> {
     hunks(lines(before), lines(after)).into_iter().map(edit).collect()
 }
 
-/// For each edit, the span that it replaces and the span that its text gets.
-pub fn regions(edits: &[Edit]) -> impl Iterator<Item = (Span, Span)> {
-    edits.iter().scan((0, 0), |(old_end, new_end), edit| {
-        let start = *new_end + (edit.span.start - *old_end);
-        (*old_end, *new_end) = (edit.span.end, start + edit.text.len() as u32);
-        Some((edit.span, Span::new(start, *new_end)))
-    })
-}
-
-/// The [`regions`] of the edits that lead from `before` to `after`, widened to whole lines with
+/// The [`Edit::regions`] of the edits that lead from `before` to `after`, widened to whole lines with
 /// their line ends. Those that then touch are joined.
 pub fn whole_line_regions(before: &Module, after: &Module, edits: &[Edit]) -> Vec<(Span, Span)> {
     let line_start = |module: &Module, offset: u32, lines_down: u32| {
@@ -124,7 +115,7 @@ pub fn whole_line_regions(before: &Module, after: &Module, edits: &[Edit]) -> Ve
         lines.line_span(lines.line_of(offset) + lines_down).start
     };
     let mut joined: Vec<(Span, Span)> = Vec::new();
-    for (old, new) in regions(edits) {
+    for (old, new) in Edit::regions(edits) {
         let is_whole =
             line_start(before, old.end, 0) == old.end && line_start(after, new.end, 0) == new.end;
         let widen = |module: &Module, span: Span| {

@@ -67,7 +67,7 @@ fn regions_outside(
         shown.iter().filter_map(|name| Some((span(before, name)?, span(after, name)))).collect();
     functions.sort_unstable();
     let is_function = |(old, new): (Span, Span)| functions.binary_search(&(old, Some(new))).is_ok();
-    if diff::regions(edits).all(is_function) {
+    if Edit::regions(edits).all(is_function) {
         return Vec::new();
     }
     let lines_of = |module: &Module, span: Span| {

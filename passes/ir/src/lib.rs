@@ -24,11 +24,14 @@ mod lower;
 mod metadata;
 mod module;
 mod name;
+mod placement;
 mod print;
 mod reads;
 mod record;
+mod renumber;
 mod segment;
 mod shared_text;
+pub mod tokens;
 mod types;
 mod vocabulary;
 
@@ -36,7 +39,7 @@ pub use attribute::{Attribute, AttributeKey, AttributeSlot, AttributeValue, Attr
 pub use constant::{AggregateKind, Constant, ConstantExpression, ConstantKind, InlineAsm};
 pub use debug_info::{Location, Variable, VariableId};
 pub use diagnostic::{Code, Diagnostic, Place, Related, Severity};
-pub use edit::Edit;
+pub use edit::{Edit, end_of_statement, indentation};
 pub use entity::{Entity, EntityKind, Global, GlobalKind, Parameter};
 pub use expression::{Expression, Fragment, Operation};
 pub use function::{Argument, Block, BlockId, ConstantId, Function, InstructionId, Value};
@@ -47,9 +50,14 @@ pub use lines::{Encoding, Lines, Position};
 pub use metadata::{Attachment, Field, Metadata, Node};
 pub use module::{Change, Definition, Module, SegmentId};
 pub use name::{Name, Symbol, escape, unescape};
-pub use print::{Numbering, missing_declarations, print_function, print_record};
+pub use placement::Section;
+pub use print::{
+    Numbering, PREDECESSORS, lists_same_blocks, missing_declarations, predecessors_comment,
+    print_function, print_record,
+};
 pub use reads::SymbolSet;
 pub use record::{Assignment, Record, RecordKind, Spelling};
+pub use renumber::{consecutive, renamed};
 pub use segment::{BlockAddress, Contents, Lowering, Segment};
 pub use shared_text::SharedText;
 pub use types::{ArrayType, FloatKind, FunctionType, StructType, TargetType, Type, VectorType};

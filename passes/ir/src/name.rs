@@ -40,6 +40,10 @@ impl Name {
         }
     }
 
+    pub fn number(&self) -> Option<u32> {
+        if let Name::Number(number) = self { Some(*number) } else { None }
+    }
+
     /// The name without quotes, as a user would give it on a command line.
     pub fn plain(&self) -> String {
         self.text().map_or_else(|| self.to_string(), str::to_owned)

@@ -2,11 +2,10 @@
 
 use std::hash::{Hash, Hasher};
 
+use irlens_ir::tokens::{number, significant};
 use irlens_ir::{Definition, FieldName, Metadata, Module, Node, NodeKind, Symbol};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHasher};
-
-use crate::tokens::{number, significant};
 
 /// How far chains of scopes and inlined calls are followed. They may be cyclic in a bad file.
 const CHAIN_DEPTH: u32 = 256;

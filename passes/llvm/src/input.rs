@@ -2,7 +2,8 @@
 //!
 //! It differs from the document in three ways. `optnone` is gone, since LLVM would skip those
 //! functions. Numbered globals and types have names, since LLVM would renumber them. And a last
-//! line may list the metadata, so that LLVM's print shows which number it gave to which node.
+//! line, the *anchors*, may list the metadata: from `!irlens.anchors = !{!7, !9}` coming back as
+//! `!{!0, !1}` we learn which number LLVM gave to which node.
 
 mod metadata;
 mod slice;
@@ -10,37 +11,19 @@ mod slice;
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use irlens_ir::{Definition, EntityKind, Keyword, Module, Name, NodeKind, SegmentId, Span, Symbol};
+use irlens_ir::tokens::node_numbers;
+use irlens_ir::{
+    Definition, EntityKind, Keyword, Module, Name, NodeKind, SegmentId, Span, Symbol, renamed,
+};
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::slice::extract;
-use crate::tokens::{number, replace_spans, rewrite, significant};
+pub use self::slice::{Portion, extract};
+use irlens_ir::tokens::{number, replace_spans, rewrite};
 
 pub(crate) const ANCHORS: &str = "irlens.anchors";
-/// A global that stands for the uses outside a slice.
-pub(crate) const OUTSIDE_USES: &str = "irlens.outside";
 const NUMBERED: &str = "irlens.numbered.";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Portion<'a> {
-    Module,
-    /// One function and all that a function pass can see from it. With `whole_types`, also the
-    /// members of source types that are only pointed to, which LLVM's own passes never read.
-    Function {
-        name: &'a Name,
-        whole_types: bool,
-    },
-    /// The same for a pipeline that notes on a function what it returns, where the callers that
-    /// come later read it. It adds the bodies of the earlier callees that return something.
-    WithResults {
-        name: &'a Name,
-        whole_types: bool,
-    },
-    /// One function and its nearest callees: a quick likeness of an interprocedural run.
-    Callees(&'a Name),
-}
 
 #[derive(Debug, Default)]
 pub struct OptInput {
@@ -158,11 +141,7 @@ impl OptInput {
 /// print that was cut short lacks the anchors, or a node that it names, or the end of a line.
 pub fn is_whole_print(printed: &Module) -> bool {
     let has_its_nodes = |&id: &SegmentId| {
-        let text = printed.segment(id).text.as_str();
-        let mut nodes = significant(text).filter(|token| token.kind == SyntaxKind::MetadataId);
-        nodes.all(|token| {
-            number(&text[token.span]).is_some_and(|id| printed.defines(&Symbol::Metadata(id)))
-        })
+        node_numbers(&printed.segment(id).text).all(|id| printed.defines(&Symbol::Metadata(id)))
     };
     let last = printed.segment_ids().last().map(|&id| printed.segment(id).text.as_str());
     printed.defines(&Symbol::NamedMetadata(ANCHORS.into()))
@@ -183,14 +162,17 @@ pub fn name_in_document(name: &Name) -> Name {
     number.map_or_else(|| name.clone(), Name::Number)
 }
 
-/// The document's spelling of a `@` or `%` token that an input renamed.
-pub(crate) fn restored(token: &str) -> Option<String> {
-    let number: u32 = token.get(1..)?.strip_prefix(NUMBERED)?.parse().ok()?;
-    Some(format!("{}{number}", &token[..1]))
+/// [`name_in_document`] for a global or a type.
+pub(crate) fn symbol_in_document(symbol: &Symbol) -> Option<Symbol> {
+    match symbol {
+        Symbol::Global(name) => Some(Symbol::Global(name_in_document(name))),
+        Symbol::Type(name) => Some(Symbol::Type(name_in_document(name))),
+        _ => None,
+    }
 }
 
 fn name_numbered(text: &str, has_numbered_types: bool) -> Cow<'_, str> {
-    let named = |token: &str| Some(format!("{}{NUMBERED}{}", &token[..1], number(token)?));
+    let named = |token: &str| Some(format!("%{NUMBERED}{}", number(token)?));
     let has_digit_after = |sigil: u8| {
         let bytes = text.as_bytes();
         memchr::memchr_iter(sigil, bytes)
@@ -206,13 +188,14 @@ fn name_numbered(text: &str, has_numbered_types: bool) -> Cow<'_, str> {
         });
         let names = holders.filter_map(|holder| holder.child(SyntaxKind::LocalName));
         let spans = names.filter_map(|name| Some((name.span(), named(&text[name.span()])?)));
-        result = replace_spans(text, spans).into();
+        result = replace_spans(text, Span::from(0..text.len()), spans).into();
     }
     if has_digit_after(b'@') {
-        let replace = |token: irlens_syntax::Token, text: &str| {
-            (token.kind == SyntaxKind::GlobalName).then(|| named(text)).flatten()
+        let rename = |symbol: &Symbol| match symbol {
+            Symbol::Global(name) => Some(Symbol::Global(name_for_opt(name))),
+            _ => None,
         };
-        result = rewrite(&result, replace).into();
+        result = renamed(&result, rename).into();
     }
     result
 }

@@ -8,17 +8,14 @@
 mod content_hashes;
 mod input;
 mod matching;
-mod numbered_globals;
 pub mod opt;
 mod spelling;
 mod splice;
 mod stable_numbers;
-pub mod tokens;
 mod variance;
 
 pub use content_hashes::ContentHashes;
 pub use input::{OptInput, Portion, extract, is_whole_print, name_for_opt, name_in_document};
-pub use numbered_globals::close_global_gaps;
 pub use spelling::{debug_spelling, respell};
 pub use splice::{Splice, splice};
 pub use stable_numbers::{FreeNumbers, Renumbered, StableNumbers};

@@ -1,10 +1,9 @@
 //! Turning what a newer LLVM prints back into a document's dialect, above all `#dbg_*` records
 //! into `llvm.dbg.*` calls.
 
+use irlens_ir::tokens::{rewrite, significant};
 use irlens_ir::{Module, Name, Spelling};
 use irlens_syntax::SyntaxKind;
-
-use crate::tokens::{rewrite, significant};
 
 pub(crate) const LIFETIME: &str = "llvm.lifetime.";
 
@@ -53,7 +52,7 @@ fn with_lifetime_sizes(text: String, document: &Module) -> String {
     if !text.contains(LIFETIME) {
         return text;
     }
-    let mut is_owed = false;
+    let mut follows_marker = false;
     rewrite(&text, |token, written| {
         let takes_size = || {
             let arguments = text[token.span.end as usize..].trim_start_matches('(');
@@ -61,7 +60,8 @@ fn with_lifetime_sizes(text: String, document: &Module) -> String {
             declared.is_some_and(|it| it.parameters.len() == 2) && !arguments.starts_with("i64 ")
         };
         let is_marker = token.kind == SyntaxKind::GlobalName && written[1..].starts_with(LIFETIME);
-        std::mem::replace(&mut is_owed, is_marker && takes_size()).then(|| "(i64 -1, ".to_owned())
+        std::mem::replace(&mut follows_marker, is_marker && takes_size())
+            .then(|| "(i64 -1, ".to_owned())
     })
 }
 

@@ -3,14 +3,14 @@
 //! Three versions meet here: the *document*, the *baseline* (LLVM's print of the input, with no
 //! pass run) and the *result*. What is the same in the last two keeps the document's bytes.
 //!
-//! Every change is taken. A pass may rely on any other change that it made, as when it drops a
-//! parameter and the arguments for it, so a part of its result is no program at all.
+//! Every change is taken, since one may rely on another: a pass that drops a parameter also drops
+//! the argument of each call, and either change alone is invalid.
 
 mod common_names;
 mod emitter;
 mod merge;
 
-use irlens_ir::{Definition, Edit, EntityKind, Keyword, Module, Name, Span, Symbol};
+use irlens_ir::{Definition, Edit, EntityKind, Keyword, Module, Name, Symbol};
 use rayon::prelude::*;
 
 use crate::input::{ANCHORS, OptInput};
@@ -58,9 +58,9 @@ pub fn splice(document: &Module, input: &OptInput, baseline: &Module, result: &M
     let mut emitter = Emitter::new(document, &names);
     let mut spliced = Splice::default();
     for (change, text) in changes.iter().zip(texts) {
-        let (original, span) = (change.original, document.span_of(change.original));
+        let original = change.original;
         let edit = match text {
-            Some(text) => Edit { span, text: emitter.finish(&text) },
+            Some(text) => document.replacement(original, emitter.finish(&text)),
             None => removal(document, original),
         };
         if edit.text == original.text() {
@@ -130,12 +130,7 @@ fn changes<'a>(document: &'a Module, input: &OptInput, names: &CommonNames<'_>) 
 
 /// Deletes an entity and its line, but not the comments inside it, which may be CHECK lines.
 fn removal(document: &Module, definition: Definition<'_>) -> Edit {
-    let span = document.span_of(definition);
-    let rest = &definition.segment.text.as_str()[definition.entity.span.end as usize..];
-    let line_end = ["\r\n", "\n"].into_iter().find(|newline| rest.starts_with(newline));
     let comments = merge::comments(definition.text());
-    Edit {
-        span: Span::new(span.start, span.end + line_end.map_or(0, str::len) as u32),
-        text: comments.flat_map(|comment| [comment, document.newline()]).collect(),
-    }
+    let text = comments.flat_map(|comment| [comment, document.newline()]).collect();
+    Edit { text, ..document.removal(definition) }
 }

@@ -6,34 +6,31 @@
 
 use std::hash::{Hash, Hasher};
 
-use irlens_ir::{Module, Span, Symbol};
+use irlens_ir::tokens::{local_number, number, replace_spans};
+use irlens_ir::{
+    Module, PREDECESSORS, Span, Symbol, lists_same_blocks, predecessors_comment, renamed,
+};
 use irlens_syntax::{Lexer, SyntaxKind};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::content_hashes::ContentHashes;
-use crate::input::restored;
+use crate::input::symbol_in_document;
 use crate::matching::pairs;
-use crate::tokens::{
-    PREDECESSORS, lists_same_blocks, local_number, number, replace_spans, rewrite,
-};
-
-/// The column at which LLVM puts the `; preds =` comment.
-const PREDECESSORS_COLUMN: usize = 50;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Space {
+enum Namespace {
     Value,
     Metadata,
     Group,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Slot {
-    space: Space,
+struct NumberToken {
+    space: Namespace,
     number: u32,
     /// Of the digits, within the line.
     span: Span,
-    /// What a node or a group says.
+    /// A hash of the node or group that it names.
     content: u64,
     is_definition: bool,
 }
@@ -41,11 +38,12 @@ struct Slot {
 #[derive(Clone, Debug)]
 struct Line {
     text: String,
+    /// A hash of the line with its numbers masked.
     shape: u64,
     /// The opcode and the source location: what an instruction keeps when its operands change.
-    likeness: u64,
+    origin: u64,
     /// Those in a `; preds =` comment come last, and are not counted in `in_code`.
-    slots: Vec<Slot>,
+    tokens: Vec<NumberToken>,
     in_code: usize,
 }
 
@@ -54,7 +52,7 @@ struct Line {
 pub struct StableNumbers {
     lines: Vec<Line>,
     /// The numbers that have been shown for each content.
-    shown: FxHashMap<(Space, u64), Vec<u32>>,
+    shown: FxHashMap<(Namespace, u64), Vec<u32>>,
     /// The first version has `; preds =` comments. Otherwise they are left out of the others.
     lists_predecessors: bool,
     /// By space.
@@ -65,7 +63,7 @@ pub struct StableNumbers {
 #[derive(Clone, Debug, Default)]
 pub struct Renumbered {
     pub text: String,
-    numbers: FxHashMap<(Space, u32), u32>,
+    numbers: FxHashMap<(Namespace, u32), u32>,
 }
 
 impl Renumbered {
@@ -79,10 +77,10 @@ impl Renumbered {
         let spans = message.match_indices(['%', '!']).filter_map(|(at, sigil)| {
             let length = message[at + 1..].bytes().take_while(u8::is_ascii_digit).count();
             let digits = Span::from(at + 1..at + 1 + length);
-            let space = if sigil == "%" { Space::Value } else { Space::Metadata };
+            let space = if sigil == "%" { Namespace::Value } else { Namespace::Metadata };
             Some((digits, self.numbers.get(&(space, message[digits].parse().ok()?))?.to_string()))
         });
-        replace_spans(message, spans)
+        replace_spans(message, Span::from(0..message.len()), spans)
     }
 }
 
@@ -101,11 +99,11 @@ impl FreeNumbers {
     }
 
     pub(crate) fn node(self) -> u32 {
-        self.0[Space::Metadata as usize]
+        self.0[Namespace::Metadata as usize]
     }
 
     pub(crate) fn group(self) -> u32 {
-        self.0[Space::Group as usize]
+        self.0[Namespace::Group as usize]
     }
 }
 
@@ -118,7 +116,7 @@ impl StableNumbers {
     /// `text`, the next version of the function, with the numbers shown so far.
     pub fn renumber(&mut self, module: &Module, text: &str) -> Renumbered {
         let shown = self.follow(text, Some(&mut ContentHashes::new(module)));
-        Renumbered { text: rewrite(&shown.text, |_, token| restored(token)), ..shown }
+        Renumbered { text: renamed(&shown.text, symbol_in_document), ..shown }
     }
 
     fn start(
@@ -139,11 +137,11 @@ impl StableNumbers {
 
     fn remember(&mut self, lines: Vec<Line>) {
         let mut seen = FxHashSet::default();
-        for slot in lines.iter().flat_map(|line| &line.slots) {
-            let next = &mut self.next_free[slot.space as usize];
-            *next = slot.number.saturating_add(1).max(*next);
-            if slot.space != Space::Value && seen.insert((slot.space, slot.number)) {
-                self.shown.entry((slot.space, slot.content)).or_default().push(slot.number);
+        for token in lines.iter().flat_map(|line| &line.tokens) {
+            let next = &mut self.next_free[token.space as usize];
+            *next = token.number.saturating_add(1).max(*next);
+            if token.space != Namespace::Value && seen.insert((token.space, token.number)) {
+                self.shown.entry((token.space, token.content)).or_default().push(token.number);
             }
         }
         for numbers in self.shown.values_mut() {
@@ -157,7 +155,7 @@ impl StableNumbers {
         let mut lines = read(text, contents);
         let shapes = |lines: &[Line]| lines.iter().map(|line| line.shape).collect::<Vec<_>>();
         let paired = pairs(&shapes(&self.lines), &shapes(&lines));
-        let mut names = self.inherit(&lines, &paired);
+        let mut mapping = self.inherit(&lines, &paired);
 
         let mut labels: FxHashMap<&str, &str> = FxHashMap::default();
         for line in &self.lines {
@@ -165,27 +163,26 @@ impl StableNumbers {
                 line.text.split_once(PREDECESSORS).map(|(label, _)| (label.trim(), &*line.text)),
             );
         }
-        let mut tried: FxHashMap<(Space, u64), usize> = FxHashMap::default();
+        let mut tried: FxHashMap<(Namespace, u64), usize> = FxHashMap::default();
         for line in &mut lines {
-            for slot in &mut line.slots {
-                let key = (slot.space, slot.content);
+            for token in &mut line.tokens {
+                let key = (token.space, token.content);
                 let earlier = self.shown.get(&key).map_or(&[][..], Vec::as_slice);
-                while !names.shown.contains_key(&(slot.space, slot.number)) {
+                while !mapping.shown.contains_key(&(token.space, token.number)) {
                     let index = tried.entry(key).or_default();
                     let candidate = earlier.get(*index).copied().unwrap_or_else(|| {
-                        let next = &mut self.next_free[slot.space as usize];
+                        let next = &mut self.next_free[token.space as usize];
                         std::mem::replace(next, next.wrapping_add(1))
                     });
                     *index += 1;
-                    names.offer(slot, candidate);
+                    mapping.offer(token, candidate);
                 }
-                slot.number = names.shown[&(slot.space, slot.number)];
+                token.number = mapping.shown[&(token.space, token.number)];
             }
-            let numbers = line.slots.iter().map(|slot| (slot.span, slot.number.to_string()));
-            line.text = replace_spans(&line.text, numbers);
+            let numbers = line.tokens.iter().map(|token| (token.span, token.number.to_string()));
+            line.text = replace_spans(&line.text, Span::from(0..line.text.len()), numbers);
             if let Some((label, list)) = line.text.split_once(PREDECESSORS) {
                 let label = label.trim();
-                let padded = format!("{label:width$} ", width = PREDECESSORS_COLUMN - 1);
                 let line_end = &list[list.trim_end().len()..];
                 line.text = match labels.get(label) {
                     _ if !self.lists_predecessors && label.ends_with(':') => {
@@ -194,71 +191,73 @@ impl StableNumbers {
                     Some(earlier) if lists_same_blocks(earlier, &line.text) => {
                         earlier.trim_end().to_owned() + line_end
                     }
-                    _ if label.ends_with(':') => padded + PREDECESSORS + list,
+                    _ if label.ends_with(':') => {
+                        label.to_owned() + &predecessors_comment(label.len(), list)
+                    }
                     _ => continue,
                 };
             }
         }
         let text = lines.iter().map(|line| line.text.as_str()).collect();
         self.remember(lines);
-        Renumbered { text, numbers: names.shown }
+        Renumbered { text, numbers: mapping.shown }
     }
 
-    fn inherit(&self, lines: &[Line], paired: &[(usize, usize)]) -> Names {
-        let mut names = Names::default();
-        // An unlabelled entry block, an unwritten name or a type: nothing says what it was.
-        let slots =
-            || lines.iter().flat_map(|line| &line.slots).filter(|s| s.space == Space::Value);
+    fn inherit(&self, lines: &[Line], paired: &[(usize, usize)]) -> Mapping {
+        let mut mapping = Mapping::default();
+        // A number with no written definition, as of an unlabelled entry block or a type, stays.
+        let tokens =
+            || lines.iter().flat_map(|line| &line.tokens).filter(|s| s.space == Namespace::Value);
         let defined: FxHashSet<u32> =
-            slots().filter(|slot| slot.is_definition).map(|slot| slot.number).collect();
-        for slot in slots().filter(|slot| !defined.contains(&slot.number)) {
-            names.offer(slot, slot.number);
+            tokens().filter(|token| token.is_definition).map(|token| token.number).collect();
+        for token in tokens().filter(|token| !defined.contains(&token.number)) {
+            mapping.offer(token, token.number);
         }
         for &(old, new) in paired {
             let (old, new) = (&self.lines[old], &lines[new]);
-            for (was, slot) in old.slots[..old.in_code].iter().zip(&new.slots) {
-                if slot.is_definition || slot.space != Space::Value {
-                    names.offer(slot, was.number);
+            for (was, token) in old.tokens[..old.in_code].iter().zip(&new.tokens) {
+                if token.is_definition || token.space != Namespace::Value {
+                    mapping.offer(token, was.number);
                 }
             }
         }
         // Then what has moved, and last what has changed.
-        let keys: [fn(&Line) -> u64; 2] = [|line| line.shape, |line| line.likeness];
+        let keys: [fn(&Line) -> u64; 2] = [|line| line.shape, |line| line.origin];
         for key in keys {
-            let definitions = |lines: &'_ [Line]| -> Vec<(u64, Slot)> {
+            let definitions = |lines: &'_ [Line]| -> Vec<(u64, NumberToken)> {
                 let all =
-                    lines.iter().flat_map(|line| line.slots.iter().map(move |s| (key(line), *s)));
-                all.filter(|(_, slot)| slot.is_definition).collect()
+                    lines.iter().flat_map(|line| line.tokens.iter().map(move |s| (key(line), *s)));
+                all.filter(|(_, token)| token.is_definition).collect()
             };
             let mut free: FxHashMap<u64, Vec<u32>> = FxHashMap::default();
-            for (key, slot) in definitions(&self.lines).into_iter().rev() {
-                if !names.taken.contains(&(Space::Value, slot.number)) {
-                    free.entry(key).or_default().push(slot.number);
+            for (key, token) in definitions(&self.lines).into_iter().rev() {
+                if !mapping.taken.contains(&(Namespace::Value, token.number)) {
+                    free.entry(key).or_default().push(token.number);
                 }
             }
-            for (key, slot) in definitions(lines) {
-                if !names.shown.contains_key(&(Space::Value, slot.number))
+            for (key, token) in definitions(lines) {
+                if !mapping.shown.contains_key(&(Namespace::Value, token.number))
                     && let Some(number) = free.get_mut(&key).and_then(Vec::pop)
                 {
-                    names.offer(&slot, number);
+                    mapping.offer(&token, number);
                 }
             }
         }
-        names
+        mapping
     }
 }
 
 /// One to one, from a version's own numbers to those shown.
 #[derive(Default)]
-struct Names {
-    shown: FxHashMap<(Space, u32), u32>,
-    taken: FxHashSet<(Space, u32)>,
+struct Mapping {
+    shown: FxHashMap<(Namespace, u32), u32>,
+    taken: FxHashSet<(Namespace, u32)>,
 }
 
-impl Names {
-    fn offer(&mut self, slot: &Slot, number: u32) {
-        let own = (slot.space, slot.number);
-        if !self.shown.contains_key(&own) && self.taken.insert((slot.space, number)) {
+impl Mapping {
+    fn offer(&mut self, token: &NumberToken, number: u32) {
+        let own = (token.space, token.number);
+        if !self.shown.contains_key(&own) && self.taken.insert((token.space, number)) {
             self.shown.insert(own, number);
         }
     }
@@ -270,8 +269,8 @@ fn read(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Vec<Line> {
 }
 
 fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
-    let (mut shape, mut likeness) = (FxHasher::default(), FxHasher::default());
-    let mut slots = Vec::new();
+    let (mut shape, mut origin) = (FxHasher::default(), FxHasher::default());
+    let mut tokens = Vec::new();
     let digits = |kind: SyntaxKind, span: Span| match kind {
         SyntaxKind::Label => Span::new(span.start, span.end - 1),
         _ => Span::new(span.start + 1, span.end),
@@ -291,31 +290,37 @@ fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
         if let Some(number) = local_number(token.kind, written) {
             let is_assigned = text[token.span.end as usize..].trim_start().starts_with('=');
             let is_definition = is_header || token.kind == SyntaxKind::Label || is_assigned;
-            slots.push(Slot { space: Space::Value, number, span, content: 0, is_definition });
+            tokens.push(NumberToken {
+                space: Namespace::Value,
+                number,
+                span,
+                content: 0,
+                is_definition,
+            });
             token.kind.hash(&mut shape);
         } else if let (Some(content), Some(number)) = (content, number(written)) {
             let is_node = token.kind == SyntaxKind::MetadataId;
-            let space = if is_node { Space::Metadata } else { Space::Group };
-            slots.push(Slot { space, number, span, content, is_definition: false });
+            let space = if is_node { Namespace::Metadata } else { Namespace::Group };
+            tokens.push(NumberToken { space, number, span, content, is_definition: false });
             content.hash(&mut shape);
         } else {
             written.hash(&mut shape);
         }
         if previous == "!dbg" && !is_header {
-            content.map_or(written, |_| "").hash(&mut likeness);
-            content.hash(&mut likeness);
+            content.map_or(written, |_| "").hash(&mut origin);
+            content.hash(&mut origin);
         } else if index == 2 && previous == "=" {
-            written.replace("tail", "call").hash(&mut likeness);
+            written.replace("tail", "call").hash(&mut origin);
         } else if index == 0 {
-            token.kind.hash(&mut likeness);
+            token.kind.hash(&mut origin);
         }
         (previous, index) = (written, index + 1);
     }
-    let in_code = slots.len();
+    let in_code = tokens.len();
     if let Some(comment) = comment {
         for token in Lexer::within(text, Span::new(comment.start + 1, comment.end)) {
-            slots.extend(local_number(token.kind, &text[token.span]).map(|number| Slot {
-                space: Space::Value,
+            tokens.extend(local_number(token.kind, &text[token.span]).map(|number| NumberToken {
+                space: Namespace::Value,
                 number,
                 span: digits(token.kind, token.span),
                 content: 0,
@@ -323,11 +328,5 @@ fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
             }));
         }
     }
-    Line {
-        text: text.to_owned(),
-        shape: shape.finish(),
-        likeness: likeness.finish(),
-        slots,
-        in_code,
-    }
+    Line { text: text.to_owned(), shape: shape.finish(), origin: origin.finish(), tokens, in_code }
 }

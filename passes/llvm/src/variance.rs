@@ -2,13 +2,13 @@
 
 use std::hash::{Hash, Hasher};
 
+use irlens_ir::tokens::significant;
 use irlens_ir::{Definition, Module, Span};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::content_hashes::ContentHashes;
 use crate::matching::pairs;
-use crate::tokens::significant;
 
 /// The instructions that only one of the two runs emitted, without their attachments.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use irlens_ir::Module;
-use irlens_llvm::{OptInput, Portion, close_global_gaps, extract, is_whole_print, splice};
+use irlens_llvm::{OptInput, Portion, extract, is_whole_print, splice};
 
 fn spliced(document: &str, baseline: &str, result: &str) -> String {
     let document = Module::parse(document);
@@ -97,7 +97,7 @@ fn unnamed_globals_are_numbered_in_text_order() {
         )
     };
     let module = Module::parse(text([4, 3]));
-    assert_eq!(module.edited(&close_global_gaps(&module)).text(), text([0, 2]));
+    assert_eq!(module.edited(&module.close_global_gaps()).text(), text([0, 2]));
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Cuts that remove or simplify instructions and records.
 
+use irlens_ir::tokens::significant;
 use irlens_ir::{Edit, Flags, InstructionId, Keyword, Opcode, Span, Symbol, Type, Value};
-use irlens_llvm::tokens::significant;
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::subject::{Body, operands};
-use crate::{Sites, Subject};
+use crate::body::{Body, operands};
+use crate::sites::Sites;
+use crate::subject::Subject;
 
 fn entries(subject: &Subject) -> impl Iterator<Item = (&Body, InstructionId)> {
     subject.bodies.iter().flat_map(|body| body.function.all_entries().map(move |id| (body, id)))

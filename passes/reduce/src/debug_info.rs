@@ -5,8 +5,8 @@ use irlens_ir::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::entities::replace;
-use crate::{Sites, Subject};
+use crate::sites::Sites;
+use crate::subject::Subject;
 
 /// Offers a copy of each numbered node to `change`.
 fn rewrite_nodes(subject: &Subject, mut change: impl FnMut(u32, &mut Node)) -> Vec<Edit> {
@@ -14,7 +14,8 @@ fn rewrite_nodes(subject: &Subject, mut change: impl FnMut(u32, &mut Node)) -> V
         let EntityKind::Metadata(id, node) = &definition.entity.kind else { return None };
         let mut changed = node.clone();
         change(*id, &mut changed);
-        (changed != *node).then(|| replace(subject, definition, format!("!{id} = {changed}")))
+        (changed != *node)
+            .then(|| subject.module.replacement(definition, format!("!{id} = {changed}")))
     };
     subject.module.definitions().filter_map(edit).collect()
 }

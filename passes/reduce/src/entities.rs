@@ -3,22 +3,18 @@
 use irlens_ir::{
     Attributes, Definition, Edit, EntityKind, Global, Metadata, Name, Span, Symbol, Type,
 };
-use irlens_llvm::tokens::significant;
 use rustc_hash::FxHashMap;
 
 use crate::names::Namer;
-use crate::{Sites, Subject};
-
-pub(crate) fn replace(subject: &Subject, definition: Definition<'_>, text: String) -> Edit {
-    Edit { span: subject.module.span_of(definition), text }
-}
+use crate::sites::Sites;
+use crate::subject::Subject;
 
 /// Turns other functions, variables and aliases into declarations.
 pub(crate) fn definitions(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
     let edit = |definition: Definition<'_>| {
         let global = definition.entity.global()?;
         let is_cut = global.name != subject.function && !global.is_declaration() && sites.take();
-        is_cut.then(|| replace(subject, definition, declaration(global)))
+        is_cut.then(|| subject.module.replacement(definition, declaration(global)))
     };
     subject.module.definitions().filter_map(edit).collect()
 }
@@ -36,7 +32,9 @@ pub(crate) fn bodies(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
         let (result, name, list, groups) =
             (signature.result, &global.name, list.join(", "), groups.join(" "));
         sites.take().then(|| {
-            replace(subject, definition, format!("declare {result} @{name}({list}) {groups}"))
+            subject
+                .module
+                .replacement(definition, format!("declare {result} @{name}({list}) {groups}"))
         })
     };
     subject.module.functions().filter_map(edit).collect()
@@ -101,7 +99,7 @@ pub(crate) fn module_settings(subject: &Subject, sites: &mut Sites) -> Vec<Edit>
             }
             _ => return None,
         };
-        Some(replace(subject, definition, text))
+        Some(subject.module.replacement(definition, text))
     };
     module.definitions().filter_map(edit).collect()
 }
@@ -111,12 +109,12 @@ pub(crate) fn names(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
     let module = &subject.module;
     let (mut namer, mut renamed) = (Namer::default(), FxHashMap::default());
     for definition in module.definitions() {
-        let (name, stem, sigil) = match &definition.entity.kind {
-            EntityKind::Type(named) => (&named.0, "struct.type", '%'),
+        let (name, stem) = match &definition.entity.kind {
+            EntityKind::Type(named) => (&named.0, "struct.type"),
             EntityKind::Global(global) => match global.ty {
-                Type::Function(_) if global.body.is_some() => (&global.name, "other", '@'),
-                Type::Function(_) => (&global.name, "use", '@'),
-                _ => (&global.name, "global", '@'),
+                Type::Function(_) if global.body.is_some() => (&global.name, "other"),
+                Type::Function(_) => (&global.name, "use"),
+                _ => (&global.name, "global"),
             },
             _ => continue,
         };
@@ -125,7 +123,7 @@ pub(crate) fn names(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
         let stays = is_neutral || text == "stop" || text.starts_with("llvm.");
         if !stays && *name != subject.function && sites.take() {
             let new = namer.fresh(stem, |name| is_defined(subject, name));
-            renamed.extend(definition.entity.symbol().map(|old| (old, format!("{sigil}{new}"))));
+            renamed.extend(definition.entity.symbol().map(|old| (old, new)));
         }
     }
     renaming(subject, &renamed)
@@ -134,8 +132,8 @@ pub(crate) fn names(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
 pub(crate) fn with_plain_function_name(subject: &Subject) -> Option<Subject> {
     let is_taken = |name: &Name| *name != subject.function && is_defined(subject, name);
     let name = Namer::default().fresh("f", is_taken);
-    let renamed = [(Symbol::Global(subject.function.clone()), format!("@{name}"))];
-    let text = subject.text_with(renaming(subject, &renamed.into_iter().collect()))?;
+    let renamed = [(Symbol::Global(subject.function.clone()), name.clone())];
+    let text = subject.text_with(&renaming(subject, &renamed.into_iter().collect()));
     Subject::new(text, name, subject.variable.clone())
 }
 
@@ -145,14 +143,13 @@ fn is_defined(subject: &Subject, name: &Name) -> bool {
         .any(|symbol| subject.module.defines(&symbol(name.clone())))
 }
 
-fn renaming(subject: &Subject, renamed: &FxHashMap<Symbol, String>) -> Vec<Edit> {
-    let edit = |token: irlens_syntax::Token| {
-        let text = match Symbol::of_token(token.kind, &subject.text[token.span.range()])? {
-            // A bare `comdat` finds its comdat by the global's name.
-            Symbol::Comdat(name) => renamed.get(&Symbol::Global(name))?.replacen('@', "$", 1),
-            symbol => renamed.get(&symbol)?.clone(),
-        };
-        Some(Edit { span: token.span, text })
-    };
-    significant(&subject.text).filter_map(edit).collect()
+fn renaming(subject: &Subject, renamed: &FxHashMap<Symbol, Name>) -> Vec<Edit> {
+    subject.module.renaming(|old| match old {
+        Symbol::Type(_) => renamed.get(old).cloned().map(Symbol::Type),
+        // A bare `comdat` finds its comdat by the global's name.
+        Symbol::Comdat(name) => {
+            renamed.get(&Symbol::Global(name.clone())).cloned().map(Symbol::Comdat)
+        }
+        _ => renamed.get(old).cloned().map(Symbol::Global),
+    })
 }

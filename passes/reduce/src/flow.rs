@@ -4,8 +4,9 @@ use irlens_analysis::Cfg;
 use irlens_ir::{BlockId, Edit, Function, InstructionId, Opcode, Span, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::subject::Body;
-use crate::{Sites, Subject};
+use crate::body::Body;
+use crate::sites::Sites;
+use crate::subject::Subject;
 
 fn terminators(subject: &Subject) -> impl Iterator<Item = (&Body, InstructionId)> {
     subject.bodies.iter().flat_map(|body| {

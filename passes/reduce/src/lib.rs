@@ -5,20 +5,23 @@
 //! text: `tidy` then drops what it left unreachable, and a candidate that the verifier rejects is
 //! never shown to the judge. Nothing here knows of passes or findings.
 
+mod body;
 mod code;
 mod debug_info;
 mod entities;
 mod flow;
 mod names;
+mod sites;
 mod subject;
 mod tidy;
 
 use std::hash::BuildHasher;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use irlens_ir::{Edit, Module, Name};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use sites::Sites;
 pub use subject::Subject;
 
 /// Says whether a candidate still shows what is wanted, or breaks to end the search.
@@ -76,19 +79,6 @@ pub fn shrink(
     Some(search.best)
 }
 
-/// Numbers the sites that a cut comes across, and says at which of them to make it.
-struct Sites {
-    chosen: Range<usize>,
-    count: usize,
-}
-
-impl Sites {
-    fn take(&mut self) -> bool {
-        self.count += 1;
-        self.chosen.contains(&(self.count - 1))
-    }
-}
-
 struct Search<'a, 'b> {
     best: Subject,
     judge: &'a mut Judge<'b>,
@@ -139,8 +129,14 @@ impl Search<'_, '_> {
         ControlFlow::Continue(has_shrunk)
     }
 
-    fn attempt(&mut self, edits: Vec<Edit>) -> ControlFlow<(), bool> {
-        let Some(text) = self.best.text_with(edits) else { return ControlFlow::Continue(false) };
+    /// An edit inside what another replaces is left out.
+    fn attempt(&mut self, mut edits: Vec<Edit>) -> ControlFlow<(), bool> {
+        edits.sort_by_key(|edit| (edit.span.start, std::cmp::Reverse(edit.span.end)));
+        edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        if edits.is_empty() {
+            return ControlFlow::Continue(false);
+        }
+        let text = self.best.text_with(&edits);
         let is_new = text != self.best.text && self.tried.insert(FxBuildHasher.hash_one(&text));
         match is_new.then(|| self.best.successor(text)).flatten() {
             Some(candidate) if (self.judge)(&candidate)? => {

@@ -4,16 +4,16 @@
 use std::collections::VecDeque;
 
 use irlens_analysis::Cfg;
+use irlens_ir::tokens::{replace_spans, rewrite, symbols};
 use irlens_ir::{
-    BlockId, Definition, EntityKind, Function, InstructionId, Keyword, Module, Name, Opcode, Span,
-    Symbol, Value,
+    BlockId, Definition, EntityKind, Function, InstructionId, Keyword, Module, Name, Opcode,
+    Section, Span, Symbol, Value, renamed,
 };
-use irlens_llvm::tokens::{replace_spans, rewrite, symbols};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::body::operands;
 use crate::names::{Names, local_names};
-use crate::subject::operands;
 
 pub(crate) fn tidy(module: &Module) -> String {
     let mut block_names = FxHashMap::default();
@@ -33,7 +33,7 @@ pub(crate) fn tidy(module: &Module) -> String {
     let mut pending: VecDeque<Definition<'_>> = module.definitions().filter(is_root).collect();
     let mut seen: FxHashSet<Symbol> = pending.iter().filter_map(|it| it.entity.symbol()).collect();
     let mut numbers: FxHashMap<u32, u32> = FxHashMap::default();
-    let mut parts: Vec<((u8, u32), String)> = Vec::new();
+    let mut parts: Vec<(Place, u32, String)> = Vec::new();
     while let Some(definition) = pending.pop_front() {
         let text = text_of(definition);
         // A bare `comdat` names the one that is called like its global.
@@ -44,24 +44,27 @@ pub(crate) fn tidy(module: &Module) -> String {
                 pending.extend(module.lookup(&symbol));
             }
         }
-        let place = match definition.entity.kind {
+        let order = match definition.entity.kind {
             EntityKind::Metadata(id, _) => {
                 let next = numbers.len() as u32;
                 *numbers.entry(id).or_insert(next)
             }
             _ => module.span_of(definition).start,
         };
-        parts.push(((section(definition), place), text));
+        parts.push((place(definition), order, text + "\n"));
     }
-    parts.sort_by_key(|part| part.0);
-    let lines = |section: &[(_, String)]| -> String {
-        section.iter().flat_map(|part| [part.1.as_str(), "\n"]).collect()
-    };
-    let is_run = |one: &((u8, u32), String), other: &((u8, u32), String)| {
-        one.0.0 == other.0.0 && one.0.0 != DEFINITIONS
-    };
-    let text = parts.chunk_by(is_run).map(lines).collect::<Vec<_>>().join("\n");
-    renumbered(&text, &numbers, &block_names)
+    parts.sort_by_key(|part| (part.0, part.1));
+    let runs =
+        parts.chunk_by(|one, other| one.0 == other.0 && one.0 != (Section::Functions, false));
+    let runs: Vec<String> =
+        runs.map(|run| run.iter().map(|part| part.2.as_str()).collect()).collect();
+    // A reference to nothing must stay one, and not come to mean another node.
+    let undefined = numbers.len() as u32;
+    let text = renamed(&runs.join("\n"), |symbol| match symbol {
+        Symbol::Metadata(id) => Some(Symbol::Metadata(*numbers.get(id).unwrap_or(&undefined))),
+        _ => None,
+    });
+    if block_names.is_empty() { text } else { with_block_names(&text, &block_names) }
 }
 
 fn is_root(definition: &Definition<'_>) -> bool {
@@ -72,43 +75,26 @@ fn is_root(definition: &Definition<'_>) -> bool {
     }
 }
 
-const DEFINITIONS: u8 = 3;
+/// Where an entity stands, and whether it only declares a function: those follow the definitions.
+type Place = (Section, bool);
 
-fn section(definition: Definition<'_>) -> u8 {
-    match &definition.entity.kind {
-        EntityKind::DataLayout(_) | EntityKind::Triple(_) => 0,
-        EntityKind::Type(_) | EntityKind::Comdat(_) => 1,
-        EntityKind::Global(global) if global.kind != irlens_ir::GlobalKind::Function => 2,
-        EntityKind::Global(global) if global.body.is_some() => DEFINITIONS,
-        EntityKind::Global(_) => 4,
-        EntityKind::NamedMetadata(_) => 6,
-        EntityKind::Metadata(..) => 7,
-        _ => 5,
+fn place(definition: Definition<'_>) -> Place {
+    match Section::of(&definition.entity.kind) {
+        Section::Comdats => (Section::Types, false),
+        section => (section, section == Section::Functions && definition.entity.body().is_none()),
     }
 }
 
-/// Gives nodes their new numbers, and the block in each `blockaddress` its new name.
-fn renumbered(
-    text: &str,
-    numbers: &FxHashMap<u32, u32>,
-    block_names: &FxHashMap<(Name, Name), Name>,
-) -> String {
+/// Gives the block in each `blockaddress` its new name.
+fn with_block_names(text: &str, names: &FxHashMap<(Name, Name), Name>) -> String {
     let (mut is_in_address, mut function) = (false, None);
     rewrite(text, |token, written| {
         is_in_address |= token.keyword == Keyword::Blockaddress;
-        match Symbol::of_token(token.kind, written) {
-            // A reference to nothing must stay one, and not come to mean another node.
-            Some(Symbol::Metadata(id)) => {
-                return Some(format!(
-                    "!{}",
-                    numbers.get(&id).map_or(numbers.len() as u32, |it| *it)
-                ));
-            }
-            Some(Symbol::Global(name)) if is_in_address => function = Some(name),
-            _ if is_in_address && token.kind == SyntaxKind::LocalName => {
-                is_in_address = false;
-                let key = (function.take()?, Name::parse(&written[1..]));
-                return Some(format!("%{}", block_names.get(&key)?));
+        let name = || Name::parse(&written[1..]);
+        match token.kind {
+            SyntaxKind::GlobalName if is_in_address => function = Some(name()),
+            SyntaxKind::LocalName if std::mem::take(&mut is_in_address) => {
+                return Some(format!("%{}", names.get(&(function.take()?, name()))?));
             }
             _ => {}
         }
@@ -134,7 +120,7 @@ impl Printer<'_> {
                 None => (Span::new(parameter.span.end, parameter.span.end), format!(" {name}")),
             }
         });
-        let mut out = part(source, header, parameters).trim_end().to_owned() + " {";
+        let mut out = replace_spans(source, header, parameters).trim_end().to_owned() + " {";
         for block in function.blocks().filter(|&block| self.cfg.is_reachable(block)) {
             out += &format!("\n{}:\n", &self.value(block.into())[1..]);
             for id in function.entries(block) {
@@ -169,7 +155,7 @@ impl Printer<'_> {
             edits.extend(locals.map(|operand| (operand.span, self.value(operand.value))));
             edits.sort_by_key(|edit| edit.0);
         }
-        let text = part(function.source.as_str(), span, edits.into_iter());
+        let text = replace_spans(function.source.as_str(), span, edits);
         text.trim_start().trim_start_matches('=').trim_start().replace("\r\n", "\n")
     }
 
@@ -188,11 +174,4 @@ impl Printer<'_> {
         };
         edges.iter().map(pair).collect::<Vec<_>>().join(" ], [ ")
     }
-}
-
-/// `span` of `source`, with the replacements that lie in it.
-fn part(source: &str, span: Span, edits: impl Iterator<Item = (Span, String)>) -> String {
-    let inside = edits.filter(|edit| span.covers(edit.0));
-    let relative = |at: Span| Span::new(at.start - span.start, at.end - span.start);
-    replace_spans(&source[span], inside.map(|(at, text)| (relative(at), text)))
 }

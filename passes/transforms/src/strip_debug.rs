@@ -1,11 +1,11 @@
 //! `strip-debug`: removes records and source locations. Run on a whole module, it also removes the
 //! debug metadata that nothing needs any more.
 
+use irlens_ir::tokens::node_numbers;
 use irlens_ir::{
     Attachment, Definition, Edit, EntityKind, Field, Function, Global, GlobalKind, InstructionId,
-    Metadata, Module, Node, NodeKind, Span,
+    Metadata, Module, Node, NodeKind,
 };
-use irlens_syntax::{Lexer, SyntaxKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -55,7 +55,7 @@ pub(crate) fn strip_module(module: &Module, edits: &mut Vec<Edit>) {
         match &definition.entity.kind {
             EntityKind::Global(global) if global.body.is_some() => {}
             EntityKind::Global(global) if is_record_intrinsic(global) => {
-                edits.push(deletion(module, definition));
+                edits.push(module.removal(definition));
             }
             EntityKind::Global(global) if global.attachments.iter().any(is_debug) => {
                 let mut text = definition.text().to_owned();
@@ -86,15 +86,18 @@ pub(crate) fn strip_module(module: &Module, edits: &mut Vec<Edit>) {
         .iter()
         .any(|&id| module.metadata(id).is_some_and(|node| node.kind == NodeKind::CompileUnit))
     {
-        mark(module, units.drain(..).flat_map(|unit| references(unit.text())).collect(), &mut live);
+        mark(
+            module,
+            units.drain(..).flat_map(|unit| node_numbers(unit.text())).collect(),
+            &mut live,
+        );
     }
     let is_dead = |definition: &Definition<'_>| {
         matches!(&definition.entity.kind, EntityKind::Metadata(id, node)
             if debug.contains(id) && !live.contains(id) && !is_loop_node(*id, node))
     };
-    edits.extend(
-        module.definitions().filter(is_dead).chain(units).map(|dead| deletion(module, dead)),
-    );
+    edits
+        .extend(module.definitions().filter(is_dead).chain(units).map(|dead| module.removal(dead)));
     edits.sort_by_key(|edit| edit.span);
     edits.dedup_by(|next, kept| {
         let is_adjacent = next.text.is_empty() && kept.span.end >= next.span.start;
@@ -161,25 +164,9 @@ fn roots(
             let span = module.span_of(definition);
             let edit = edits.get(edits.partition_point(|edit| edit.span.end <= span.start));
             let edit = edit.filter(|edit| edit.span.covers(span));
-            references(edit.map_or(definition.text(), |edit| &edit.text))
+            node_numbers(edit.map_or(definition.text(), |edit| &edit.text)).collect()
         }
     };
     let of_segment = |&segment| module.definitions_in(segment).flat_map(of_definition);
     module.segment_ids().par_iter().flat_map_iter(of_segment).collect()
-}
-
-fn references(text: &str) -> Vec<u32> {
-    let ids = Lexer::new(text).filter(|token| token.kind == SyntaxKind::MetadataId);
-    ids.filter_map(|token| text[token.span][1..].trim_start().parse().ok()).collect()
-}
-
-/// Deletes a definition, with its line end unless a comment follows it.
-fn deletion(module: &Module, definition: Definition<'_>) -> Edit {
-    let rest = &definition.segment.text.as_str()[definition.entity.span.end as usize..];
-    let newline = ["\r\n", "\n", "\r"].into_iter().find(|newline| rest.starts_with(newline));
-    let span = module.span_of(definition);
-    Edit {
-        span: Span::new(span.start, span.end + newline.map_or(0, str::len) as u32),
-        text: String::new(),
-    }
 }

@@ -8,12 +8,9 @@ use smallvec::SmallVec;
 use super::commas;
 use super::instruction::InstructionPrinter;
 use super::names::{Names, Numbering};
+use super::predecessors::{PREDECESSORS, lists_same_blocks, predecessors_comment};
 use crate::edit::newline_of;
 use crate::{BlockId, Function, InstructionId, Module, Name, Operand, Span, Spelling, Value};
-
-/// The column at which LLVM puts the `; preds =` comment.
-const PREDECESSORS_COLUMN: usize = 50;
-const PREDECESSORS: &str = "; preds = ";
 
 /// The text that replaces `function.span`. The function must have had no errors.
 pub fn print_function(module: &Module, function: &Function, numbering: Numbering) -> String {
@@ -230,34 +227,23 @@ impl<'a> Printer<'a> {
         }
         let tail =
             piece.filter(|_| !span.is_empty()).map(|index| &self.source[self.pieces[index].tail]);
-        let listed = tail
-            .filter(|_| self.lists_predecessors)
-            .and_then(|tail| tail.trim().strip_prefix(PREDECESSORS));
-        match tail {
-            Some(tail) if listed.is_none_or(|listed| self.still_lists(block, listed)) => {
-                self.out.push_str(tail)
-            }
-            _ if self.lists_predecessors && !self.predecessors[block].is_empty() => {
-                let padding = PREDECESSORS_COLUMN.saturating_sub(self.out.len() - start).max(1);
-                let names = self.predecessors[block]
-                    .iter()
-                    .rev()
-                    .map(|&from| self.instructions.names.value(from.into()));
-                write!(self.out, "{:padding$}{PREDECESSORS}{}{}", "", commas(names), self.newline)?;
+        let comment = self.lists_predecessors.then(|| {
+            let from = self.predecessors[block].iter().rev();
+            let names = from.map(|&from| self.instructions.names.value(from.into()));
+            predecessors_comment(self.out.len() - start, commas(names))
+        });
+        let is_current = |tail: &&str| {
+            !tail.trim().starts_with(PREDECESSORS)
+                || comment.as_ref().is_none_or(|comment| lists_same_blocks(tail, comment))
+        };
+        match (tail.filter(is_current), &comment) {
+            (Some(tail), _) => self.out.push_str(tail),
+            (None, Some(comment)) if !self.predecessors[block].is_empty() => {
+                self.out.extend([comment, self.newline])
             }
             _ => self.out.push_str(self.newline),
         }
         Ok(())
-    }
-
-    /// Whether the names in a `; preds =` comment are those of the block's predecessors.
-    fn still_lists(&self, block: BlockId, listed: &str) -> bool {
-        let name = |&from: &BlockId| self.instructions.names.value(from.into()).to_string();
-        let mut old: Vec<&str> = listed.split(',').map(str::trim).collect();
-        let mut new: Vec<String> = self.predecessors[block].iter().map(name).collect();
-        old.sort_unstable();
-        new.sort_unstable();
-        old == new
     }
 
     /// Whether any edge, or the name of any block, differs from the source.

@@ -4,6 +4,7 @@
 mod function;
 mod instruction;
 mod names;
+mod predecessors;
 
 use std::cell::Cell;
 use std::fmt::{self, Display};
@@ -11,6 +12,7 @@ use std::fmt::{self, Display};
 pub use self::function::print_function;
 pub use self::instruction::{missing_declarations, print_record};
 pub use self::names::Numbering;
+pub use self::predecessors::{PREDECESSORS, lists_same_blocks, predecessors_comment};
 
 /// Displays `items`, once, with commas between them.
 pub(crate) fn commas(items: impl IntoIterator<Item: Display>) -> impl Display {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::renumber::consecutive;
 use crate::{Function, Name, Spelling, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +32,7 @@ impl<'a> Names<'a> {
         // This is done under either numbering, so that no name depends on the debug info.
         if !numbered.is_sorted_by_key(|entry| entry.1) {
             let kept = longest_rising(&numbered);
-            let named = values(function).filter_map(|value| function.name_of(value)?.text());
+            let named = function.named_values().filter_map(|(_, name)| name.text());
             let taken: FxHashSet<&str> = named.collect();
             for (value, number) in numbered.extract_if(.., |entry| !kept.contains(&entry.1)) {
                 let mut name = format!("v{number}");
@@ -42,8 +43,8 @@ impl<'a> Names<'a> {
             }
         }
         if numbering == Numbering::Portable && !keeps_gaps(function) {
-            let renumbered = (0..).zip(numbered).filter(|(new, (_, old))| new != old);
-            names.changed.extend(renumbered.map(|(new, (value, _))| (value, Name::Number(new))));
+            let moved = consecutive(numbered, |_| None).filter(|((_, old), new)| old != new);
+            names.changed.extend(moved.map(|((value, _), new)| (value, Name::Number(new))));
         }
         names
     }
@@ -71,21 +72,8 @@ impl<'a> Names<'a> {
     }
 }
 
-/// All local values, in text order.
-fn values(function: &Function) -> impl Iterator<Item = Value> {
-    let arguments = (0..function.arguments.len() as u32).map(Value::Argument);
-    let block = |block| {
-        std::iter::once(Value::Block(block)).chain(function.entries(block).map(Value::from))
-    };
-    arguments.chain(function.blocks().flat_map(block))
-}
-
 fn numbered_values(function: &Function) -> Vec<(Value, u32)> {
-    let number = |value: Value| match function.name_of(value)? {
-        Name::Number(number) => Some((value, *number)),
-        Name::Text(_) => None,
-    };
-    values(function).filter_map(number).collect()
+    function.named_values().filter_map(|(value, name)| Some((value, name.number()?))).collect()
 }
 
 /// Records and gaps both came with LLVM 18 or later. A `blockaddress` elsewhere pins a number.
@@ -93,10 +81,7 @@ fn keeps_gaps(function: &Function) -> bool {
     let arguments = function.arguments.iter().map(|argument| &argument.name);
     let blocks = function.blocks.values().map(|block| &block.name);
     let results = function.instructions.values().filter_map(|result| result.name.as_ref());
-    let numbers = arguments.chain(blocks).chain(results).filter_map(|name| match name {
-        Name::Number(number) => Some(u64::from(*number)),
-        Name::Text(_) => None,
-    });
+    let numbers = arguments.chain(blocks).chain(results).filter_map(Name::number).map(u64::from);
     let (count, end) =
         numbers.fold((0, 0), |(count, end), number| (count + 1, end.max(number + 1)));
     count < end

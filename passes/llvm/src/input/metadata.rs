@@ -3,22 +3,15 @@
 //! One pointer to a program's main structure reaches most of its types, and a compile unit lists
 //! the rest. Passes ask a type only for its size and sign.
 
+use irlens_ir::tokens::node_numbers;
 use irlens_ir::{EntityKind, FieldName, Metadata, Module, Node, NodeKind};
-use irlens_syntax::SyntaxKind;
 use rustc_hash::FxHashSet;
-
-use crate::tokens::{number, significant};
 
 /// The nodes that something other than a node names, and all that those name.
 pub(super) fn reachable(module: &Module) -> FxHashSet<u32> {
-    let mut pending = Vec::new();
-    for definition in module.definitions() {
-        if !matches!(definition.entity.kind, EntityKind::Metadata(..)) {
-            let text = definition.text();
-            let ids = significant(text).filter(|token| token.kind == SyntaxKind::MetadataId);
-            pending.extend(ids.filter_map(|token| number(&text[token.span])));
-        }
-    }
+    let roots =
+        module.definitions().filter(|it| !matches!(it.entity.kind, EntityKind::Metadata(..)));
+    let mut pending: Vec<u32> = roots.flat_map(|root| node_numbers(root.text())).collect();
     let mut reached = FxHashSet::default();
     while let Some(id) = pending.pop() {
         if let Some(node) = reached.insert(id).then(|| module.metadata(id)).flatten() {

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
+use irlens_ir::tokens::{replace_spans, significant, symbols};
 use irlens_ir::{
     AttributeSlot, Definition, EntityKind, FieldName, Global, GlobalKind, Keyword, KeywordClass,
     Metadata, Module, Name, NodeKind, Span, Symbol, Type,
@@ -13,15 +14,36 @@ use irlens_ir::{
 use irlens_syntax::is_name_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{OUTSIDE_USES, Portion, metadata};
-use crate::tokens::{replace_spans, significant, symbols};
+use super::metadata;
 
 /// Up to this size, a slice has every function's header: a pass may call a library function that
 /// the module already has, perhaps in its own way. Above it, only the likely declarations.
 const SMALL_MODULE_BYTES: u32 = 128 << 10;
-/// How much callee text a likeness of an interprocedural run may hold.
+/// How much callee text an approximation of an interprocedural run may hold.
 const CALLEE_BYTES: usize = 32 << 10;
 const COMPILE_UNITS: &str = "llvm.dbg.cu";
+/// A global that stands for the uses outside a slice.
+const OUTSIDE_USES: &str = "irlens.outside";
+
+/// How much of the document is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Portion<'a> {
+    Module,
+    /// One function and all that a function pass can see from it. With `whole_types`, also the
+    /// members of source types that are only pointed to, which LLVM's own passes never read.
+    Function {
+        name: &'a Name,
+        whole_types: bool,
+    },
+    /// The same for a pipeline that notes on a function what it returns, where the callers that
+    /// come later read it. It adds the bodies of the earlier callees that return something.
+    WithResults {
+        name: &'a Name,
+        whole_types: bool,
+    },
+    /// One function and its nearest callees: a quick approximation of an interprocedural run.
+    Callees(&'a Name),
+}
 
 #[derive(Default)]
 pub(super) struct Slice<'a> {
@@ -87,9 +109,8 @@ pub fn extract(module: &Module, name: &Name) -> String {
 }
 
 fn function<'a>(module: &'a Module, name: &Name) -> Option<(Definition<'a>, &'a Global)> {
-    let definition = module.lookup(&Symbol::Global(name.clone()))?;
-    let global = definition.entity.global().filter(|global| global.body.is_some())?;
-    Some((definition, global))
+    let definition = module.function_definition(name)?;
+    Some((definition, definition.entity.global()?))
 }
 
 fn globals_named(text: &str) -> impl Iterator<Item = Name> {
@@ -100,7 +121,7 @@ fn globals_named(text: &str) -> impl Iterator<Item = Name> {
 /// The function and, nearest first, the callees that might be inlined.
 fn with_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
     let mut chosen: FxHashSet<Name> = [name.clone()].into_iter().collect();
-    let mut queue = VecDeque::from_iter(function(module, name).map(|found| found.0));
+    let mut queue = VecDeque::from_iter(module.function_definition(name));
     let mut room = CALLEE_BYTES;
     while let Some(caller) = queue.pop_front() {
         for callee in globals_named(caller.text()) {
@@ -117,7 +138,7 @@ fn with_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
 
 fn with_earlier_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
     let mut chosen: FxHashSet<Name> = [name.clone()].into_iter().collect();
-    let mut pending = Vec::from_iter(function(module, name).map(|found| found.0));
+    let mut pending = Vec::from_iter(module.function_definition(name));
     while let Some(caller) = pending.pop() {
         for callee in globals_named(caller.text()) {
             let Some((definition, global)) = function(module, &callee) else { continue };
@@ -268,14 +289,13 @@ impl<'a> Cutter<'a> {
         spans.extend(global.attachments.iter().map(|attachment| attachment.span));
         spans.sort_by_key(|span| span.start);
 
-        let start = definition.entity.span.start;
-        let header = &definition.text()[..(body.start - start) as usize];
-        let relative = |span: Span| {
-            let end = span.end - start;
-            let blank = u32::from(header[end as usize..].starts_with(' '));
-            (Span::new(span.start - start, end + blank), "")
+        let text = definition.segment.text.as_str();
+        let with_blank = |span: Span| {
+            let blank = u32::from(text[span.end as usize..].starts_with(' '));
+            (Span::new(span.start, span.end + blank), "")
         };
-        let header = replace_spans(header, spans.into_iter().map(relative));
+        let header = Span::new(definition.entity.span.start, body.start);
+        let header = replace_spans(text, header, spans.into_iter().map(with_blank));
         match (as_declaration, self.is_interprocedural) {
             (true, _) => Some(header.replacen("define", "declare", 1)),
             (false, true) => None,

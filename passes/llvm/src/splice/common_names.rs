@@ -3,14 +3,14 @@
 //! A node or attribute group that the document lacks gets a provisional number, the same on both
 //! sides for the same content. It becomes a real one only if it is written.
 
-use irlens_ir::{Definition, EntityKind, Keyword, Metadata, Module, Name, Spelling, Symbol};
-use irlens_syntax::SyntaxKind;
+use irlens_ir::{
+    Definition, EntityKind, Keyword, Metadata, Module, Name, Spelling, Symbol, renamed,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content_hashes::group_members;
-use crate::input::{ANCHORS, OptInput, name_for_opt, name_in_document, restored};
+use crate::input::{ANCHORS, OptInput, name_for_opt, symbol_in_document};
 use crate::spelling::{LIFETIME, debug_spelling, respell};
-use crate::tokens::{number, rewrite};
 
 pub(super) const FIRST_PROVISIONAL: u32 = 3 << 30;
 
@@ -53,20 +53,13 @@ impl<'a> CommonNames<'a> {
             }
         }
         let numbers = [baseline, result].map(|module| interner.number(module, &input.anchors));
-        let renamed = renamed(document, baseline, result);
-        let nodes = numbers[1].nodes.iter();
-        let groups = numbers[1].groups.iter();
-        let in_result =
-            (nodes.map(|(&own, &common)| (Symbol::Metadata(common), Symbol::Metadata(own))))
-                .chain(groups.map(|(&own, &common)| {
-                    (Symbol::AttributeGroup(common), Symbol::AttributeGroup(own))
-                }))
-                .chain(
-                    renamed.iter().map(|(own, new)| {
-                        (Symbol::Global(new.clone()), Symbol::Global(own.clone()))
-                    }),
-                )
-                .collect();
+        let renamed = rename_clashes(document, baseline, result);
+        let mut in_result = FxHashMap::default();
+        let (node, group, global) = (Symbol::Metadata, Symbol::AttributeGroup, Symbol::Global);
+        in_result.extend(numbers[1].nodes.iter().map(|(&own, &new)| (node(new), node(own))));
+        in_result.extend(numbers[1].groups.iter().map(|(&own, &new)| (group(new), group(own))));
+        in_result
+            .extend(renamed.iter().map(|(own, new)| (global(new.clone()), global(own.clone()))));
         let spelling = debug_spelling(document);
         CommonNames { document, modules: [baseline, result], numbers, in_result, renamed, spelling }
     }
@@ -82,13 +75,11 @@ impl<'a> CommonNames<'a> {
                 let common = *self.numbers[side as usize].nodes.get(&id)?;
                 (common < FIRST_PROVISIONAL).then_some(Symbol::Metadata(common))?
             }
-            Symbol::Global(name) => Symbol::Global(match self.renamed.get(&name) {
-                Some(new) => new.clone(),
-                None => name_in_document(&name),
-            }),
-            Symbol::Type(name) => Symbol::Type(name_in_document(&name)),
+            Symbol::Global(name) if self.renamed.contains_key(&name) => {
+                Symbol::Global(self.renamed[&name].clone())
+            }
             Symbol::Comdat(_) | Symbol::NamedMetadata(_) => symbol,
-            _ => return None,
+            _ => symbol_in_document(&symbol)?,
         })
     }
 
@@ -133,17 +124,12 @@ impl<'a> CommonNames<'a> {
     /// An entity's text in common names and in the document's debug spelling.
     pub fn text(&self, side: Side, definition: Definition<'_>) -> String {
         let numbers = &self.numbers[side as usize];
-        let text = rewrite(definition.text(), |token, text| match token.kind {
-            SyntaxKind::MetadataId => Some(format!("!{}", numbers.nodes.get(&number(text)?)?)),
-            SyntaxKind::AttributeGroupId => {
-                Some(format!("#{}", numbers.groups.get(&number(text)?)?))
+        let text = renamed(definition.text(), |symbol| match symbol {
+            Symbol::Metadata(id) => numbers.nodes.get(id).copied().map(Symbol::Metadata),
+            Symbol::AttributeGroup(id) => {
+                numbers.groups.get(id).copied().map(Symbol::AttributeGroup)
             }
-            SyntaxKind::GlobalName if !self.renamed.is_empty() => {
-                let new = self.renamed.get(&Name::parse(&text[1..]));
-                new.map(|new| format!("@{new}")).or_else(|| restored(text))
-            }
-            SyntaxKind::GlobalName | SyntaxKind::LocalName => restored(text),
-            _ => None,
+            _ => self.common_symbol(side, symbol.clone()),
         });
         let is_function = definition.entity.body().is_some();
         if is_function { respell(text, self.spelling, self.document) } else { text }
@@ -201,8 +187,8 @@ impl Interner {
             }
             let common = if is_ready {
                 let body = definition.text().split_once('=').map_or("", |(_, body)| body);
-                let key = rewrite(body, |token, text| match token.kind {
-                    SyntaxKind::MetadataId => Some(format!("!{}", numbers.get(&number(text)?)?)),
+                let key = renamed(body, |symbol| match symbol {
+                    Symbol::Metadata(id) => numbers.get(id).copied().map(Symbol::Metadata),
                     _ => None,
                 });
                 let fresh = self.provisional();
@@ -219,8 +205,9 @@ impl Interner {
     }
 }
 
-/// A slice does not show LLVM all names, and an input shows it no numbered global.
-fn renamed(document: &Module, baseline: &Module, result: &Module) -> FxHashMap<Name, Name> {
+/// New names for the globals that LLVM made under a name that the document already uses. LLVM
+/// cannot know of those: a slice lacks most names, and no input has a numbered global.
+fn rename_clashes(document: &Module, baseline: &Module, result: &Module) -> FxHashMap<Name, Name> {
     let is_free = |name: &Name| document.global(name).is_none() && result.global(name).is_none();
     let mut numbers = (0..).map(Name::Number).filter(|name| document.global(name).is_none());
     let mut renamed = FxHashMap::default();

@@ -3,20 +3,21 @@
 //! The merged function has exactly the result's instructions. One that the pipeline left alone is
 //! written as the user wrote it, but with the result's value numbers. Every comment stays.
 
-use irlens_ir::Span;
+use irlens_ir::tokens::{local_number, rewrite, significant};
+use irlens_ir::{PREDECESSORS, Span, lists_same_blocks};
 use irlens_syntax::{Bodies, FlatTree, Lexer, SyntaxKind};
 
 use crate::matching::pairs;
-use crate::tokens::{PREDECESSORS, lists_same_blocks, local_number, rewrite, significant};
 
-/// The header, a label, an instruction, a record or the closing brace. Entries tile a function.
+/// The header, a label, an instruction, a record or the closing brace. Every byte of a
+/// function belongs to one of these.
 #[derive(Clone, Copy)]
-struct Entry<'a> {
+struct Statement<'a> {
     kind: SyntaxKind,
     /// Whole lines before it, and its indentation.
     lead: &'a str,
     text: &'a str,
-    /// The rest of its line, unless another entry follows on it.
+    /// The rest of its line, unless another statement follows on it.
     tail: &'a str,
 }
 
@@ -29,9 +30,9 @@ pub(super) fn function(
     newline: &str,
 ) -> String {
     let lists_predecessors = original.contains(PREDECESSORS);
-    let [original, baseline, result] = [original, baseline, result].map(entries);
-    let baseline_shapes: Vec<String> = baseline.iter().map(Entry::shape).collect();
-    let result_shapes: Vec<String> = result.iter().map(Entry::shape).collect();
+    let [original, baseline, result] = [original, baseline, result].map(statements);
+    let baseline_shapes: Vec<String> = baseline.iter().map(Statement::shape).collect();
+    let result_shapes: Vec<String> = result.iter().map(Statement::shape).collect();
 
     let mut sources = vec![None; baseline.len()];
     let is_in_step = original.len() == baseline.len()
@@ -40,7 +41,7 @@ pub(super) fn function(
         sources = (0..original.len()).map(Some).collect();
     } else {
         // LLVM wrote out implied labels, or upgraded an old intrinsic to several instructions.
-        let shapes: Vec<String> = original.iter().map(Entry::shape).collect();
+        let shapes: Vec<String> = original.iter().map(Statement::shape).collect();
         for (source, index) in pairs(&shapes, &baseline_shapes) {
             sources[index] = Some(source);
         }
@@ -49,7 +50,7 @@ pub(super) fn function(
     let kept = pairs(&baseline_shapes, &result_shapes).into_iter();
     let kept = kept.filter_map(|(before, after)| Some((sources[before]?, after)));
 
-    let first = original.iter().find(|entry| entry.kind == SyntaxKind::Instruction);
+    let first = original.iter().find(|statement| statement.kind == SyntaxKind::Instruction);
     let indent = first.map(|first| first.indentation()).filter(|indent| !indent.is_empty());
     let mut writer = Writer {
         out: String::new(),
@@ -74,7 +75,7 @@ pub(super) fn comments(text: &str) -> impl Iterator<Item = &str> {
     tokens.map(|token| &text[token.span]).filter(|comment| !comment.starts_with(PREDECESSORS))
 }
 
-fn entries(text: &str) -> Vec<Entry<'_>> {
+fn statements(text: &str) -> Vec<Statement<'_>> {
     use SyntaxKind::*;
     let mut tree = FlatTree::default();
     tree.parse(text, Span::from(0..text.len()), Bodies::Parse);
@@ -93,7 +94,7 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
     spans.push((RightBrace, Span::new(length - 1, length)));
 
     let mut position = 0;
-    let entry = |(index, &(kind, span)): (usize, &(SyntaxKind, Span))| {
+    let statement = |(index, &(kind, span)): (usize, &(SyntaxKind, Span))| {
         let next = spans.get(index + 1).map_or(length, |next| next.1.start);
         let between = Span::new(span.end, next.max(span.end));
         // A block comment may run on past the line end, and has to stay in one piece.
@@ -102,12 +103,12 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
             .find_map(|blank| Some(blank.span.start + text[blank.span].find('\n')? as u32 + 1));
         let tail = Span::new(span.end, line_end.unwrap_or(span.end));
         let lead = Span::new(std::mem::replace(&mut position, tail.end), span.start);
-        Entry { kind, lead: &text[lead], text: &text[span], tail: &text[tail] }
+        Statement { kind, lead: &text[lead], text: &text[span], tail: &text[tail] }
     };
-    spans.iter().enumerate().map(entry).collect()
+    spans.iter().enumerate().map(statement).collect()
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Statement<'a> {
     /// Its tokens, with the numbers of values masked.
     fn shape(&self) -> String {
         let mut shape = String::with_capacity(self.text.len() + 16);
@@ -131,7 +132,7 @@ impl<'a> Entry<'a> {
         Some(irlens_ir::Name::parse(name)).filter(|name| name.text().is_some())
     }
 
-    fn may_print_as(&self, printed: &Entry<'_>) -> bool {
+    fn may_print_as(&self, printed: &Statement<'_>) -> bool {
         self.kind == printed.kind && self.name() == printed.name()
     }
 
@@ -140,7 +141,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Its text with the value numbers of `other`, if it spells out the same ones.
-    fn numbered_like(&self, other: &Entry<'_>) -> Option<String> {
+    fn numbered_like(&self, other: &Statement<'_>) -> Option<String> {
         let tokens = significant(other.text).map(|token| (token.kind, &other.text[token.span]));
         let mut numbers = tokens.filter(|(kind, text)| local_number(*kind, text).is_some());
         let (mut count, mut is_short) = (0, false);
@@ -164,21 +165,21 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn replace(&mut self, mut old: &[Entry<'_>], mut new: &[Entry<'_>]) {
-        let is_like = |(one, other): (&Entry<'_>, &Entry<'_>)| one.may_print_as(other);
+    fn replace(&mut self, mut old: &[Statement<'_>], mut new: &[Statement<'_>]) {
+        let is_like = |(one, other): (&Statement<'_>, &Statement<'_>)| one.may_print_as(other);
         let head = old.iter().zip(new).take_while(|pair| is_like(*pair)).count();
         old.iter().zip(new).take(head).for_each(|(old, new)| self.in_place(old, new, false));
         (old, new) = (&old[head..], &new[head..]);
         let tail = old.iter().rev().zip(new.iter().rev()).take_while(|pair| is_like(*pair)).count();
         let ((old, old_tail), (new, new_tail)) =
             (old.split_at(old.len() - tail), new.split_at(new.len() - tail));
-        old.iter().for_each(|entry| self.keep_comments(entry));
-        new.iter().for_each(|entry| self.insert(entry));
+        old.iter().for_each(|statement| self.keep_comments(statement));
+        new.iter().for_each(|statement| self.insert(statement));
         old_tail.iter().zip(new_tail).for_each(|(old, new)| self.in_place(old, new, false));
     }
 
     /// Writes `new` amid the layout and comments of `old`.
-    fn in_place(&mut self, old: &Entry<'_>, new: &Entry<'_>, is_unchanged: bool) {
+    fn in_place(&mut self, old: &Statement<'_>, new: &Statement<'_>, is_unchanged: bool) {
         let kept = is_unchanged.then(|| old.numbered_like(new)).flatten();
         if kept.is_none() {
             comments(old.text).for_each(|comment| self.line(self.indent, comment));
@@ -199,33 +200,35 @@ impl Writer<'_> {
         }
     }
 
-    fn printed(&self, entry: &Entry<'_>) -> String {
+    fn printed(&self, statement: &Statement<'_>) -> String {
         // The input had `noinline` in place of `optnone`, so the header has a group to follow.
-        let is_owed = self.is_optnone && entry.kind == SyntaxKind::Function;
-        let text = rewrite(entry.text, |token, written| {
-            (is_owed && token.kind == SyntaxKind::AttributeGroupId)
+        let needs_optnone = self.is_optnone && statement.kind == SyntaxKind::Function;
+        let text = rewrite(statement.text, |token, written| {
+            (needs_optnone && token.kind == SyntaxKind::AttributeGroupId)
                 .then(|| format!("{written} optnone"))
         });
         text.replace('\n', self.newline)
     }
 
-    fn keep_comments(&mut self, entry: &Entry<'_>) {
-        if !entry.lead.trim().is_empty() {
+    fn keep_comments(&mut self, statement: &Statement<'_>) {
+        if !statement.lead.trim().is_empty() {
             self.start_line();
-            self.out.push_str(entry.lead.trim_end_matches([' ', '\t']));
+            self.out.push_str(statement.lead.trim_end_matches([' ', '\t']));
         }
-        comments(entry.text).chain(comments(entry.tail)).for_each(|it| self.line(self.indent, it));
+        comments(statement.text)
+            .chain(comments(statement.tail))
+            .for_each(|it| self.line(self.indent, it));
     }
 
-    fn insert(&mut self, entry: &Entry<'_>) {
-        let text = self.printed(entry);
-        match entry.kind {
+    fn insert(&mut self, statement: &Statement<'_>) {
+        let text = self.printed(statement);
+        match statement.kind {
             SyntaxKind::Label => {
                 // LLVM leaves a blank line before every label but the first.
-                if !entry.lead.is_empty() {
+                if !statement.lead.is_empty() {
                     self.line("", "");
                 }
-                let tail = if self.lists_predecessors { entry.tail.trim_end() } else { "" };
+                let tail = if self.lists_predecessors { statement.tail.trim_end() } else { "" };
                 self.line("", &(text + tail));
             }
             SyntaxKind::DebugRecord => self.line(&self.indent.repeat(2), &text),

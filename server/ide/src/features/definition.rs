@@ -1,21 +1,11 @@
 //! Go to definition, and to the definition of a type.
 
-use irlens_ir::{Definition, FieldName, Metadata, Module, Name, Span, Symbol, Type};
+use irlens_ir::{Definition, FieldName, Metadata, Module, Name, Span, Symbol, Type, consecutive};
 
 use super::lit;
 use super::locals::Body;
-use super::mention::{Mention, Target};
+use super::mention::{Destination, Mention, Target};
 use crate::Document;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Destination {
-    /// The name under the cursor.
-    pub origin: Span,
-    /// The name at its definition. It is empty where the name is left out, as an entry label may be.
-    pub name: Span,
-    /// All of the definition.
-    pub whole: Span,
-}
 
 pub fn definition(document: &Document, offset: u32) -> Option<Destination> {
     let Some(Mention { target, span: origin, is_definition }) = Mention::at(document, offset)
@@ -83,25 +73,13 @@ pub fn type_definition(document: &Document, offset: u32) -> Option<Destination> 
 
 fn of_symbol(module: &Module, symbol: &Symbol, origin: Span) -> Option<Destination> {
     let found = module.lookup(symbol).or_else(|| nameless_global(module, symbol))?;
-    Some(Destination { origin, name: name_span(module, found), whole: module.span_of(found) })
+    Some(Destination { origin, name: module.name_span_of(found), whole: module.span_of(found) })
 }
 
 /// A global written as `@""` takes the number after that of the last numbered one.
 fn nameless_global<'a>(module: &'a Module, symbol: &Symbol) -> Option<Definition<'a>> {
     let Symbol::Global(Name::Number(wanted)) = *symbol else { return None };
-    let mut next = 0;
     module.defines(symbol).then_some(())?;
-    module.definitions_among_code().find(|found| {
-        let own = match found.entity.global().map(|global| &global.name) {
-            Some(Name::Number(number)) => *number,
-            Some(Name::Text(text)) if text.is_empty() => next,
-            _ => return false,
-        };
-        next = own.saturating_add(1);
-        own == wanted
-    })
-}
-
-pub(super) fn name_span(module: &Module, found: Definition<'_>) -> Span {
-    found.entity.name_span.shifted(module.start_of(found.segment_id))
+    let mut numbered = consecutive(module.unnamed_globals(), |&(_, written)| written);
+    numbered.find(|&(_, number)| number == wanted).map(|((found, _), _)| found)
 }

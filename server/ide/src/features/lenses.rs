@@ -5,7 +5,6 @@ use irlens_driver::{Settings, builtin_passes};
 use irlens_ir::{Definition, Function, Module, Name, Span};
 
 use super::DETAIL_BYTES;
-use super::definition::name_span;
 use super::locals::Body;
 use super::search::{everywhere, in_segments};
 use crate::Document;
@@ -48,7 +47,7 @@ pub fn lenses(document: &Document, settings: &Settings) -> Vec<Lens> {
         if !header.debug_attachment().is_null() {
             kinds.push(LensKind::Coverage(body.map(|body| coverage(module, &body.function))));
         }
-        let (span, function) = (name_span(module, found), header.name.clone());
+        let (span, function) = (module.name_span_of(found), header.name.clone());
         Some(kinds.into_iter().map(move |kind| Lens { span, function: function.clone(), kind }))
     };
     in_segments(module, everywhere(module), |id| {
@@ -71,7 +70,7 @@ pub fn resolve_lens(
         }
         LensKind::Coverage(_) => LensKind::Coverage(Some(coverage(module, &body.function))),
     };
-    Some(Lens { span: name_span(module, body.definition), function: function.clone(), kind })
+    Some(Lens { span: module.name_span_of(body.definition), function: function.clone(), kind })
 }
 
 /// The user's own come first.

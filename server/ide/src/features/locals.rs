@@ -1,7 +1,8 @@
 //! The values and blocks of a lowered function, by name and by place.
 
-use irlens_ir::{Definition, Function, Instruction, InstructionId, Name, Span, Value};
 use std::sync::Arc;
+
+use irlens_ir::{Definition, Function, Instruction, InstructionId, Name, Span, Value};
 
 use crate::Document;
 
@@ -28,19 +29,8 @@ impl<'a> Body<'a> {
         Some(Body { definition, function, base })
     }
 
-    /// The arguments, blocks and results, in text order.
-    pub fn values(&self) -> impl Iterator<Item = (Value, &Name)> {
-        let function = &*self.function;
-        let arguments = (0..function.arguments.len() as u32).map(Value::Argument);
-        let block = |block| {
-            std::iter::once(Value::Block(block)).chain(function.entries(block).map(Value::from))
-        };
-        let all = arguments.chain(function.blocks().flat_map(block));
-        all.filter_map(|value| Some((value, function.name_of(value)?)))
-    }
-
     pub fn value_named(&self, name: &Name) -> Option<Value> {
-        self.values().find(|found| found.1 == name).map(|found| found.0)
+        self.function.named_values().find(|found| found.1 == name).map(|found| found.0)
     }
 
     /// Where the name of `value` is written in the document, without a label's colon. If it is

@@ -5,7 +5,6 @@ use irlens_syntax::rowan::ast::support;
 use irlens_syntax::{SyntaxKind as S, SyntaxToken};
 
 use super::cursor::Cursor;
-use super::definition::name_span;
 use crate::Document;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +25,17 @@ pub(super) struct Mention {
     pub is_definition: bool,
 }
 
+/// A mention, and the definition that it leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Destination {
+    /// The name under the cursor.
+    pub origin: Span,
+    /// The name at its definition. It is empty where the name is left out, as an entry label may be.
+    pub name: Span,
+    /// All of the definition.
+    pub whole: Span,
+}
+
 impl Mention {
     pub fn at(document: &Document, offset: u32) -> Option<Mention> {
         let cursor = Cursor::at(document, offset)?;
@@ -37,7 +47,7 @@ impl Mention {
         let (parent, text) = (token.parent()?, token.text());
         let span = Span::from(token.text_range()).shifted(base);
         let owner = module.definition_at(span.start)?;
-        let is_name = name_span(module, owner) == span;
+        let is_name = module.name_span_of(owner) == span;
         let function = module.span_of(owner).start;
         let local = |written: &str| Target::Local { function, name: Name::parse(written) };
         let (target, is_definition) = match (token.kind(), parent.kind()) {

@@ -31,7 +31,7 @@ fn occurrences(document: &Document, offset: u32, within: Span) -> Vec<Occurrence
     let Some(body) = Body::at(document, function) else {
         return vec![Occurrence { span: mention.span, is_definition: mention.is_definition }];
     };
-    let definitions = body.values().filter(|found| *found.1 == name);
+    let definitions = body.function.named_values().filter(|found| *found.1 == name);
     let mut found: Vec<Occurrence> = definitions
         .map(|(value, _)| Occurrence { span: body.name_span(value), is_definition: true })
         .collect();

@@ -8,7 +8,6 @@ use memchr::memmem::{self, Finder};
 use rayon::prelude::*;
 
 use super::cursor::token_holding;
-use super::definition::name_span;
 use super::mention::{Mention, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,7 +108,7 @@ pub(super) fn symbol_occurrences(
     within: Span,
 ) -> Vec<Occurrence> {
     let (needles, definitions) = (Needles::of(symbol), module.lookup_all(symbol));
-    let names: Vec<Span> = definitions.iter().map(|&found| name_span(module, found)).collect();
+    let names: Vec<Span> = definitions.iter().map(|&found| module.name_span_of(found)).collect();
     // Outside function bodies and broken entities, the references are already listed.
     let may_mention = |id: SegmentId| {
         let segment = module.segment(id);

@@ -4,44 +4,10 @@ use irlens_ir::{Encoding, GlobalKind, Keyword, KeywordClass, Module, Span, Symbo
 use irlens_syntax::ast::{self, AstNode};
 use irlens_syntax::{ItemTree, SyntaxElement, SyntaxKind as S, SyntaxNode, SyntaxToken, items};
 
+use super::highlight::{Highlight, HighlightKind};
 use super::mention::{Mention, Target};
 use super::{detailed, lit};
 use crate::Document;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HighlightKind {
-    Keyword,
-    Modifier,
-    Type,
-    Struct,
-    Function,
-    Variable,
-    Parameter,
-    Label,
-    Metadata,
-    Field,
-    Constant,
-    Group,
-    Number,
-    String,
-    Pattern,
-    Comment,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Highlight {
-    pub span: Span,
-    pub kind: HighlightKind,
-    /// The bits are [`Self::DEFINITION`] and its neighbours.
-    pub modifiers: u32,
-}
-
-impl Highlight {
-    pub const DEFINITION: u32 = 1;
-    pub const GLOBAL: u32 = 2;
-    pub const READ_ONLY: u32 = 4;
-    pub const BUILT_IN: u32 = 8;
-}
 
 /// The tokens that overlap `span`, in text order. They do not overlap one another.
 pub fn semantic_tokens(document: &Document, span: Span) -> Vec<Highlight> {

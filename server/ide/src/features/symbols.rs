@@ -2,7 +2,6 @@
 
 use irlens_ir::{Definition, EntityKind, GlobalKind, Module, Span, Value, excerpt};
 
-use super::definition::name_span;
 use super::locals::Body;
 use super::search::{everywhere, in_segments};
 use super::{DETAIL_BYTES, demangle};
@@ -107,7 +106,7 @@ pub(super) fn symbol(module: &Module, found: Definition<'_>) -> Option<OutlineSy
         Some(demangled) => (demangled, Some(written)),
         None => (written, None),
     };
-    let (name_span, span) = (name_span(module, found), module.span_of(found));
+    let (name_span, span) = (module.name_span_of(found), module.span_of(found));
     Some(OutlineSymbol { name, mangled, detail, kind, name_span, span, children: Vec::new() })
 }
 

@@ -1,12 +1,9 @@
 //! Declaring a callee that the module lacks.
 
-use irlens_ir::{
-    Code, Definition, Edit, Function, FunctionType, InstructionId, Module, Name, Span, Spelling,
-    Type, excerpt,
-};
+use irlens_ir::{Code, Function, FunctionType, InstructionId, Name, Spelling, Type, excerpt};
 use irlens_verify::Intrinsic;
 
-use super::{Assists, end_of_statement};
+use super::offers::Assists;
 use crate::features::locals::Body;
 
 pub(super) fn offer(assists: &mut Assists<'_>, body: &Body<'_>, entries: &[InstructionId]) {
@@ -17,7 +14,7 @@ pub(super) fn offer(assists: &mut Assists<'_>, body: &Body<'_>, entries: &[Instr
         else {
             continue;
         };
-        let edit = declaration_after(assists.module, body.definition, &name, &ty);
+        let edit = assists.module.addition_beside(body.definition, &ty.declaration(&name));
         let title = format!("Declare `@{}`", excerpt(&name.to_string()));
         assists.fix(title, Code::InvalidIr, function[id].span.shifted(body.base), vec![edit]);
     }
@@ -47,26 +44,4 @@ fn called(function: &Function, id: InstructionId) -> Option<(Name, FunctionType)
         _ => return None,
     };
     (!ty.parameters.contains(&Type::Unknown) && ty.result != Type::Unknown).then_some((name, ty))
-}
-
-/// Adds a declaration below `function`, or above it if its body is still open.
-pub(in crate::features) fn declaration_after(
-    module: &Module,
-    function: Definition<'_>,
-    name: &Name,
-    ty: &FunctionType,
-) -> Edit {
-    lines_after(module, function, &ty.declaration(name))
-}
-
-pub(super) fn lines_after(module: &Module, function: Definition<'_>, lines: &str) -> Edit {
-    let gap = module.newline().repeat(2);
-    let (offset, text) = match function.text().ends_with('}') {
-        true => (
-            end_of_statement(&function.segment.text, function.entity.span.end),
-            format!("{gap}{lines}"),
-        ),
-        false => (function.entity.span.start, format!("{lines}{gap}")),
-    };
-    Edit { span: Span::new(offset, offset).shifted(module.start_of(function.segment_id)), text }
 }

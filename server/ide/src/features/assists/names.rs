@@ -3,7 +3,7 @@
 use irlens_ir::{Code, Module, Name, Opcode, RecordKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{AssistKind, Assists};
+use super::offers::{AssistKind, Assists};
 use crate::features::locals::Body;
 use crate::features::rename::{Gaps, NewNames, rename_values, renumbering};
 
@@ -18,7 +18,11 @@ pub(super) fn offer(assists: &mut Assists<'_>, body: &Body<'_>) {
         };
         assists.slow("Renumber unnamed values", kind, || Ok(rename_values(module, body, &numbers)));
     }
-    if body.values().any(|(value, name)| name.text().is_none() && !body.extent(value).is_empty()) {
+    if body
+        .function
+        .named_values()
+        .any(|(value, name)| name.text().is_none() && !body.extent(value).is_empty())
+    {
         assists.slow("Name all unnamed values", AssistKind::Rewrite, || {
             Ok(rename_values(module, body, &invent(module, body)))
         });
@@ -49,14 +53,16 @@ fn invent(module: &Module, body: &Body<'_>) -> NewNames {
         function.callee(id).and_then(Name::text).is_some_and(|name| name.starts_with("llvm."))
     };
     let mut ignored: FxHashSet<Value> =
-        body.values().map(|it| it.0).filter(|&it| is_ignored(it)).collect();
+        body.function.named_values().map(|it| it.0).filter(|&it| is_ignored(it)).collect();
     let in_code = function.all_instructions().flat_map(|id| function[id].values());
     let in_records = function.all_records().flat_map(|it| it.1.operands()).map(|it| it.value);
     for used in in_code.chain(in_records) {
         ignored.remove(&used);
     }
-    let unnamed =
-        body.values().filter(|found| found.1.text().is_none() && !ignored.contains(&found.0));
+    let unnamed = body
+        .function
+        .named_values()
+        .filter(|found| found.1.text().is_none() && !ignored.contains(&found.0));
     let name = |(value, _): (Value, &Name)| {
         let wanted = sources.get(&value).map(String::as_str).unwrap_or(match value {
             Value::Block(block) if block == function.entry() => "entry",

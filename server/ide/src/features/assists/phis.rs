@@ -5,7 +5,7 @@ use irlens_ir::{BlockId, Code, Edit, InstructionId, Opcode, Span, Value, excerpt
 use irlens_syntax::{Lexer, SyntaxKind};
 use rustc_hash::FxHashMap;
 
-use super::Assists;
+use super::offers::Assists;
 use crate::features::locals::Body;
 
 pub(super) fn offer(assists: &mut Assists<'_>, body: &Body<'_>, entries: &[InstructionId]) {
@@ -46,10 +46,7 @@ pub(super) fn offer(assists: &mut Assists<'_>, body: &Body<'_>, entries: &[Instr
             }
             _ => continue,
         };
-        let edit = Edit {
-            span: Span::new(end, end).shifted(body.base),
-            text: format!("{separator}{}", added.join(", ")),
-        };
+        let edit = Edit::insertion(end + body.base, format!("{separator}{}", added.join(", ")));
         assists.fix(title, Code::InvalidIr, phi.span.shifted(body.base), vec![edit]);
     }
 }

@@ -2,13 +2,12 @@
 
 use irlens_analysis::{Cfg, Dominators, redundant_records};
 use irlens_ir::{
-    Code, Edit, Function, InstructionId, Module, Opcode, Span, Value, excerpt,
-    missing_declarations, print_record,
+    Code, Edit, Function, InstructionId, Module, Opcode, Value, end_of_statement, excerpt,
+    indentation, missing_declarations, print_record,
 };
 use irlens_transforms::salvage::{end_record, end_uses, restore_dominance};
 
-use super::declare::lines_after;
-use super::{AssistKind, Assists, end_of_statement, indentation, removal};
+use super::offers::{AssistKind, Assists};
 use crate::features::locals::Body;
 
 /// Each fix is tried on a copy of the function, so only so many records of a selection get any.
@@ -39,7 +38,8 @@ pub(super) fn offer(assists: &mut Assists<'_>, body: &Body<'_>, entries: &[Instr
         redundant_records(assists.module, function).into_iter().map(|found| found.0).collect();
     redundant.sort_unstable();
     redundant.dedup();
-    let remove = |&id: &InstructionId| removal(&function.source, function[id].span, body.base);
+    let remove =
+        |&id: &InstructionId| Edit::removal(&function.source, function[id].span, body.base);
     let here: Vec<&InstructionId> =
         records.iter().filter(|id| redundant.binary_search(id).is_ok()).take(MOST).collect();
     let place = |id: InstructionId| function[id].span.shifted(body.base);
@@ -78,7 +78,7 @@ fn dominance(
     let reprinted = |changed: &Function| {
         let declarations = missing_declarations(module, changed)
             .into_iter()
-            .map(|line| lines_after(module, body.definition, &line));
+            .map(|line| module.addition_beside(body.definition, &line));
         std::iter::once(Edit { span, text: print_record(module, changed, id) })
             .chain(declarations)
             .collect()
@@ -99,15 +99,13 @@ fn dominance(
         let text = function.source.as_str();
         let end = end_of_statement(text, function[anchor].span.end) + body.base;
         let indent = indentation(text, function[id].span).map_or("  ", |indent| &text[indent]);
-        let moved = Edit {
-            span: Span::new(end, end),
-            text: format!("{}{indent}{}", module.newline(), &text[function[id].span]),
-        };
+        let line = format!("{}{indent}{}", module.newline(), &text[function[id].span]);
+        let moved = Edit::insertion(end, line);
         end_record(&mut changed, id);
         let left = if is_seen {
             Edit { span, text: print_record(module, &changed, id) }
         } else {
-            removal(text, function[id].span, body.base)
+            Edit::removal(text, function[id].span, body.base)
         };
         assists.fix(
             format!("Move the record of `{name}` below the definition"),
@@ -141,7 +139,7 @@ fn landing(
     missing: &[Value],
 ) -> Option<Landing> {
     let (own, fragment) = (module.variable_id(&function[id]), function[id].record()?.fragment());
-    let is_rival = |other: InstructionId| {
+    let assigns_same_bits = |other: InstructionId| {
         other != id
             && function[other].record().is_some_and(|record| record.fragment().overlaps(fragment))
             && module.variable_id(&function[other]) == own
@@ -154,7 +152,7 @@ fn landing(
     };
     let (mut missing, mut passes_call) = (missing.to_vec(), false);
     for at in std::iter::successors(next(&id), next).take_while(|&at| at != id) {
-        if is_rival(at) {
+        if assigns_same_bits(at) {
             return None;
         }
         passes_call |= function[at].call().is_some();
@@ -165,7 +163,8 @@ fn landing(
         if missing.is_empty() && !function.next_entry(at).is_none_or(leads) {
             return Some(Landing {
                 anchor: at,
-                is_seen: passes_call && function.all_records().any(|other| is_rival(other.0)),
+                is_seen: passes_call
+                    && function.all_records().any(|other| assigns_same_bits(other.0)),
             });
         }
     }

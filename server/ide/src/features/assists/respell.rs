@@ -3,13 +3,12 @@
 
 use irlens_driver::Error;
 use irlens_ir::{
-    Definition, Edit, InstructionId, Module, Span, Spelling, Symbol, missing_declarations,
-    print_record,
+    Definition, Edit, InstructionId, Module, Span, Spelling, Symbol, indentation,
+    missing_declarations, print_record,
 };
 use irlens_syntax::SyntaxKind;
 
-use super::declare::lines_after;
-use super::{AssistKind, Assists, indentation, removal};
+use super::offers::{AssistKind, Assists};
 use crate::features::locals::Body;
 use crate::features::search::{Needles, everywhere, in_segments};
 
@@ -43,7 +42,7 @@ fn convert(module: &Module, spelling: Spelling) -> Result<Vec<Edit>, Error> {
     declarations.sort_unstable();
     declarations.dedup();
     if let Some(last) = module.functions().last().filter(|_| !declarations.is_empty()) {
-        edits.push(lines_after(module, last, &declarations.join(module.newline())));
+        edits.push(module.addition_beside(last, &declarations.join(module.newline())));
     }
     if spelling == Spelling::Record {
         let is_intrinsic = |symbol: &&Symbol| matches!(symbol, Symbol::Global(name) if name.text().is_some_and(|name| name.starts_with("llvm.dbg.")));
@@ -108,8 +107,7 @@ fn function(
 
 /// Removes a declaration, with the comment that LLVM prints above it and the empty line below.
 fn undeclare(module: &Module, found: Definition<'_>) -> Edit {
-    let lines =
-        removal(&found.segment.text, found.entity.span, module.start_of(found.segment_id)).span;
+    let lines = module.removal(found).span;
     let piece = module.segments_in(Span::new(lines.start.saturating_sub(1), lines.start))[0];
     let above = &module.segment(piece).text[..(lines.start - module.start_of(piece)) as usize];
     let comment = irlens_driver::diff::lines(above)

@@ -4,7 +4,7 @@ use irlens_ir::{Diagnostic, Edit, Span, Symbol, nearest};
 use irlens_syntax::{Lexer, SyntaxKind};
 use irlens_verify::{CheckOptions, check_segment};
 
-use super::Assists;
+use super::offers::Assists;
 use crate::features::locals::Body;
 
 /// Each suggestion of a global looks at every name.

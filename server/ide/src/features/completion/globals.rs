@@ -7,7 +7,6 @@ use irlens_ir::{
 use irlens_verify::Intrinsic;
 
 use super::{Completion, CompletionKind, Context, Offers};
-use crate::features::assists::declaration_after;
 use crate::features::help;
 use crate::features::symbols::likeness;
 
@@ -112,7 +111,7 @@ pub(super) fn callees(context: &Context<'_>, offers: &mut Offers<'_>, stated: Op
         if module.global(name).is_none() {
             item.declaration = module
                 .definition_at(context.statement.start)
-                .map(|caller| declaration_after(module, caller, name, &function));
+                .map(|caller| module.addition_beside(caller, &function.declaration(name)));
         }
     };
     each_global(context, offers, |offers, global| add(offers, &global.name, global.ty));

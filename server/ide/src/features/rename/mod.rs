@@ -3,13 +3,12 @@
 mod values;
 
 use irlens_ir::{Edit, Module, Name, Span, Spelling, Symbol, escape, excerpt};
-use irlens_syntax::SyntaxKind;
 
 pub(super) use self::values::{Gaps, NewNames, rename_values, renumbering};
 use super::lit;
 use super::locals::Body;
 use super::mention::{Mention, Target};
-use super::search::{Needles, everywhere, implied_comdat, in_segments, symbol_occurrences};
+use super::search::{everywhere, implied_comdat, symbol_occurrences};
 use crate::Document;
 use irlens_driver::Error;
 
@@ -134,7 +133,10 @@ fn local(
     if body.value_named(&new).is_some() {
         return taken(format!("%{new}"));
     }
-    let here = body.values().find(|&(value, name)| name == old && body.name_span(value) == span);
+    let here = body
+        .function
+        .named_values()
+        .find(|&(value, name)| name == old && body.name_span(value) == span);
     let Some(value) = here.map(|found| found.0).or_else(|| body.value_named(old)) else {
         let uses = super::references(document, span.start).into_iter();
         return Ok(uses.map(|found| Edit { span: found.span, text: format!("%{new}") }).collect());
@@ -220,26 +222,13 @@ fn symbol(module: &Module, old: &Symbol, written: &str) -> Result<Vec<Edit>, Err
         _ => Edit { span, text: format!("comdat(${name})") },
     }));
     if let Symbol::Global(Name::Number(freed)) = *old {
-        edits.extend(close_up_globals(module, freed));
+        // Releases before 18 allow no gap, so each number above moves down.
+        edits.extend(module.renaming(|symbol| match *symbol {
+            Symbol::Global(Name::Number(old)) if old > freed => {
+                Some(Symbol::Global(Name::Number(old - 1)))
+            }
+            _ => None,
+        }));
     }
     Ok(edits)
-}
-
-/// Lowers each global number above `freed` by one, since releases before 18 allow no gap.
-fn close_up_globals(module: &Module, freed: u32) -> Vec<Edit> {
-    let needles = Needles::new(["@"]);
-    let number = |text: &str| text[1..].parse::<u32>().ok().filter(|&number| number > freed);
-    in_segments(module, everywhere(module), |id| {
-        let segment = module.segment(id);
-        let tokens = needles.tokens(segment, |token, text| {
-            token.kind == SyntaxKind::GlobalName && number(text).is_some()
-        });
-        let edit = |span: Span| {
-            Some(Edit {
-                span: span.shifted(module.start_of(id)),
-                text: format!("@{}", number(&segment.text.as_str()[span])? - 1),
-            })
-        };
-        tokens.into_iter().filter_map(|token| edit(token.span)).collect()
-    })
 }

@@ -3,7 +3,7 @@
 //! This works on text that has errors too, and above all where an edit has left one number
 //! defined twice. A use then belongs to the nearest definition before it.
 
-use irlens_ir::{Edit, Module, Name, Opcode, Span, Value};
+use irlens_ir::{Edit, Module, Name, Opcode, PREDECESSORS, Span, Value, consecutive, indentation};
 use irlens_syntax::{Lexer, SyntaxKind};
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,16 +26,13 @@ pub(in crate::features) fn renumbering(
     skipped: Option<Value>,
     gaps: Gaps,
 ) -> NewNames {
-    let (mut names, mut next) = (NewNames::default(), 0);
-    for (value, name) in body.values().filter(|found| Some(found.0) != skipped) {
-        let Name::Number(old) = *name else { continue };
-        let new = if gaps == Gaps::Keep && !body.name_span(value).is_empty() { old } else { next };
-        if new != old {
-            names.insert(value, Name::Number(new));
-        }
-        next = new.saturating_add(1);
-    }
-    names
+    let values = body.function.named_values().filter(|found| Some(found.0) != skipped);
+    let numbered = values.filter_map(|(value, name)| Some((value, name.number()?)));
+    let pinned = |&(value, old): &(Value, u32)| {
+        (gaps == Gaps::Keep && !body.name_span(value).is_empty()).then_some(old)
+    };
+    let moved = consecutive(numbered, pinned).filter(|((_, old), new)| old != new);
+    moved.map(|((value, _), new)| (value, Name::Number(new))).collect()
 }
 
 /// The edits, in text order. They include `blockaddress` elsewhere, and `; preds =` comments.
@@ -50,7 +47,7 @@ pub(in crate::features) fn rename_values(
     let mut holders: FxHashMap<&Name, Vec<Value>> =
         old_names.map(|name| (name, Vec::new())).collect();
     let mut definitions: FxHashSet<Span> = FxHashSet::default();
-    for (value, name) in body.values() {
+    for (value, name) in body.function.named_values() {
         if let Some(values) = holders.get_mut(name) {
             values.push(value);
             definitions.insert(body.name_span(value));
@@ -83,28 +80,23 @@ fn definition(module: &Module, body: &Body<'_>, value: Value, name: &Name) -> Op
         Value::Argument(_) => format!(" %{name}"),
         Value::Instruction(_) => format!("%{name} = "),
         _ => {
-            let before = &body.function.source[..(span.start - body.base) as usize];
-            let line = before.trim_end_matches([' ', '\t']);
-            if !line.ends_with(['\n', '\r']) {
+            let at = Span::new(span.start - body.base, span.start - body.base);
+            let Some(indent) = indentation(&body.function.source, at) else {
                 return Some(Edit { span, text: format!("{name}: ") });
-            }
-            let start = body.base + line.len() as u32;
-            return Some(Edit {
-                span: Span::new(start, start),
-                text: format!("{name}:{}", module.newline()),
-            });
+            };
+            let label = format!("{name}:{}", module.newline());
+            return Some(Edit::insertion(body.base + indent.start, label));
         }
     };
     Some(Edit { span, text })
 }
 
 fn listed_predecessors(body: &Body<'_>) -> Vec<(Span, Name)> {
-    const MARK: &str = "; preds = ";
     let (text, start) = (body.function.text(), body.base + body.function.span.start);
     let mut found = Vec::new();
     let mut position = 0;
-    while let Some(skip) = memmem::find(&text.as_bytes()[position..], MARK.as_bytes()) {
-        let (before, list) = (&text[..position + skip], position + skip + MARK.len());
+    while let Some(skip) = memmem::find(&text.as_bytes()[position..], PREDECESSORS.as_bytes()) {
+        let (before, list) = (&text[..position + skip], position + skip + PREDECESSORS.len());
         position = text[list..].find(['\n', '\r']).map_or(text.len(), |length| list + length);
         if before.trim_end_matches([' ', '\t']).ends_with(':')
             && !before

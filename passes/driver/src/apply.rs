@@ -31,13 +31,14 @@ pub fn apply(
     let transformed = engine.transform(module, only, Purpose::Apply, cancel)?;
     let mut result = transformed.module();
     let mut notes: Vec<String> = transformed.notes().cloned().collect();
-    if let Some(name) = only.filter(|_| engine.needs_whole_module(cancel).unwrap_or(false)) {
+    if let Some(name) = only.filter(|_| engine.needs_whole_module()) {
         let others = Tally::of(module, &result, &transformed.edits, &[name]).words();
         notes.extend(others.map(|others| {
-            let pipeline = irlens_ir::excerpt(engine.pipeline());
+            let pipeline = irlens_ir::excerpt(engine.pipeline().as_str());
             format!("`{pipeline}` was applied to the whole module, and also changed {others}")
         }));
     }
+    let _stage = tracing::info_span!("verify").entered();
     let mut is_renumbered = false;
     match engine.opt_runner() {
         _ if transformed.edits.is_empty() => {}

@@ -72,8 +72,11 @@ pub fn compare(
     name: &Name,
     options: &CompareOptions,
 ) -> Result<Comparison, Error> {
+    let _stage = tracing::info_span!("compare", function = name.plain()).entered();
+    let diffing = tracing::info_span!("diff").entered();
     let (old, new) = (Side::new(before, name, 0, options)?, Side::new(after, name, 1, options)?);
     let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
+    drop(diffing);
     let had = check_function(before, &old.function, CheckOptions::default());
     let has = check_function(after, &new.function, CheckOptions::default());
     options.cancel.check()?;
@@ -98,7 +101,7 @@ pub fn compare(
         is_deferred,
     };
     if obstacle.is_none() {
-        comparison.audit(before, after, options);
+        tracing::info_span!("audit").in_scope(|| comparison.audit(before, after, options));
         options.cancel.check()?;
     }
     let mut added = introduced(&had, has);

@@ -1,6 +1,6 @@
 //! Why a job could not be done. Each message is fit to show to the user as it is.
 
-use crate::MAX_FILE_BYTES;
+pub const MAX_FILE_BYTES: usize = 1 << 30;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

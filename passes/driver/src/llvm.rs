@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use irlens_ir::{Code, Module, Span};
-use irlens_llvm::opt::{Config, Failure, FailureKind, Limits, Opt, Request};
+use irlens_llvm::opt::{Config, Failure, FailureKind, Limits, Opt, Pipeline, Request};
 use serde::Serialize;
 
 use crate::{Cancel, EngineKind, Error, Finding, Settings, builtin_passes};
@@ -73,7 +73,7 @@ impl Settings {
 
 /// A pass that a pipeline can name.
 #[derive(Clone, Debug, Serialize)]
-pub struct PassEntry {
+pub struct ListedPass {
     pub name: String,
     pub engine: EngineKind,
     pub description: String,
@@ -83,7 +83,7 @@ pub struct PassEntry {
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Passes {
-    pub passes: Vec<PassEntry>,
+    pub passes: Vec<ListedPass>,
     pub opt: Option<OptInUse>,
     /// Why there is no `opt`.
     pub opt_problem: Option<String>,
@@ -97,12 +97,12 @@ pub struct OptInUse {
 
 impl Passes {
     pub fn list(settings: &Settings) -> Passes {
-        let builtin = builtin_passes().iter().map(|pass| PassEntry {
+        let builtin = builtin_passes().iter().map(|pass| ListedPass {
             name: pass.name.to_owned(),
             engine: EngineKind::Builtin,
             description: pass.description.to_owned(),
         });
-        let mut passes: Vec<PassEntry> = builtin.collect();
+        let mut passes: Vec<ListedPass> = builtin.collect();
         let found = settings.find_opt().and_then(|opt| {
             let mut listed: Vec<_> = opt.passes()?.iter().collect();
             listed.sort_by_key(|pass| &pass.name);
@@ -111,7 +111,7 @@ impl Passes {
                 let parameters = pass.parameters.as_ref().map(|it| format!(", with <{it}>"));
                 let description =
                     format!("{} pass{}", pass.level.name(), parameters.unwrap_or_default());
-                PassEntry { name: pass.name.clone(), engine: EngineKind::Opt, description }
+                ListedPass { name: pass.name.clone(), engine: EngineKind::Opt, description }
             }));
             Ok(OptInUse {
                 path: opt.path().display().to_string(),
@@ -131,7 +131,13 @@ pub fn verify_with_opt(
 ) -> Result<Option<Finding>, Error> {
     const FILE: &str = "<document>";
     let module = &document.text();
-    let request = Request { module, pipeline: "", options: &[], file: FILE, cancel: cancel.flag() };
+    let request = Request {
+        module,
+        pipeline: Pipeline::EMPTY,
+        options: &[],
+        file: FILE,
+        cancel: cancel.flag(),
+    };
     let Err(failure) = opt.verify(&request) else { return Ok(None) };
     let code = match failure.kind {
         FailureKind::Input => Code::InvalidIr,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use irlens_ir::{Module, Name, Span, Symbol};
 use irlens_llvm::Renumbered;
+use irlens_llvm::opt::Pipeline;
 use rayon::prelude::*;
 
 use crate::engine::FunctionReport;
@@ -74,10 +75,11 @@ pub fn preview_each<T: Send>(
         engine.transform(module, only, purpose, &options.cancel)
     };
     // Made-up debug info is there to be audited, so it belongs on the before side.
-    let later = engine.pipeline().trim_start().strip_prefix("debugify,");
+    let later = engine.pipeline().after_debugify();
+    let is_debugified = later.is_some();
     let (before, transformed) = match later {
         Some(later) => {
-            let first = engine.with_pipeline("debugify")?;
+            let first = engine.with_pipeline(Pipeline::EMPTY.debugified())?;
             let before = Arc::new(transform(&first, document, Purpose::Apply)?.module());
             let transformed = transform(&engine.with_pipeline(later)?, &before, Purpose::Preview)?;
             (before, transformed)
@@ -86,22 +88,13 @@ pub fn preview_each<T: Send>(
     };
     let (after, is_provisional) = (Arc::new(transformed.module()), transformed.is_provisional);
     let shown: Vec<&Name> = transformed.reports.iter().map(|report| &report.function).collect();
-    let is_whole_module = engine.needs_whole_module(&options.cancel)?;
+    let is_whole_module = engine.needs_whole_module();
     let rest = shown.last().filter(|_| !is_provisional).and_then(|&last| {
         let (edits, hide_records) = (&transformed.edits, options.text.hide_records);
         let rest = rest([&before, &after], edits, &shown, hide_records, is_whole_module)?;
         Some((last.clone(), Arc::new(rest)))
     });
-    let run = Run {
-        document,
-        engine,
-        options,
-        before,
-        after,
-        rest,
-        is_debugified: later.is_some(),
-        is_provisional,
-    };
+    let run = Run { document, engine, options, before, after, rest, is_debugified, is_provisional };
     let one = |report: FunctionReport| run.finish(report).map(&keep);
     match transformed.reports.len() {
         1 => transformed.reports.into_iter().map(one).collect(),
@@ -136,7 +129,7 @@ impl Run<'_> {
                 function.covers(span).then(|| Span::new(span.start - start, span.end - start));
             comparison.add(before, finding, span, None);
         }
-        let pass = engine.sole_pass().unwrap_or(engine.pipeline());
+        let pass = engine.pipeline().sole_pass().unwrap_or(engine.pipeline().as_str());
         for finding in &mut comparison.findings {
             finding.pass.get_or_insert_with(|| pass.to_owned());
         }
@@ -164,7 +157,7 @@ impl Run<'_> {
         } else {
             comparison.unified(before, after, options.text, first_line)
         };
-        let (pipeline, engine) = (irlens_ir::excerpt(engine.pipeline()), engine.name());
+        let (pipeline, engine) = (irlens_ir::excerpt(engine.pipeline().as_str()), engine.name());
         let diff = match hunks.is_empty() {
             true => hunks,
             false => format!("--- @{name}\n+++ @{name} after {pipeline} ({engine})\n{hunks}"),

@@ -9,9 +9,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use irlens_ir::{Lowering, Module};
 
-use crate::Error;
-
-pub const MAX_FILE_BYTES: usize = 1 << 30;
+use crate::{Error, MAX_FILE_BYTES};
 
 pub struct Source {
     pub module: Arc<Module>,
@@ -54,6 +52,7 @@ impl Source {
         if text.len() > MAX_FILE_BYTES {
             return Err(Error::TooLarge);
         }
+        let _stage = tracing::info_span!("parse", bytes = text.len()).entered();
         Ok(Source { module: Arc::new(Module::parse_with(text, lowering)), marked, is_lossy })
     }
 

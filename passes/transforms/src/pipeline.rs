@@ -32,7 +32,14 @@ pub enum PipelineError {
 
 impl Pipeline {
     pub fn parse(text: &str) -> Result<Pipeline, PipelineError> {
-        Ok(Pipeline { steps: text.split(',').map(parse_step).collect::<Result<_, _>>()? })
+        Pipeline::of(text.split(','))
+    }
+
+    /// Takes each pass with its parameter, as in `mem2reg<naive>`.
+    pub fn of(passes: impl Iterator<Item = impl AsRef<str>>) -> Result<Pipeline, PipelineError> {
+        let steps: Vec<Step> =
+            passes.map(|it| parse_step(it.as_ref())).collect::<Result<_, _>>()?;
+        if steps.is_empty() { Err(PipelineError::MissingPass) } else { Ok(Pipeline { steps }) }
     }
 
     pub fn passes(&self) -> impl Iterator<Item = &'static Pass> {

@@ -1,5 +1,6 @@
 //! Blame: an audit after every pass of a pipeline, so that each finding names the pass behind it.
 
+mod step;
 mod story;
 mod tracker;
 mod variance;
@@ -10,9 +11,10 @@ use std::sync::Arc;
 use irlens_ir::{Module, Name};
 use irlens_llvm::opt::{Order, Pass};
 
+pub use self::step::{Blame, Step};
 use self::tracker::{Tracker, Version};
 use crate::engine::opt::Job;
-use crate::{CompareOptions, Comparison, Engine, Error, Finding, Purpose, TextOptions};
+use crate::{CompareOptions, Engine, Error, Purpose};
 
 #[derive(Clone, Copy)]
 pub struct BlameOptions<'a> {
@@ -20,47 +22,6 @@ pub struct BlameOptions<'a> {
     pub compare: &'a CompareOptions,
     /// Called after each pass with an estimate from 0 to 1.
     pub progress: &'a (dyn Fn(f32) + Sync),
-}
-
-/// One pass's change to one function.
-#[derive(Clone, Debug)]
-pub struct Step {
-    /// As the document has it. A function that a pass created is followed from then on.
-    pub function: Name,
-    pub pass: Pass,
-    /// Its findings are placed in the document, and name the pass.
-    pub comparison: Comparison,
-    /// The whole modules around the pass. Through `opt` they are as LLVM printed them, and all of
-    /// them together would not fit in memory.
-    pub before: Arc<Module>,
-    pub after: Arc<Module>,
-}
-
-#[derive(Debug)]
-pub struct Blame<T> {
-    /// In the order of the passes, and within one in that of the functions.
-    pub steps: Vec<T>,
-    /// The functions that were followed, with the first reason why a step could not be checked.
-    pub functions: Vec<(Name, Option<String>)>,
-    /// Findings that belong to no step.
-    pub findings: Vec<Finding>,
-    /// What the input already had, in the functions that were followed.
-    pub existing: Vec<Finding>,
-    /// Why the pipeline stopped early. The steps before that stand.
-    pub failure: Option<Error>,
-    pub notes: Vec<String>,
-    /// With a variable: what became of it, a sentence for each step.
-    pub story: Vec<String>,
-    pub is_provisional: bool,
-}
-
-impl Step {
-    /// A unified diff whose lines count from the function's first.
-    pub fn diff(&self, engine: &Engine, text: TextOptions) -> String {
-        let (name, pass, engine) = (&self.function, &self.pass.name, engine.name());
-        let hunks = self.comparison.unified(&self.before, &self.after, text, 1);
-        format!("--- @{name}\n+++ @{name} after {pass} ({engine})\n{hunks}")
-    }
 }
 
 /// Follows every function, or `only` one, through the pipeline. A step is large, so each is handed
@@ -77,7 +38,7 @@ pub fn blame<T: Send>(
     }
     let cancel = &options.compare.cancel;
     let runner = engine.opt_runner();
-    let job = runner.map(|it| it.job(document, engine.pipeline(), only, cancel)).transpose()?;
+    let job = runner.map(|it| it.job(document, engine.pipeline(), only, cancel));
     // An audit that entered a stand-in for a callee would end there, and miss all that follows.
     let is_within_function = job.as_ref().is_some_and(|job| job.is_function_slice);
     let compare = CompareOptions { is_within_function, ..options.compare.clone() };
@@ -132,9 +93,11 @@ fn through_builtin<T: Send>(
     options: BlameOptions<'_>,
 ) -> Result<(), Error> {
     let mut module = document.clone();
-    let passes: Vec<&str> = engine.pipeline().split(',').map(str::trim).collect();
-    for (index, &spelling) in passes.iter().enumerate() {
-        let engine = engine.with_pipeline(spelling)?;
+    let count = engine.pipeline().parts().len();
+    for (index, part) in engine.pipeline().parts().enumerate() {
+        let name = part.sole_pass().unwrap_or(part.as_str()).to_owned();
+        let pass = Pass { name, pipelines: vec![part.to_string()] };
+        let engine = engine.with_pipeline(part)?;
         let transformed =
             engine.transform(&module, only, Purpose::Preview, &options.compare.cancel)?;
         let after = Arc::new(transformed.module());
@@ -142,12 +105,10 @@ fn through_builtin<T: Send>(
             tracker.advance(None, Version { module, is_printed: false, reports: Vec::new() })?;
         }
         module = after;
-        let name = engine.sole_pass().unwrap_or(spelling).to_owned();
-        let pass = Pass { name, pipelines: vec![spelling.to_owned()] };
         let reports = transformed.reports;
         tracker
             .advance(Some(&pass), Version { module: module.clone(), is_printed: false, reports })?;
-        (options.progress)((index + 1) as f32 / passes.len() as f32);
+        (options.progress)((index + 1) as f32 / count as f32);
     }
     Ok(())
 }

@@ -10,16 +10,16 @@ pub(super) struct Story {
     opening: Option<String>,
     events: Vec<String>,
     /// The first pass after which the variable shows a wrong value.
-    corrupter: Option<String>,
+    corrupted_by: Option<String>,
     /// The first pass after which it lacks a value somewhere.
-    loser: Option<String>,
+    lost_by: Option<String>,
     /// It has no value anywhere.
     is_gone: bool,
 }
 
 /// The records of a variable, counted by what they say.
 #[derive(Default, PartialEq, Eq)]
-struct Census {
+struct RecordCounts {
     declares: usize,
     values: usize,
     kills: usize,
@@ -27,9 +27,9 @@ struct Census {
 
 impl Story {
     pub fn begin(&mut self, module: &Module, function: &Function, variable: &str) {
-        let census = Census::of(module, function, variable);
-        if self.opening.is_none() && census != Census::default() {
-            self.opening = Some(census.to_string());
+        let counts = RecordCounts::of(module, function, variable);
+        if self.opening.is_none() && counts != RecordCounts::default() {
+            self.opening = Some(counts.to_string());
         }
     }
 
@@ -44,14 +44,14 @@ impl Story {
             return false;
         }
 
-        let census = Census::of(&step.after, &comparison.after.function, variable);
-        let mut event = format!("`{}` leaves {census}", pass.name);
-        self.is_gone = census.declares + census.values == 0;
+        let counts = RecordCounts::of(&step.after, &comparison.after.function, variable);
+        let mut event = format!("`{}` leaves {counts}", pass.name);
+        self.is_gone = counts.declares + counts.values == 0;
         if self.is_gone || findings.iter().any(|finding| finding.code == Code::DbgLost) {
-            self.loser.get_or_insert_with(|| pass.name.clone());
+            self.lost_by.get_or_insert_with(|| pass.name.clone());
         }
         if findings.iter().any(|finding| finding.is_problem()) {
-            self.corrupter.get_or_insert_with(|| pass.name.clone());
+            self.corrupted_by.get_or_insert_with(|| pass.name.clone());
         }
         if let Some(worst) = findings.first().filter(|finding| finding.code != Code::DbgRedundant) {
             event += &format!("; {}: {}", worst.code.text(), worst.message);
@@ -63,14 +63,15 @@ impl Story {
     /// Nothing if the function never has the variable.
     pub fn tell(&self, variable: &str, function: &Name) -> Vec<String> {
         let opening = match &self.opening {
-            Some(census) => format!("in `@{function}`, `{variable}` starts with {census}"),
+            Some(counts) => format!("in `@{function}`, `{variable}` starts with {counts}"),
             None if self.events.is_empty() => return Vec::new(),
             None => format!("in `@{function}`, `{variable}` starts with no record"),
         };
         let mut ending = Vec::new();
-        ending
-            .extend(self.corrupter.as_ref().map(|pass| format!("`{pass}` corrupted `{variable}`")));
-        ending.extend(self.loser.as_ref().map(|pass| match self.is_gone {
+        ending.extend(
+            self.corrupted_by.as_ref().map(|pass| format!("`{pass}` corrupted `{variable}`")),
+        );
+        ending.extend(self.lost_by.as_ref().map(|pass| match self.is_gone {
             true => {
                 format!("`{pass}` was the first to lose `{variable}`, which ends with no value")
             }
@@ -105,21 +106,21 @@ fn record_lines(module: &Module, side: &Side, variable: &str) -> Vec<(Option<Str
     records(module, function, variable).map(line).collect()
 }
 
-impl Census {
-    fn of(module: &Module, function: &Function, variable: &str) -> Census {
-        let mut census = Census::default();
+impl RecordCounts {
+    fn of(module: &Module, function: &Function, variable: &str) -> RecordCounts {
+        let mut counts = RecordCounts::default();
         for (_, record) in records(module, function, variable) {
             match (function.is_kill(record), record.assigns()) {
-                (true, _) => census.kills += 1,
-                (false, true) => census.values += 1,
-                (false, false) => census.declares += 1,
+                (true, _) => counts.kills += 1,
+                (false, true) => counts.values += 1,
+                (false, false) => counts.declares += 1,
             }
         }
-        census
+        counts
     }
 }
 
-impl std::fmt::Display for Census {
+impl std::fmt::Display for RecordCounts {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let kinds =
             [(self.declares, "its address"), (self.values, "a value"), (self.kills, "no value")];

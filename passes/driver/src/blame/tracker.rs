@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use irlens_ir::{Definition, Module, Name, Span, Spelling};
-use irlens_llvm::opt::Pass;
+use irlens_llvm::opt::{Fact, Pass};
 use irlens_llvm::{
     ContentHashes, FreeNumbers, Renumbered, StableNumbers, debug_spelling, name_for_opt,
     name_in_document, respell,
@@ -27,7 +27,7 @@ pub(super) struct Version {
     pub reports: Vec<FunctionReport>,
 }
 
-struct Followed {
+struct TrackedFunction {
     name: Name,
     fingerprint: Option<u64>,
     /// Made at the first change, since most functions of a large module change late or little.
@@ -42,7 +42,7 @@ struct Followed {
 
 pub(super) struct Tracker<'a, T> {
     pub blame: Blame<T>,
-    followed: Vec<Followed>,
+    followed: Vec<TrackedFunction>,
     places: FxHashMap<Name, usize>,
     previous: Option<Arc<Module>>,
     context: Context<'a, T>,
@@ -58,7 +58,7 @@ struct Context<'a, T> {
 }
 
 /// One pass, as all functions see it.
-struct Turn<'a> {
+struct PassRun<'a> {
     pass: Option<&'a Pass>,
     before: Option<&'a Arc<Module>>,
     version: &'a Version,
@@ -111,7 +111,7 @@ impl<'a, T: Send> Tracker<'a, T> {
         if !self.places.contains_key(&name) {
             self.places.insert(name.clone(), self.followed.len());
             let (fingerprint, numbering, expected, unchecked, removal, story) = Default::default();
-            self.followed.push(Followed {
+            self.followed.push(TrackedFunction {
                 name,
                 fingerprint,
                 numbering,
@@ -138,11 +138,11 @@ impl<'a, T: Send> Tracker<'a, T> {
             self.follow_all(&version.module);
         }
         let reports = version.reports.iter().map(|report| (&report.function, report)).collect();
-        let turn = Turn { pass, before: self.previous.as_ref(), version: &version, reports };
+        let run = PassRun { pass, before: self.previous.as_ref(), version: &version, reports };
         let context = &self.context;
         let steps = self.followed.par_iter_mut().with_max_len(8).map_init(
             || ContentHashes::new(&version.module),
-            |contents, followed| followed.advance(&turn, contents, context).transpose(),
+            |contents, followed| followed.advance(&run, contents, context).transpose(),
         );
         self.blame.steps.extend(steps.flatten().collect::<Result<Vec<T>, Error>>()?);
         if !self.context.follows_all {
@@ -158,7 +158,7 @@ impl<'a, T: Send> Tracker<'a, T> {
     pub fn finish(mut self) -> Result<Blame<T>, Error> {
         let Context { document, options, follows_all, .. } = self.context;
         let (module, variable) = (document, options.variable.as_deref());
-        let had = |followed: &Followed| {
+        let had = |followed: &TrackedFunction| {
             let definition = module.function_definition(&followed.name)?;
             let found = check_function(module, &module.lower(definition)?, CheckOptions::default());
             let found =
@@ -193,34 +193,34 @@ impl<'a, T: Send> Tracker<'a, T> {
 
 /// The inliner empties a function that it has inlined everywhere, and deletes it only later.
 fn is_emptied(pass: Option<&Pass>, function: Definition<'_>) -> bool {
-    pass.is_some_and(|pass| pass.name.contains("inline"))
+    pass.is_some_and(|pass| Fact::Inlines.holds_for(&pass.name))
         && function.text().lines().skip(1).map(str::trim).eq(["unreachable", "}"])
 }
 
-impl Followed {
+impl TrackedFunction {
     fn advance<T>(
         &mut self,
-        turn: &Turn<'_>,
+        run: &PassRun<'_>,
         contents: &mut ContentHashes<'_>,
         context: &Context<'_, T>,
     ) -> Result<Option<T>, Error> {
         context.options.cancel.check()?;
-        let Version { module: after, is_printed, .. } = turn.version;
+        let Version { module: after, is_printed, .. } = run.version;
         let own_name = if *is_printed { name_for_opt(&self.name) } else { self.name.clone() };
         let function =
-            after.function_definition(&own_name).filter(|found| !is_emptied(turn.pass, *found));
+            after.function_definition(&own_name).filter(|found| !is_emptied(run.pass, *found));
         let Some(function) = function.filter(|_| self.removal.is_none()) else {
-            self.removal.get_or_insert_with(|| turn.pass.map(|pass| pass.name.clone()));
+            self.removal.get_or_insert_with(|| run.pass.map(|pass| pass.name.clone()));
             self.numbering = None;
             return Ok(None);
         };
-        let report = turn.reports.get(&self.name);
+        let report = run.reports.get(&self.name);
         self.unchecked =
             self.unchecked.take().or(report.and_then(|report| report.declined.clone()));
         let fingerprint = contents.fingerprint(function);
         let earlier = self.fingerprint.replace(fingerprint);
         let variable = context.options.variable.as_deref();
-        let (Some(pass), Some(before), Some(earlier)) = (turn.pass, turn.before, earlier) else {
+        let (Some(pass), Some(before), Some(earlier)) = (run.pass, run.before, earlier) else {
             if let Some((variable, function)) =
                 variable.and_then(|it| Some((it, after.lower(function)?)))
             {

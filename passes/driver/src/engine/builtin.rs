@@ -1,13 +1,24 @@
 //! The built-in engine.
 
 use irlens_ir::{Code, Module, Name, Numbering};
-use irlens_transforms::{Hazard, Options, PASSES, Pass, Pipeline, Report};
+use irlens_transforms::{Hazard, Options, PASSES, Pass, Pipeline, PipelineError, Report};
 
 use super::{FunctionReport, Purpose, Transformed};
-use crate::{Finding, diff};
+use crate::{Error, Finding, diff};
 
 pub fn builtin_passes() -> &'static [Pass] {
     PASSES
+}
+
+/// `tree` in built-in passes, if it has no others.
+pub(super) fn pipeline(tree: &irlens_llvm::opt::Pipeline) -> Result<Pipeline, PipelineError> {
+    Pipeline::of(tree.parts().map(|part| part.to_string()))
+}
+
+impl From<PipelineError> for Error {
+    fn from(error: PipelineError) -> Error {
+        Error::Refused(error.to_string())
+    }
 }
 
 pub(super) fn transform(

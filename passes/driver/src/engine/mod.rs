@@ -2,15 +2,18 @@
 
 mod builtin;
 pub(crate) mod opt;
+mod transformed;
 
-use irlens_ir::{Edit, Module, Name, excerpt, nearest};
-use irlens_transforms::{Pipeline, PipelineError};
+use irlens_ir::{Module, Name, excerpt, nearest};
+use irlens_llvm::opt::Pipeline;
+use irlens_transforms::{Pipeline as BuiltinPipeline, PipelineError};
 use irlens_verify::CheckOptions;
 use serde::{Deserialize, Serialize};
 
 pub use self::builtin::builtin_passes;
 use self::opt::OptRunner;
-use crate::{Cancel, Error, Finding, Settings};
+pub use self::transformed::{FunctionReport, Purpose, Transformed};
+use crate::{Cancel, Error, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,7 +25,8 @@ pub enum EngineKind {
 /// An engine with the pipeline that it is to run.
 #[derive(Clone)]
 pub struct Engine {
-    pipeline: String,
+    /// For `opt`, with the level of each pass.
+    pipeline: Pipeline,
     runner: Runner,
     /// The release that must accept what the built-in passes write.
     pub(crate) check: CheckOptions,
@@ -30,36 +34,8 @@ pub struct Engine {
 
 #[derive(Clone)]
 enum Runner {
-    Builtin(Pipeline),
+    Builtin(BuiltinPipeline),
     Opt(OptRunner),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// Explain everything, and keep numbered values as they are so that the diff is quiet.
-    Preview,
-    /// Explain nothing, and number values so that the file's own LLVM reads them.
-    Apply,
-}
-
-/// What a pipeline made of the module `base`.
-pub struct Transformed {
-    pub base: Module,
-    pub edits: Vec<Edit>,
-    pub reports: Vec<FunctionReport>,
-    /// It is only a likeness of the real result, and must not be applied.
-    pub is_provisional: bool,
-}
-
-/// What an engine has to say about one function.
-#[derive(Clone, Debug)]
-pub struct FunctionReport {
-    pub function: Name,
-    pub notes: Vec<String>,
-    /// Placed in the module that the engine was given.
-    pub findings: Vec<Finding>,
-    /// Why the pipeline could not run on it.
-    pub declined: Option<String>,
 }
 
 impl Engine {
@@ -70,38 +46,32 @@ impl Engine {
         pipeline: &str,
         wanted: Option<EngineKind>,
     ) -> Result<Engine, Error> {
-        let runner = match (Pipeline::parse(pipeline), wanted) {
-            (Ok(parsed), None | Some(EngineKind::Builtin)) => Runner::Builtin(parsed),
-            (Err(error), Some(EngineKind::Builtin)) => {
-                return Err(Error::Refused(error.to_string()));
+        let pipeline = Pipeline::parse(pipeline)?;
+        let (opt, not_builtin) = match (builtin::pipeline(&pipeline), wanted) {
+            (Ok(passes), None | Some(EngineKind::Builtin)) => {
+                let check = settings.check_options();
+                return Ok(Engine { pipeline, runner: Runner::Builtin(passes), check });
             }
-            (Err(error), _) if pipeline.trim().is_empty() => {
-                return Err(Error::Refused(error.to_string()));
-            }
-            (Err(error), None) if pipeline.contains("<naive") => {
-                return Err(Error::Refused(error.to_string()));
-            }
-            (Err(error), None) => {
+            (Err(PipelineError::MissingPass), _) => return Err(PipelineError::MissingPass.into()),
+            (_, Some(EngineKind::Opt)) => (settings.find_opt()?, None),
+            (Err(error), None) if !pipeline.has_parameter("naive") => {
                 let opt = settings.find_opt().map_err(|reason| {
                     Error::Refused(format!("{error}\nany other pass needs LLVM, but {reason}"))
                 })?;
-                // What neither engine knows may be a slip for a built-in name.
-                if let PipelineError::UnknownPass { name } = &error
-                    && nearest(name, builtin_passes().iter().map(|pass| pass.name)).is_some()
-                    && !opt.has_pass(name)?
-                {
-                    return Err(Error::Refused(format!(
-                        "{error}\n{} has no such pass either",
-                        opt.name()
-                    )));
-                }
-                Runner::Opt(OptRunner::new(opt, settings))
+                (opt, Some(error))
             }
-            (_, Some(EngineKind::Opt)) => {
-                Runner::Opt(OptRunner::new(settings.find_opt()?, settings))
-            }
+            (Err(error), _) => return Err(error.into()),
         };
-        Ok(Engine { pipeline: pipeline.to_owned(), runner, check: settings.check_options() })
+        let pipeline = opt.resolve(pipeline)?;
+        // What neither engine knows may be a slip for a built-in name.
+        if let Some(error @ PipelineError::UnknownPass { name }) = &not_builtin
+            && nearest(name, builtin_passes().iter().map(|pass| pass.name)).is_some()
+            && pipeline.lacks_level_of(name)
+        {
+            return Err(Error::Refused(format!("{error}\n{} has no such pass either", opt.name())));
+        }
+        let runner = Runner::Opt(OptRunner::new(opt, settings));
+        Ok(Engine { pipeline, runner, check: settings.check_options() })
     }
 
     /// Names the input, for `opt`'s messages and the command that reproduces a failure.
@@ -133,14 +103,12 @@ impl Engine {
     }
 
     /// The same engine with another pipeline.
-    pub fn with_pipeline(&self, pipeline: &str) -> Result<Engine, Error> {
-        let runner = match &self.runner {
-            Runner::Builtin(_) => Runner::Builtin(
-                Pipeline::parse(pipeline).map_err(|error| Error::Refused(error.to_string()))?,
-            ),
-            Runner::Opt(runner) => Runner::Opt(runner.clone()),
+    pub fn with_pipeline(&self, pipeline: Pipeline) -> Result<Engine, Error> {
+        let (runner, pipeline) = match &self.runner {
+            Runner::Builtin(_) => (Runner::Builtin(builtin::pipeline(&pipeline)?), pipeline),
+            Runner::Opt(runner) => (self.runner.clone(), runner.opt.resolve(pipeline)?),
         };
-        Ok(Engine { pipeline: pipeline.to_owned(), runner, check: self.check })
+        Ok(Engine { pipeline, runner, check: self.check })
     }
 
     pub fn kind(&self) -> EngineKind {
@@ -162,22 +130,13 @@ impl Engine {
         if let Runner::Opt(runner) = &self.runner { Some(runner) } else { None }
     }
 
-    pub fn pipeline(&self) -> &str {
+    pub fn pipeline(&self) -> &Pipeline {
         &self.pipeline
     }
 
-    /// The name of the pipeline's only pass, without adaptors and parameters, if it has just one.
-    pub fn sole_pass(&self) -> Option<&str> {
-        let innermost = self.pipeline.trim().trim_end_matches(')').rsplit('(').next()?.trim();
-        let name = innermost.split('<').next()?;
-        // `default<O2>` and its like say nothing without their level.
-        let is_alias = name == "default" || name.contains("lto");
-        (!self.pipeline.contains(',') && !is_alias).then_some(name)
-    }
-
     /// Whether the pipeline can look beyond one function, and so always runs on the whole module.
-    pub fn needs_whole_module(&self, cancel: &Cancel) -> Result<bool, Error> {
-        self.opt_runner().map_or(Ok(false), |it| it.needs_whole_module(&self.pipeline, cancel))
+    pub fn needs_whole_module(&self) -> bool {
+        self.opt_runner().is_some_and(|runner| runner.needs_whole_module(&self.pipeline))
     }
 
     /// Runs the pipeline on every function, or `only` one unless it [needs the whole
@@ -192,10 +151,13 @@ impl Engine {
         if let Some(foreign) = crate::foreign_format(module) {
             return Err(Error::Refused(foreign.message.to_string()));
         }
+        let _stage =
+            tracing::info_span!("engine", name = self.name(), pipeline = self.pipeline.as_str())
+                .entered();
         let transformed = match &self.runner {
             Runner::Builtin(pipeline) => builtin::transform(module, pipeline, only, purpose),
             Runner::Opt(runner) => {
-                runner.job(module, &self.pipeline, only, cancel)?.transform(purpose)?
+                runner.job(module, &self.pipeline, only, cancel).transform(purpose)?
             }
         };
         cancel.check()?;
@@ -205,26 +167,5 @@ impl Engine {
             }
             _ => Ok(transformed),
         }
-    }
-}
-
-impl Transformed {
-    pub fn module(&self) -> Module {
-        self.base.edited(&self.edits)
-    }
-
-    pub fn notes(&self) -> impl Iterator<Item = &String> {
-        self.reports.iter().flat_map(|report| &report.notes)
-    }
-
-    /// A sentence for each function that the pipeline could not run on.
-    pub fn declined(&self) -> impl Iterator<Item = String> {
-        self.reports.iter().filter_map(FunctionReport::refusal)
-    }
-}
-
-impl FunctionReport {
-    fn refusal(&self) -> Option<String> {
-        self.declined.as_ref().map(|reason| format!("declined `@{}`: {reason}", self.function))
     }
 }

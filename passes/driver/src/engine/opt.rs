@@ -4,23 +4,21 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
-use irlens_llvm::opt::{Failure, FailureKind, Opt, Order, Output, Request, Snapshot};
+use irlens_llvm::opt::{
+    Fact, Failure, FailureKind, Opt, Order, Output, Pipeline, Request, Snapshot,
+};
 use irlens_llvm::{
     ContentHashes, OptInput, Portion, Splice, Variance, is_whole_print, name_for_opt, splice,
     variance,
 };
 use rayon::prelude::*;
+use tracing::info_span;
 
 use super::{FunctionReport, Purpose, Transformed};
 use crate::{Cancel, Error, Finding, Settings};
 
 /// Up to this size the real run of an interprocedural pipeline is quick enough to wait for.
 const LARGE_MODULE_BYTES: u32 = 512 << 10;
-/// Function passes that put attributes such as `range` on their function's result.
-const NOTERS_OF_RESULTS: [&str; 2] = ["correlated-propagation", "sccp"];
-/// Passes that are meant to emit code that depends on debug info.
-const READERS_OF_DEBUG_INFO: [&str; 7] =
-    ["gcov", "sample-profile", "pseudo-probe", "memprof", "san", "coro-", "bpf-"];
 
 #[derive(Clone)]
 pub(crate) struct OptRunner {
@@ -39,7 +37,7 @@ pub(crate) struct OptRunner {
 pub(crate) struct Job<'a> {
     pub runner: &'a OptRunner,
     pub module: &'a Module,
-    pub pipeline: &'a str,
+    pub pipeline: &'a Pipeline,
     pub only: Option<&'a Name>,
     pub input: OptInput,
     pub is_provisional: bool,
@@ -56,15 +54,14 @@ impl OptRunner {
         OptRunner { opt, options, file, has_plugins, is_quick: false }
     }
 
-    fn notes_results(&self, pipeline: &str) -> bool {
-        let mut names = pipeline.split([',', '(', ')', '<']).map(str::trim);
-        self.opt.version().major >= 19 && names.any(|it| NOTERS_OF_RESULTS.contains(&it))
+    fn notes_results(&self, pipeline: &Pipeline) -> bool {
+        self.opt.version().major >= 19 && pipeline.may(Fact::NotesResults)
     }
 
-    pub fn needs_whole_module(&self, pipeline: &str, cancel: &Cancel) -> Result<bool, Error> {
+    pub fn needs_whole_module(&self, pipeline: &Pipeline) -> bool {
         // In a second round over the functions, a caller also sees the callees that follow it.
-        let has_rounds = self.notes_results(pipeline) && pipeline.matches("function(").count() > 1;
-        Ok(has_rounds || !self.opt.is_function_local(pipeline, cancel.flag())?)
+        pipeline.is_interprocedural()
+            || (self.notes_results(pipeline) && pipeline.function_rounds() > 1)
     }
 
     /// The least that a function pass needs of `module` to run on `name`.
@@ -79,19 +76,17 @@ impl OptRunner {
     pub fn job<'a>(
         &'a self,
         module: &'a Module,
-        pipeline: &'a str,
+        pipeline: &'a Pipeline,
         only: Option<&'a Name>,
         cancel: &'a Cancel,
-    ) -> Result<Job<'a>, Error> {
+    ) -> Job<'a> {
         let portion = match only {
-            Some(name) if !self.needs_whole_module(pipeline, cancel)? => {
-                match self.slice_of(module, name) {
-                    Portion::Function { name, whole_types } if self.notes_results(pipeline) => {
-                        Portion::WithResults { name, whole_types }
-                    }
-                    slice => slice,
+            Some(name) if !self.needs_whole_module(pipeline) => match self.slice_of(module, name) {
+                Portion::Function { name, whole_types } if self.notes_results(pipeline) => {
+                    Portion::WithResults { name, whole_types }
                 }
-            }
+                slice => slice,
+            },
             Some(name) if self.is_quick && module.len() > LARGE_MODULE_BYTES => {
                 Portion::Callees(name)
             }
@@ -99,8 +94,9 @@ impl OptRunner {
         };
         let is_provisional = matches!(portion, Portion::Callees(_));
         let is_function_slice = !is_provisional && portion != Portion::Module;
-        let input = OptInput::new(module, portion);
-        Ok(Job {
+        let input =
+            info_span!("slice", bytes = module.len()).in_scope(|| OptInput::new(module, portion));
+        Job {
             runner: self,
             module,
             pipeline,
@@ -109,23 +105,23 @@ impl OptRunner {
             is_provisional,
             is_function_slice,
             cancel,
-        })
+        }
     }
 
     /// Has LLVM read and verify `module`, or as much of it as a job on `only` can have changed.
     pub fn verify(
         &self,
         module: &Module,
-        pipeline: &str,
+        pipeline: &Pipeline,
         only: Option<&Name>,
         cancel: &Cancel,
     ) -> Result<(), Error> {
-        let job = self.job(module, pipeline, only, cancel)?;
+        let job = self.job(module, pipeline, only, cancel);
         // An input gives names to numbered globals, and would hide a fault in their order.
         let whole = (!job.is_function_slice).then(|| module.text());
         let text =
             whole.as_deref().map_or(job.input.text(), |it| it.trim_start_matches('\u{feff}'));
-        job.request(text, "", false, Opt::verify)
+        job.request(text, Pipeline::EMPTY, false, Opt::verify)
     }
 }
 
@@ -134,7 +130,7 @@ impl Job<'_> {
         let text = self.input.anchored_text();
         let wants_variance = purpose == Purpose::Preview && self.can_vary();
         let (result, baseline, stripped) = std::thread::scope(|scope| {
-            let baseline = scope.spawn(|| self.run(text, "", false));
+            let baseline = scope.spawn(|| self.run(text, Pipeline::EMPTY, false));
             let stripped = wants_variance
                 .then(|| scope.spawn(|| self.run(self.input.text(), self.pipeline, true)));
             let join = |run: std::thread::ScopedJoinHandle<'_, _>| {
@@ -144,7 +140,8 @@ impl Job<'_> {
         });
         let Output { module: result, messages } = result?;
         let (result, baseline) = (self.read(result)?, self.read(baseline?.module)?);
-        let mut spliced = splice(self.module, &self.input, &baseline, &result);
+        let mut spliced =
+            info_span!("splice").in_scope(|| splice(self.module, &self.input, &baseline, &result));
         drop(baseline);
         self.cancel.check()?;
         if let Some(name) = self.only.filter(|_| self.is_function_slice)
@@ -192,7 +189,7 @@ impl Job<'_> {
 
     /// What LLVM printed for an anchored input.
     fn read(&self, printed: String) -> Result<Module, Error> {
-        let module = Module::parse(printed);
+        let module = info_span!("parse", bytes = printed.len()).in_scope(|| Module::parse(printed));
         let cut_short = || {
             let (name, path) = (self.runner.opt.name(), self.runner.opt.path().display());
             let message = format!("the output of {name} ({path}) stops before the module ends");
@@ -205,9 +202,10 @@ impl Job<'_> {
     /// what the pipeline noted on them.
     fn alone_if_alike(&self, name: &Name, result: &Module) -> Result<Option<Splice>, Error> {
         let input = OptInput::new(self.module, self.runner.slice_of(self.module, name));
-        let print =
-            |pipeline: &str| self.read(self.run(input.anchored_text(), pipeline, false)?.module);
-        let (alone, baseline) = rayon::join(|| print(self.pipeline), || print(""));
+        let print = |pipeline: &Pipeline| {
+            self.read(self.run(input.anchored_text(), pipeline, false)?.module)
+        };
+        let (alone, baseline) = rayon::join(|| print(self.pipeline), || print(Pipeline::EMPTY));
         let (alone, baseline) = (alone?, baseline?);
         let fingerprint = |module: &Module| {
             printed_function(module, name)
@@ -229,7 +227,7 @@ impl Job<'_> {
     fn request<T>(
         &self,
         text: &str,
-        pipeline: &str,
+        pipeline: &Pipeline,
         strips_debug_info: bool,
         action: impl FnOnce(&Opt, &Request<'_>) -> Result<T, Failure>,
     ) -> Result<T, Error> {
@@ -244,7 +242,7 @@ impl Job<'_> {
     pub fn run(
         &self,
         text: &str,
-        pipeline: &str,
+        pipeline: &Pipeline,
         strips_debug_info: bool,
     ) -> Result<Output, Error> {
         self.request(text, pipeline, strips_debug_info, Opt::run)
@@ -277,10 +275,9 @@ impl Job<'_> {
     }
 
     pub fn can_vary(&self) -> bool {
-        let mut names = self.pipeline.split([',', '(', ')', '<']);
-        let reads_debug_info =
-            |name: &str| READERS_OF_DEBUG_INFO.iter().any(|it| name.contains(it));
-        !self.is_provisional && self.input.text().contains("!dbg") && !names.any(reads_debug_info)
+        !self.is_provisional
+            && self.input.text().contains("!dbg")
+            && !self.pipeline.may(Fact::ReadsDebugInfo)
     }
 
     pub fn provisional_note(&self) -> Option<String> {
@@ -298,7 +295,7 @@ impl Job<'_> {
         }
         let has_units = self.module.named_metadata("llvm.dbg.cu").next().is_some();
         let is_first = || self.module.functions().next().is_some_and(|it| it.is(function.entity));
-        if !has_units && !self.pipeline.contains("debugify") && (self.only.is_some() || is_first())
+        if !has_units && !self.pipeline.has_pass("debugify") && (self.only.is_some() || is_first())
         {
             notes.push(format!(
                 "there is no debug info to check; the pipeline `debugify,{}` makes some up",

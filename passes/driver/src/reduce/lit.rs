@@ -31,7 +31,7 @@ fn commands(engine: Option<&Engine>, finding: &Finding) -> Vec<String> {
         false => format!(" | not grep -F {}", finding.code.text()),
     };
     let Some(engine) = engine else { return vec![format!("irlens check %s{verdict}")] };
-    let passes = format!("-passes={}", quoted(engine.pipeline()));
+    let passes = format!("-passes={}", quoted(engine.pipeline().as_str()));
     let Some(runner) = engine.opt_runner() else {
         return vec![format!("irlens preview %s -{passes}{verdict}")];
     };

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use irlens_ir::{Code, Module, Name, Symbol};
-use irlens_llvm::opt::Pass;
+use irlens_llvm::opt::{Pass, Pipeline};
 use irlens_llvm::{OptInput, Portion, name_for_opt};
 use irlens_reduce::{Subject, shrink};
 
@@ -78,7 +78,7 @@ pub fn reduce(
     })?;
     let engines: Vec<Option<Engine>> = match engine.zip(suspect.pass.as_ref()) {
         Some((engine, pass)) => spellings(pass)
-            .map(|it| engine.with_pipeline(it).map(Some))
+            .map(|it| engine.with_pipeline(Pipeline::parse(it)?).map(Some))
             .collect::<Result<_, _>>()?,
         None => vec![None],
     };
@@ -145,13 +145,13 @@ fn find_in_whole_pass(
     wanted: &Wanted,
     cancel: &Cancel,
 ) -> Option<Suspect> {
-    let (function, name) = (wanted.function.clone()?, engine.sole_pass()?.to_owned());
+    let (function, name) = (wanted.function.clone()?, engine.pipeline().sole_pass()?.to_owned());
     let options = CompareOptions { cancel: cancel.clone(), ..Default::default() };
     let found = preview(document, engine, &function, &options).ok()?.comparison.findings;
     let found = found.into_iter().map(|it| Finding { pass: Some(name.clone()), ..it });
     let finding =
         found.filter(|it| wanted.matches(document, it)).min_by_key(|it| wanted.rank(it))?;
-    let pass = Some(Pass { name, pipelines: vec![engine.pipeline().to_owned()] });
+    let pass = Some(Pass { name, pipelines: vec![engine.pipeline().to_string()] });
     Some(Suspect { module: document.clone(), function, pass, finding })
 }
 
@@ -281,10 +281,9 @@ fn findings(
     match engine.opt_runner().filter(|_| sought.code != Code::DbgVariance) {
         // One child, where a preview has three.
         Some(runner) => {
-            let job = runner.job(module, engine.pipeline(), None, cancel)?;
+            let job = runner.job(module, engine.pipeline(), None, cancel);
             let after = Module::parse(job.run(job.input.text(), engine.pipeline(), false)?.module);
-            let is_within_function =
-                knows_pass && runner.opt.is_function_local(engine.pipeline(), cancel.flag())?;
+            let is_within_function = knows_pass && !engine.pipeline().is_interprocedural();
             let options = CompareOptions { is_within_function, ..options };
             Ok(compare(module, &after, function, &options)?.findings)
         }
@@ -302,7 +301,8 @@ impl Step {
         let function = self.comparison.before.function.name();
         let (name, cancel) = (name_for_opt(function), Cancel::default());
         let mut input = OptInput::new(&self.before, Portion::Callees(function));
-        let engines = self.pass.pipelines.iter().map(|pipeline| engine.with_pipeline(pipeline));
+        let engines =
+            self.pass.pipelines.iter().map(|it| engine.with_pipeline(Pipeline::parse(it)?));
         let engines: Vec<Engine> = engines.collect::<Result<_, _>>()?;
         // A pass that the pipeline has with several sets of parameters must be tried with each.
         let shows_it = |engine: &&Engine| {
@@ -312,10 +312,7 @@ impl Step {
         };
         let (last, others) = engines.split_last().unwrap_or((engine, &[]));
         let shown = others.iter().find(shows_it);
-        if let Some(runner) = last.opt_runner().filter(|_| shown.is_none())
-            && !runner.opt.is_function_local(last.pipeline(), cancel.flag())?
-            && !shows_it(&last)
-        {
+        if shown.is_none() && last.pipeline().is_interprocedural() && !shows_it(&last) {
             input = OptInput::new(&self.before, Portion::Module);
         }
         Ok(lit::test(Some(shown.unwrap_or(last)), finding, &name, input.text()))

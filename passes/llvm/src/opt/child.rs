@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use crate::opt::failure::command_line;
 use crate::opt::process_tree::ProcessTree;
 use crate::opt::{Failure, FailureKind};
 
@@ -76,6 +77,9 @@ impl Job<'_> {
     }
 
     pub fn run_watched(&self, watcher: &mut dyn Watcher) -> Result<Finished, Failure> {
+        let line = || command_line(self.program, self.arguments);
+        let _child = tracing::info_span!("child", command = %line()).entered();
+        tracing::info!(input_bytes = self.input.len(), "started");
         let mut command = Command::new(self.program);
         command.args(self.arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -102,6 +106,10 @@ impl Job<'_> {
             self.supervise(&mut tree, &receiver, &mut printed, watcher)
         });
 
+        match &ended {
+            Ok(status) => tracing::info!("{status}"),
+            Err(failure) => tracing::info!(reason = failure.message, "stopped"),
+        }
         let ended = match ended {
             Err(failure) if !failure.is_of_a_pass() => return Err(failure),
             ended => ended,

@@ -49,9 +49,7 @@ impl Failure {
     }
 
     pub(crate) fn reproduced_by(self, program: &Path, arguments: &[String]) -> Self {
-        let program = program.to_string_lossy();
-        let words = std::iter::once(&*program).chain(arguments.iter().map(String::as_str));
-        Self { command: Some(words.map(quote).collect::<Vec<_>>().join(" ")), ..self }
+        Self { command: Some(command_line(program, arguments)), ..self }
     }
 
     /// Whether the fault lies with whichever pass was running.
@@ -78,6 +76,13 @@ impl fmt::Display for Failure {
 }
 
 impl std::error::Error for Failure {}
+
+/// As it would be typed into a shell.
+pub(crate) fn command_line(program: &Path, arguments: &[String]) -> String {
+    let program = program.to_string_lossy();
+    let words = std::iter::once(&*program).chain(arguments.iter().map(String::as_str));
+    words.map(quote).collect::<Vec<_>>().join(" ")
+}
 
 /// Quotes only the value of an option, as people write it: `-passes='default<O2>'`.
 fn quote(argument: &str) -> String {

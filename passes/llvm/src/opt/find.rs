@@ -2,13 +2,12 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::ffi::OsStr;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
-use std::time::SystemTime;
 
 use crate::opt::child::{Job, Limits};
-use crate::opt::{Failure, FailureKind, Opt};
+use crate::opt::program::Stamp;
+use crate::opt::{Failure, FailureKind, Opt, Version};
 
 /// The first release whose `opt` has all that irlens relies on.
 const OLDEST_MAJOR: u32 = 13;
@@ -21,39 +20,6 @@ pub struct Config {
     pub arguments: Vec<String>,
     pub plugins: Vec<PathBuf>,
     pub limits: Limits,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Version {
-    pub major: u32,
-    text: String,
-}
-
-impl Version {
-    fn parse(banner: &str) -> Option<Self> {
-        let text = banner.split_once("LLVM version ")?.1.split_whitespace().next()?;
-        Some(Self { major: text.split('.').next()?.parse().ok()?, text: text.to_owned() })
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.text)
-    }
-}
-
-/// What a file looked like when the [`Opt`] was made.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
-    path: PathBuf,
-    state: Option<(Option<SystemTime>, u64)>,
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Self {
-        let state = path.metadata().ok().map(|file| (file.modified().ok(), file.len()));
-        Self { path: path.to_owned(), state }
-    }
 }
 
 impl Opt {
@@ -97,6 +63,7 @@ impl Opt {
             );
             return Err(Failure::new(FailureKind::NotFound, message));
         }
+        tracing::info!(?path, %version, "found opt");
         Ok(Self {
             path,
             version,
@@ -107,11 +74,6 @@ impl Opt {
             levels: Default::default(),
             stages: Default::default(),
         })
-    }
-
-    /// Whether the program or a plugin has changed on disk. Costs one `stat` for each.
-    pub fn is_stale(&self) -> bool {
-        self.stamps.iter().any(|stamp| *stamp != Stamp::of(&stamp.path))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A pipeline taken apart into single passes, each with the C++ class by which LLVM reports it.
+//! Splitting a pipeline into stages, and finding the C++ class by which LLVM reports each pass.
 //!
 //! Dumps say `PromotePass` where `-passes=` takes `mem2reg`. No option prints that table, and a
 //! copy of it would miss plugins and forks, so each pass is announced once on a tiny module.
@@ -8,8 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use crate::opt::pipeline::{self, Element};
-use crate::opt::plan::adaptor_level;
-use crate::opt::{Failure, FailureKind, Level, Opt, Pass, Request, lock};
+use crate::opt::program::lock;
+use crate::opt::stages::{NamedStages, Stage, announced_class};
+use crate::opt::{Failure, FailureKind, Level, Opt, Request};
 
 /// The pass that marks the gaps between stages.
 pub(crate) const MARKER: &str = "no-op-module";
@@ -19,76 +20,16 @@ const LOOP_PREPARATION: [(&str, &str); 2] =
     [("loop-simplify", "LoopSimplifyPass"), ("lcssa", "LCSSAPass")];
 const ONE_LOOP: &str = "define void @f() {\n  br label %loop\nloop:\n  br label %loop\n}\n";
 
-#[derive(Debug, Clone)]
-pub(crate) struct Stage {
-    pub name: String,
-    /// The pass alone in its adaptors, fit to stand in a module pipeline.
-    pub pipeline: String,
-    /// `None` if `-passes=` cannot name it, as when a plugin adds it to `default<O2>`.
-    pub level: Option<Level>,
-    /// Whether an adaptor runs it unasked.
-    pub is_implied: bool,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct NamedStages {
-    /// The pipeline in one piece, fit to stand in a module pipeline.
-    pub whole: String,
-    pub stages: Vec<Stage>,
-    /// Whether passes take turns within a loop nest or along the call graph, so that running each
-    /// over the whole module before the next may give another result.
-    pub interleaves: bool,
-    /// Pass names by class.
-    names: HashMap<String, String>,
-}
-
-impl NamedStages {
-    pub fn pass(&self, class: &str) -> Pass {
-        self.pass_named(match pipeline::base_name(class) {
-            "RequireAnalysisPass" => "require",
-            "InvalidateAnalysisPass" => "invalidate",
-            _ => self.names.get(class).map_or(class, String::as_str),
-        })
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.stages.iter().any(|stage| stage.name == name)
-    }
-
-    pub fn pass_named(&self, name: &str) -> Pass {
-        let mut pipelines = Vec::new();
-        for stage in self.stages.iter().filter(|stage| stage.name == name) {
-            if stage.level.is_some() && !pipelines.contains(&stage.pipeline) {
-                pipelines.push(stage.pipeline.clone());
-            }
-        }
-        Pass { name: name.to_owned(), pipelines }
-    }
-}
-
-/// The class in a line that `-debug-pass-manager` prints.
-pub(crate) fn announced_class(line: &str) -> Option<&str> {
-    let rest = line.trim_start();
-    let rest = rest.strip_prefix("Running pass: ").or(rest.strip_prefix("Skipping pass: "))?;
-    Some(rest.split_once(" on ")?.0)
-}
-
 impl Opt {
     pub(crate) fn named_stages(&self, request: &Request<'_>) -> Result<Arc<NamedStages>, Failure> {
-        let key = [request.options, &[request.pipeline.to_owned()]].concat();
+        let key = [request.options, &[request.pipeline.to_string()]].concat();
         if let Some(known) = lock(&self.stages).get(&key) {
             return Ok(known.clone());
         }
         let mut splitter = Splitter { opt: self, request, named: NamedStages::default() };
-        let elements = self.plan(request.pipeline, request.cancel)?;
+        let elements = request.pipeline.nested();
         if let Some(first) = elements.first() {
-            let adaptors: &[&str] = match self.level(first, request.cancel)? {
-                None | Some(Level::Module) => &[],
-                Some(Level::Cgscc) => &["cgscc"],
-                Some(Level::Function) => &["function"],
-                Some(Level::Loop) if first.needs_memory_ssa() => &["function", "loop-mssa"],
-                Some(Level::Loop) => &["function", "loop"],
-            };
+            let adaptors = first.adaptors();
             splitter.split(&elements, adaptors, false)?;
             let wrap = |inner, adaptor: &&str| format!("{adaptor}({inner})");
             splitter.named.whole = adaptors.iter().rfold(pipeline::print(&elements), wrap);
@@ -116,7 +57,7 @@ impl Opt {
             };
             let all = self.passes()?.iter().filter(|pass| is_harmless(&pass.name));
             probes.extend(all.map(|pass| {
-                (pass.name.as_str(), Element::pass(&pass.name).lifted_from(pass.level).to_string())
+                (pass.name.as_str(), Element::pass(&pass.name).at(pass.level).lifted().to_string())
             }));
         }
         probes.retain(|(name, _)| *name != MARKER);
@@ -173,21 +114,21 @@ impl Splitter<'_> {
         is_expanded: bool,
     ) -> Result<(), Failure> {
         let innermost = adaptors.last().map(|adaptor| pipeline::base_name(adaptor));
-        if matches!(innermost, Some("loop" | "loop-mssa")) {
+        let is_in_loop = matches!(innermost, Some("loop" | "loop-mssa"));
+        if is_in_loop {
             self.prepare_loops();
         }
         let keeps_order = matches!(innermost, None | Some("function"));
-        let passes = elements.iter().flat_map(Element::descendants).filter(|e| e.inner.is_none());
-        self.named.interleaves |= !keeps_order && passes.count() > 1;
+        self.named.interleaves |= !keeps_order && pipeline::passes(elements).count() > 1;
 
         for element in elements {
             if let Some(inner) = &element.inner {
                 let nested = match element.name() {
                     "module" => adaptors.to_vec(),
                     // Keeping every function's analyses until the end takes much memory.
-                    "function" if element.spelling.contains("eager") => vec!["function<eager-inv>"],
+                    "function" if element.has_parameter("eager-inv") => vec!["function<eager-inv>"],
                     "function" => vec!["function"],
-                    _ if adaptors.is_empty() && adaptor_level(element) == Some(Level::Function) => {
+                    _ if adaptors.is_empty() && element.level == Some(Level::Function) => {
                         vec!["function", &element.spelling]
                     }
                     _ => [adaptors, &[&element.spelling]].concat(),
@@ -202,9 +143,9 @@ impl Splitter<'_> {
                 } else if is_expanded {
                     self.opt.passes()?.level(&element.spelling)
                 } else {
-                    self.opt.level(element, self.request.cancel)?
+                    element.level
                 };
-                if level == Some(Level::Loop) && !innermost.is_some_and(|a| a.starts_with("loop")) {
+                if level == Some(Level::Loop) && !is_in_loop {
                     self.prepare_loops();
                 }
                 let wrapped = adaptors.iter().rfold(element.clone(), |inner, a| inner.inside(a));

@@ -1,30 +1,6 @@
 //! The passes that an `opt` offers, from `-print-passes`.
 
-use std::sync::atomic::AtomicBool;
-
-use crate::opt::pipeline::base_name;
-use crate::opt::{Failure, Opt};
-
-/// What a pass runs on, from the outermost in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Module,
-    /// A strongly connected component of the call graph.
-    Cgscc,
-    Function,
-    Loop,
-}
-
-impl Level {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Module => "module",
-            Self::Cgscc => "CGSCC",
-            Self::Function => "function",
-            Self::Loop => "loop",
-        }
-    }
-}
+use crate::opt::pipeline::{Level, base_name};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PassInfo {
@@ -38,17 +14,6 @@ pub struct PassInfo {
 pub struct PassList {
     passes: Vec<PassInfo>,
     analyses: Vec<PassInfo>,
-}
-
-impl Opt {
-    /// LLVM does not list the passes of plugins.
-    pub fn passes(&self) -> Result<&PassList, Failure> {
-        if let Some(list) = self.passes.get() {
-            return Ok(list);
-        }
-        let finished = self.ask(&["-print-passes".to_owned()], "", &AtomicBool::new(false))?;
-        Ok(self.passes.get_or_init(|| PassList::parse(&finished.output)))
-    }
 }
 
 impl PassList {

@@ -4,14 +4,15 @@ use std::sync::atomic::AtomicBool;
 
 use crate::opt::child::{Finished, Job, Watcher};
 use crate::opt::failure::excerpt;
-use crate::opt::{Failure, FailureKind, Opt, naming, pipeline};
+use crate::opt::stages::announced_class;
+use crate::opt::{Failure, FailureKind, Opt, Pipeline, pipeline};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
     /// Textual IR. LLVM skips the functions in it that are `optnone`.
     pub module: &'a str,
-    /// Empty: LLVM only reads the module and prints it.
-    pub pipeline: &'a str,
+    /// As [`Opt::resolve`] gave it.
+    pub pipeline: &'a Pipeline,
     /// For this run only, as those of an [`Invocation`](crate::opt::Invocation).
     pub options: &'a [String],
     /// The file that messages and the reproducing command name. It is not read.
@@ -33,54 +34,52 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 
 impl Opt {
     pub fn run(&self, request: &Request<'_>) -> Result<Output, Failure> {
-        let pipeline = pipeline::print(&self.plan(request.pipeline, request.cancel)?);
-        let request = Request { pipeline: &pipeline, ..*request };
-        let input = request.module.as_bytes();
-        self.execute(&request, input, &[], &mut ()).map_err(|mut failure| {
-            if failure.is_of_a_pass() {
-                failure.pass = self.failing_pass(&request, &failure);
-            }
-            self.with_nearest_pass(failure)
-        })
+        let passes = pipeline::print(&request.pipeline.nested());
+        self.execute(request, &passes, request.module.as_bytes(), &[], &mut ()).map_err(
+            |mut failure| {
+                if failure.is_of_a_pass() {
+                    failure.pass = self.failing_pass(request, &passes, &failure);
+                }
+                self.with_nearest_pass(failure)
+            },
+        )
     }
 
     /// Only reads and verifies the module.
     pub fn verify(&self, request: &Request<'_>) -> Result<(), Failure> {
         let quiet = ["-disable-output".to_owned()];
-        self.execute(request, request.module.as_bytes(), &quiet, &mut ()).map(drop)
+        self.execute(request, "", request.module.as_bytes(), &quiet, &mut ()).map(drop)
     }
 
     /// The text of a bitcode file, as this LLVM reads it.
     pub fn disassemble(&self, bitcode: &[u8], file: &str) -> Result<String, Failure> {
         let cancel = AtomicBool::new(false);
-        let request = Request { module: "", pipeline: "", options: &[], file, cancel: &cancel };
-        Ok(self.execute(&request, bitcode, &[], &mut ())?.module)
+        let request =
+            Request { module: "", pipeline: Pipeline::EMPTY, options: &[], file, cancel: &cancel };
+        Ok(self.execute(&request, "", bitcode, &[], &mut ())?.module)
     }
 
     /// Asks `opt` about itself.
-    pub(crate) fn ask(
-        &self,
-        question: &[String],
-        module: &str,
-        cancel: &AtomicBool,
-    ) -> Result<Finished, Failure> {
+    pub(crate) fn ask(&self, question: &[String]) -> Result<Finished, Failure> {
         let arguments = [&self.arguments, question].concat();
-        self.job(&arguments, module.as_bytes(), cancel)
+        self.job(&arguments, b"", &AtomicBool::new(false))
             .run()
             .and_then(|finished| self.accept(finished))
             .map_err(|failure| failure.reproduced_by(&self.path, &arguments))
     }
 
-    /// Runs `request.pipeline` just as it is spelled. The `instrumentation` options change no
+    /// Runs `passes`, just as spelled, in place of the request's pipeline.
+    /// The `instrumentation` options change no
     /// result, so the reproducing command leaves them out.
     pub(crate) fn execute(
         &self,
         request: &Request<'_>,
+        passes: &str,
         input: &[u8],
         instrumentation: &[String],
         watcher: &mut dyn Watcher,
     ) -> Result<Output, Failure> {
-        let mut shown = self.arguments_for(request);
+        let mut shown = self.arguments_for(request, passes);
         let mut attempt = |shown: &[String]| {
             let arguments = [shown, instrumentation].concat();
             let job = self.job(&arguments, input, request.cancel);
@@ -111,22 +110,27 @@ impl Opt {
         })
     }
 
-    /// Replaces the reproducing command by the one for `request`.
-    pub(crate) fn reproduced(&self, failure: Failure, request: &Request<'_>) -> Failure {
-        let mut arguments = self.arguments_for(request);
+    /// Replaces the reproducing command by the one that runs `passes`.
+    pub(crate) fn reproduced(
+        &self,
+        failure: Failure,
+        request: &Request<'_>,
+        passes: &str,
+    ) -> Failure {
+        let mut arguments = self.arguments_for(request, passes);
         arguments.push(request.file.to_owned());
         failure.reproduced_by(&self.path, &arguments)
     }
 
-    fn arguments_for(&self, request: &Request<'_>) -> Vec<String> {
+    fn arguments_for(&self, request: &Request<'_>, passes: &str) -> Vec<String> {
         // LLVM refuses an option that is given twice. The user's own setting wins.
         let name =
             |option: &str| option.trim_start_matches('-').split('=').next().map(String::from);
         let is_set = |option: &str| self.arguments.iter().any(|own| name(own) == name(option));
         let mut arguments = self.arguments.clone();
         arguments.extend(request.options.iter().filter(|option| !is_set(option)).cloned());
-        if !request.pipeline.is_empty() {
-            arguments.push(format!("-passes={}", request.pipeline));
+        if !passes.is_empty() {
+            arguments.push(format!("-passes={passes}"));
         }
         arguments.push("-S".to_owned());
         arguments
@@ -214,7 +218,12 @@ impl Opt {
 
     /// Finds the pass that was running. Only some releases say so, and only of a crash, so that
     /// one is run again with each pass announced. A hang is not sat through twice.
-    fn failing_pass(&self, request: &Request<'_>, failure: &Failure) -> Option<String> {
+    fn failing_pass(
+        &self,
+        request: &Request<'_>,
+        passes: &str,
+        failure: &Failure,
+    ) -> Option<String> {
         let named = self.named_stages(request).ok()?;
         if let [only] =
             named.stages.iter().filter(|stage| !stage.is_implied).collect::<Vec<_>>()[..]
@@ -226,7 +235,7 @@ impl Opt {
         }
         let mut last = LastAnnounced(None);
         let announce = ["-debug-pass-manager".to_owned()];
-        self.execute(request, request.module.as_bytes(), &announce, &mut last).err()?;
+        self.execute(request, passes, request.module.as_bytes(), &announce, &mut last).err()?;
         Some(named.pass(&last.0?).name)
     }
 }
@@ -244,7 +253,7 @@ impl Watcher for LastAnnounced {
     fn poll(&mut self, messages: &mut Vec<u8>, _: bool) -> Result<bool, Failure> {
         let end = memchr::memrchr(b'\n', messages).map_or(0, |newline| newline + 1);
         let text = String::from_utf8_lossy(&messages[..end]);
-        let class = text.lines().rev().find_map(naming::announced_class).map(str::to_owned);
+        let class = text.lines().rev().find_map(announced_class).map(str::to_owned);
         // Errors that come before any pass are left for the caller to read.
         if class.is_some() {
             self.0 = class;

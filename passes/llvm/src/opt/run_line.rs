@@ -4,7 +4,7 @@
 //! allow-list, none of which can name a program, a plugin or a file.
 
 use crate::opt::pipeline::{self, Element};
-use crate::opt::{PassList, find, plan};
+use crate::opt::{Level, PassList, Pipeline, find};
 
 /// Options whose value is a word.
 const WORD_OPTIONS: [&str; 13] = [
@@ -60,7 +60,7 @@ pub struct RunLine {
 /// What may safely be run of a [`RunLine`].
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Invocation {
-    pub pipeline: String,
+    pub pipeline: Pipeline,
     pub options: Vec<String>,
     /// Arguments that were left out, and might have changed the result.
     pub ignored: Vec<String>,
@@ -145,16 +145,12 @@ impl RunLine {
             return Err("it runs no pass that this LLVM has".to_owned());
         }
         // Under the old pass manager, every flag ran to its end before the next.
-        let is_loop_list =
-            |element: &Element| passes.level(&element.spelling) == Some(crate::opt::Level::Loop);
-        if explicit.is_none() && elements.len() > 1 && is_loop_list(&elements[0]) {
-            let lift = |element: Element| {
-                let level = plan::adaptor_level(&element).or(passes.level(&element.spelling));
-                element.lifted_from(level.unwrap_or(crate::opt::Level::Module))
-            };
+        let level = |element: &Element| element.level.or(passes.level(&element.spelling));
+        if explicit.is_none() && elements.len() > 1 && level(&elements[0]) == Some(Level::Loop) {
+            let lift = |element: Element| Element { level: level(&element), ..element }.lifted();
             elements = elements.into_iter().map(lift).collect();
         }
-        invocation.pipeline = pipeline::print(&elements);
+        invocation.pipeline = Pipeline::of(elements);
         Ok(invocation)
     }
 }
@@ -203,13 +199,10 @@ fn opt_arguments(command: &str) -> Option<Vec<String>> {
 fn flag_pass(name: &str, passes: &PassList) -> Option<Element> {
     let renamed = || RENAMED.iter().find(|(old, _)| *old == name).map(|(_, new)| *new);
     let spelling = match name {
-        "O0" | "O1" | "O2" | "O3" | "Os" | "Oz" => {
-            return Some(Element::pass(&format!("default<{name}>")));
-        }
         "enable-debugify" => "debugify",
         _ if name.contains('<') => return None,
         _ if passes.level(name).is_some() => name,
-        _ => renamed()?,
+        _ => return Element::of_level_flag(name).or_else(|| renamed().map(Element::pass)),
     };
     Some(Element::pass(spelling))
 }

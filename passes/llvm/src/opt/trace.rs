@@ -14,21 +14,13 @@ mod dumps;
 
 use std::ops::ControlFlow;
 
-use crate::opt::naming::{MARKER, MARKER_CLASS, NamedStages, Stage};
-use crate::opt::{Failure, FailureKind, Level, Opt, Request};
+use crate::opt::naming::{MARKER, MARKER_CLASS};
+use crate::opt::stages::{NamedStages, Pass, Stage};
+use crate::opt::{Fact, Failure, FailureKind, Level, Opt, Pipeline, Request};
 use dumps::Dumps;
 
 /// The most that a staged run leaves on disk when the caller falls behind.
 const STAGED_BYTES: usize = 384 << 20;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Pass {
-    /// What `-passes=` takes, without parameters. A pass that has no name goes by its class.
-    pub name: String,
-    /// Pipelines that run it alone, with the adaptors and parameters it had. A watched trace cannot
-    /// tell the uses of one pass apart, and lists each.
-    pub pipelines: Vec<String>,
-}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Snapshot<'a> {
@@ -96,7 +88,7 @@ impl Opt {
             let each = |stage: &Stage| match stage.level {
                 Some(Level::Module) => 1,
                 // An alias that could not be expanded.
-                None if stage.pipeline.contains('<') => 100 * functions,
+                None if Fact::IsAlias.holds_for(&stage.name) => 100 * functions,
                 _ => functions,
             };
             named.stages.iter().map(each).sum()
@@ -138,8 +130,7 @@ impl Opt {
         options.push("-disable-output".to_owned());
         let promotes = function.is_some() && named.has("argpromotion");
         let mut has_finished = false;
-        let marked = Request { pipeline: &pipeline, ..*request };
-        self.dumping(&marked, options, &mut |class, module| {
+        self.dumping(request, &pipeline, options, &mut |class, module| {
             steps.reach(module)?;
             has_finished |= class == MARKER_CLASS;
             let pass = named.pass(class);
@@ -148,9 +139,7 @@ impl Opt {
             steps.running = Some(if is_gap { named.pass_named("argpromotion") } else { pass });
             Ok(())
         })
-        .map_err(|failure| {
-            self.reproduced(failure, &Request { pipeline: &named.whole, ..*request })
-        })?;
+        .map_err(|failure| self.reproduced(failure, request, &named.whole))?;
         if has_finished {
             Ok(())
         } else if function.is_some() {
@@ -171,7 +160,7 @@ impl Opt {
         let stages: Vec<&Stage> = stages.iter().filter(|stage| stage.name != MARKER).collect();
         steps.expected = stages.iter().filter(|stage| !is_analysis(stage)).count();
         if !Dumps::can_use_files(self) {
-            steps.reach(self.run(&Request { pipeline: "", ..*request })?.module)?;
+            steps.reach(self.run(&Request { pipeline: Pipeline::EMPTY, ..*request })?.module)?;
         }
 
         let mut next = 0;
@@ -207,10 +196,10 @@ impl Opt {
             if input.is_some() {
                 steps.running = passes.next();
             }
-            let batch = Request { module, pipeline: &pipeline, ..*request };
+            let batch = Request { module, ..*request };
             let options =
                 Vec::from_iter(parts.contains(&MARKER).then(|| format!("-print-before={MARKER}")));
-            let result = self.dumping(&batch, options, &mut |_, module| {
+            let result = self.dumping(&batch, &pipeline, options, &mut |_, module| {
                 steps.reach(module)?;
                 steps.running = passes.next();
                 Ok(())
@@ -218,8 +207,7 @@ impl Opt {
             steps.reach(result.map_err(|failure| {
                 let so_far: Vec<&str> =
                     stages[..next].iter().map(|s| s.pipeline.as_str()).collect();
-                let pipeline = format!("module({})", so_far.join(","));
-                self.reproduced(failure, &Request { pipeline: &pipeline, ..*request })
+                self.reproduced(failure, request, &format!("module({})", so_far.join(",")))
             })?)?;
             if next == stages.len() {
                 return Ok(());
@@ -231,6 +219,7 @@ impl Opt {
     fn dumping(
         &self,
         request: &Request<'_>,
+        passes: &str,
         mut options: Vec<String>,
         receive: &mut dyn FnMut(&str, String) -> Result<(), Failure>,
     ) -> Result<String, Failure> {
@@ -238,7 +227,7 @@ impl Opt {
             Failure::new(FailureKind::Other, format!("cannot make a temporary folder: {error}"))
         })?;
         options.extend(dumps.option());
-        Ok(self.execute(request, request.module.as_bytes(), &options, &mut dumps)?.module)
+        Ok(self.execute(request, passes, request.module.as_bytes(), &options, &mut dumps)?.module)
     }
 }
 

@@ -51,9 +51,9 @@ impl Preview {
             report
         };
         let functions = match &self.against {
-            Some(rival) => {
-                let rival = self.rival(rival)?.for_file(&input.name);
-                compare_engines(document, [&rival, &engine], only.as_ref(), &options, keep)?
+            Some(other_engine) => {
+                let other_engine = self.other_engine(other_engine)?.for_file(&input.name);
+                compare_engines(document, [&other_engine, &engine], only.as_ref(), &options, keep)?
             }
             None => preview_each(document, &engine, only.as_ref(), &options, keep)?,
         };
@@ -62,7 +62,7 @@ impl Preview {
         report.print()
     }
 
-    fn rival(&self, name: &str) -> Result<Engine> {
+    fn other_engine(&self, name: &str) -> Result<Engine> {
         let kind = if name == "builtin" { EngineKind::Builtin } else { EngineKind::Opt };
         let settings = Settings { opt: Some(name.to_owned()), ..self.pipeline.llvm.settings() };
         Ok(Engine::select(&settings, &self.pipeline.pipeline, Some(kind))?)

@@ -43,8 +43,8 @@ pub fn offer(
     let mut offered: Vec<Invocation> = Vec::new();
     for run in runs.into_iter().filter(|run| !is_on_run_line || run.span.touches(offset)) {
         let Ok(plain) = run.invocation else { continue };
-        let lacks_debug_info = !has_debug_info && !plain.pipeline.contains("debugify");
-        let pipeline = format!("debugify,{}", plain.pipeline);
+        let lacks_debug_info = !has_debug_info && !plain.pipeline.has_pass("debugify");
+        let pipeline = plain.pipeline.debugified();
         let debugified = lacks_debug_info.then(|| Invocation { pipeline, ..plain.clone() });
         for (invocation, may_apply) in [(Some(plain), true), (debugified, false)] {
             let Some(invocation) = invocation.filter(|it| !offered.contains(it)) else { continue };
@@ -80,7 +80,7 @@ pub fn offer(
 
 /// Without an `opt`, a pipeline of built-in names still runs.
 fn on_run_line(snapshot: &Snapshot, span: Span, invocation: &Invocation) -> PreviewParams {
-    let mut params = PreviewParams::new(snapshot, &Name::Number(0), &invocation.pipeline);
+    let mut params = PreviewParams::new(snapshot, &Name::Number(0), invocation.pipeline.as_str());
     params.target.function = None;
     params.target.position = Some(snapshot.position(span.start));
     params.engine = snapshot.settings.known_opt().map(|_| EngineKind::Opt);
@@ -118,7 +118,8 @@ pub fn function_of(
     };
     match params.target.name(snapshot) {
         Err(Error::NotInFunction) if params.target.position.is_some_and(is_on_run_line) => {
-            let pipeline = params.pipeline.trim_start_matches("debugify,");
+            let pipeline =
+                engine.pipeline().after_debugify().unwrap_or_else(|| engine.pipeline().clone());
             let changed =
                 engine.with_pipeline(pipeline)?.transform(module, None, Purpose::Apply, cancel)?;
             let edits = changed.edits.iter().filter(|edit| !edit.span.is_empty());

@@ -183,10 +183,8 @@ impl PreviewParams {
 
     /// What follows the pipeline in the title of Apply. A failure shows when the action is chosen.
     pub fn scope_in_title(&self, snapshot: &Snapshot) -> &'static str {
-        match self.engine(snapshot).and_then(|it| it.needs_whole_module(&Cancel::default())) {
-            Ok(true) => " to the whole module",
-            _ => "",
-        }
+        let is_whole = self.engine(snapshot).is_ok_and(|engine| engine.needs_whole_module());
+        if is_whole { " to the whole module" } else { "" }
     }
 }
 

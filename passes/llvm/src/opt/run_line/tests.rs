@@ -8,7 +8,7 @@ fn read(text: &str) -> Vec<Result<Invocation, String>> {
 #[track_caller]
 fn check(command: &str, pipeline: &str, options: &[&str], ignored: &[&str]) {
     let [Ok(found)] = &read(&format!("; RUN: {command}"))[..] else { panic!("no invocation") };
-    assert_eq!(found.pipeline, pipeline);
+    assert_eq!(found.pipeline.as_str(), pipeline);
     assert_eq!(found.options, options);
     assert_eq!(found.ignored, ignored);
 }
@@ -82,5 +82,5 @@ fn joins_continued_lines() {
     let text = "; intro\r\n\t;RUN: opt %s \\\r\n; RUN:   -passes=dce\r\n; NORUN: opt -dce\r\n";
     let lines = RunLine::find(text.lines().enumerate());
     assert_eq!(lines.iter().map(|line| line.lines).collect::<Vec<_>>(), [(1, 2)]);
-    assert_eq!(lines[0].invocation(&PassList::sample()).unwrap().pipeline, "dce");
+    assert_eq!(lines[0].invocation(&PassList::sample()).unwrap().pipeline.as_str(), "dce");
 }

@@ -42,7 +42,7 @@ impl Report {
         Report {
             engine: engine.map(Engine::kind),
             engine_name: engine.map(Engine::name),
-            pipeline: engine.map(|engine| engine.pipeline().to_owned()),
+            pipeline: engine.map(|engine| engine.pipeline().to_string()),
             existing: Some(Vec::new()),
             functions: Some(Vec::new()),
             ..Report::new(format)

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Finding, FunctionText,
-    Preview, Side, TextOptions, Verdict, diff, preview_each,
+    Pipeline, Preview, Side, TextOptions, Verdict, diff, preview_each,
 };
 
 /// Previews whose before side is the first engine's result and whose after side is the second's,
@@ -27,7 +27,7 @@ pub fn compare_engines<T: Send>(
         }
     }
     let run = |index: usize| {
-        let engine = engines[index].with_pipeline(&in_own_names(engines[index]))?;
+        let engine = engines[index].with_pipeline(in_own_names(engines[index])?)?;
         preview_each(document, &engine, only, options, |mut preview| {
             for finding in &mut preview.comparison.findings {
                 finding.message.context = Some(names[index].clone());
@@ -95,11 +95,11 @@ fn join(
 }
 
 /// The pipeline as its engine knows it. LLVM has one pass for both halves of `instcombine`.
-fn in_own_names(engine: &Engine) -> String {
-    let passes = engine.pipeline().split(',').map(|pass| match (engine.kind(), pass.trim()) {
-        (EngineKind::Builtin, _) => pass,
-        (EngineKind::Opt, name) if name.starts_with("instcombine-") => "instcombine",
-        (EngineKind::Opt, name) => name.trim_end_matches("<naive>"),
+fn in_own_names(engine: &Engine) -> Result<Pipeline, Error> {
+    let passes = engine.pipeline().parts().map(|part| match (engine.kind(), part.sole_pass()) {
+        (EngineKind::Opt, Some("instcombine-casts" | "instcombine-sink")) => "instcombine".into(),
+        (EngineKind::Opt, Some(name)) if part.has_parameter("naive") => name.to_owned(),
+        _ => part.to_string(),
     });
-    passes.collect::<Vec<_>>().join(",")
+    Ok(Pipeline::parse(&passes.collect::<Vec<_>>().join(","))?)
 }

@@ -99,16 +99,16 @@ fn definitions_within(module: &Module, span: Span) -> impl Iterator<Item = Defin
 }
 
 fn text(module: &Module, span: Span, hide_records: bool) -> String {
-    let (mut text, mut copied) = (String::new(), span.start);
-    let functions = definitions_within(module, span).filter(|_| hide_records);
-    for (found, function) in functions.filter_map(|found| Some((found, module.lower(found)?))) {
-        let own = module.span_of(found);
-        let options = TextOptions { hide_records, name_variables: false };
-        text += &module.slice(Span::new(copied, own.start));
-        text += &FunctionText::new(module, &function, options).text;
-        copied = own.end;
-    }
-    text + &module.slice(Span::new(copied, span.end))
+    let options = TextOptions { hide_records, name_variables: false };
+    let shown = |found: Definition<'_>| {
+        Some(
+            module
+                .replacement(found, FunctionText::new(module, &module.lower(found)?, options).text),
+        )
+    };
+    let edits: Vec<Edit> =
+        definitions_within(module, span).filter(|_| hide_records).filter_map(shown).collect();
+    module.pieces_within(span, &edits).collect()
 }
 
 /// How many entities of each kind differ between two modules.

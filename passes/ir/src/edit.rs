@@ -61,10 +61,19 @@ impl Module {
 
     /// The text that `edits` would give, in pieces.
     pub fn pieces_with<'a>(&'a self, edits: &'a [Edit]) -> impl Iterator<Item = &'a str> {
-        let starts = std::iter::once(0).chain(edits.iter().map(|edit| edit.span.end));
+        self.pieces_within(Span::new(0, self.len()), edits)
+    }
+
+    /// The same for `span`, which holds all the edits.
+    pub fn pieces_within<'a>(
+        &'a self,
+        span: Span,
+        edits: &'a [Edit],
+    ) -> impl Iterator<Item = &'a str> {
+        let starts = std::iter::once(span.start).chain(edits.iter().map(|edit| edit.span.end));
         let ends = edits.iter().map(|edit| (edit.span.start, edit.text.as_str()));
         starts
-            .zip(ends.chain([(self.len(), "")]))
+            .zip(ends.chain([(span.end, "")]))
             .flat_map(|(start, (end, text))| self.pieces(Span::new(start, end)).chain([text]))
     }
 

@@ -52,8 +52,8 @@ pub use module::{Change, Definition, Module, SegmentId};
 pub use name::{Name, Symbol, escape, unescape};
 pub use placement::Section;
 pub use print::{
-    Numbering, PREDECESSORS, lists_same_blocks, missing_declarations, predecessors_comment,
-    print_function, print_record,
+    Numbering, PREDECESSORS, commas, debug_intrinsic_declaration, lists_same_blocks,
+    missing_declarations, predecessors_comment, predecessors_padding, print_function, print_record,
 };
 pub use reads::SymbolSet;
 pub use record::{Assignment, Record, RecordKind, Spelling};

@@ -13,7 +13,8 @@ use std::fmt::Write;
 
 use irlens_ir::tokens::node_numbers;
 use irlens_ir::{
-    Definition, EntityKind, Keyword, Module, Name, NodeKind, SegmentId, Span, Symbol, renamed,
+    Definition, EntityKind, Keyword, Module, Name, NodeKind, SegmentId, Span, Symbol, commas,
+    renamed,
 };
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind};
 use rayon::prelude::*;
@@ -64,12 +65,9 @@ impl OptInput {
         }
         input.text.push('\n');
         input.plain_length = input.text.len();
-        write!(input.text, "!{ANCHORS} = !{{").expect("a string takes any text");
-        for (index, id) in input.anchors.iter().enumerate() {
-            let comma = if index == 0 { "" } else { ", " };
-            write!(input.text, "{comma}!{id}").expect("a string takes any text");
-        }
-        input.text.push_str("}\n");
+        let anchors = commas(input.anchors.iter().map(|&id| Symbol::Metadata(id)));
+        writeln!(input.text, "!{ANCHORS} = !{{{anchors}}}").expect("a string takes any text");
+        drop(anchors);
         input
     }
 

@@ -88,13 +88,3 @@ fn as_call(record: &str, has_offset: bool) -> Option<String> {
     let (arguments, location) = (arguments.join(", "), inside[start..].trim());
     Some(format!("call void @llvm.dbg.{kind}({arguments}), !dbg {location}"))
 }
-
-/// The declaration of an intrinsic that [`respell`] may call.
-pub(crate) fn intrinsic_declaration(name: &str) -> Option<String> {
-    let count = match name.strip_prefix("llvm.dbg.")? {
-        "label" => 1,
-        "assign" => 6,
-        _ => 3,
-    };
-    Some(format!("declare void @{name}({})", vec!["metadata"; count].join(", ")))
-}

@@ -10,7 +10,7 @@ use irlens_ir::tokens::{local_number, number, replace_spans};
 use irlens_ir::{
     Module, PREDECESSORS, Span, Symbol, lists_same_blocks, predecessors_comment, renamed,
 };
-use irlens_syntax::{Lexer, SyntaxKind};
+use irlens_syntax::{Lexer, SyntaxKind, Token};
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
 use crate::content_hashes::ContentHashes;
@@ -86,7 +86,10 @@ impl Renumbered {
 
 /// The numbers from which a module has none of its own.
 #[derive(Clone, Copy, Debug)]
-pub struct FreeNumbers([u32; 3]);
+pub struct FreeNumbers {
+    pub(crate) node: u32,
+    pub(crate) group: u32,
+}
 
 impl FreeNumbers {
     pub fn of(module: &Module) -> FreeNumbers {
@@ -95,22 +98,18 @@ impl FreeNumbers {
             _ => None,
         });
         let node = u32::try_from(module.metadata_limit()).unwrap_or(u32::MAX);
-        FreeNumbers([0, node, groups.max().unwrap_or(0)])
-    }
-
-    pub(crate) fn node(self) -> u32 {
-        self.0[Namespace::Metadata as usize]
-    }
-
-    pub(crate) fn group(self) -> u32 {
-        self.0[Namespace::Group as usize]
+        FreeNumbers { node, group: groups.max().unwrap_or(0) }
     }
 }
 
 impl StableNumbers {
     /// Starts from `text`, a function of `module`, whose numbers are the ones to show.
     pub fn new(module: &Module, text: &str, free: FreeNumbers) -> StableNumbers {
-        StableNumbers::start(text, Some(&mut ContentHashes::new(module)), free.0)
+        StableNumbers::start(
+            text,
+            Some(&mut ContentHashes::new(module)),
+            [0, free.node, free.group],
+        )
     }
 
     /// `text`, the next version of the function, with the numbers shown so far.
@@ -271,9 +270,18 @@ fn read(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Vec<Line> {
 fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
     let (mut shape, mut origin) = (FxHasher::default(), FxHasher::default());
     let mut tokens = Vec::new();
-    let digits = |kind: SyntaxKind, span: Span| match kind {
-        SyntaxKind::Label => Span::new(span.start, span.end - 1),
-        _ => Span::new(span.start + 1, span.end),
+    let value = |token: Token| {
+        let (number, Span { start, end }) =
+            (local_number(token.kind, &text[token.span])?, token.span);
+        let is_label = token.kind == SyntaxKind::Label;
+        let span = if is_label { Span::new(start, end - 1) } else { Span::new(start + 1, end) };
+        Some(NumberToken {
+            space: Namespace::Value,
+            number,
+            span,
+            content: 0,
+            is_definition: false,
+        })
     };
     let is_header = text.trim_start().starts_with("define");
     let mut comment = None;
@@ -285,22 +293,16 @@ fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
             comment = comment.or(written.starts_with(PREDECESSORS).then_some(token.span));
             continue;
         }
-        let span = digits(token.kind, token.span);
         let content = contents.as_deref_mut().and_then(|it| it.of_token(token.kind, written));
-        if let Some(number) = local_number(token.kind, written) {
+        if let Some(value) = value(token) {
             let is_assigned = text[token.span.end as usize..].trim_start().starts_with('=');
             let is_definition = is_header || token.kind == SyntaxKind::Label || is_assigned;
-            tokens.push(NumberToken {
-                space: Namespace::Value,
-                number,
-                span,
-                content: 0,
-                is_definition,
-            });
+            tokens.push(NumberToken { is_definition, ..value });
             token.kind.hash(&mut shape);
         } else if let (Some(content), Some(number)) = (content, number(written)) {
             let is_node = token.kind == SyntaxKind::MetadataId;
             let space = if is_node { Namespace::Metadata } else { Namespace::Group };
+            let span = Span::new(token.span.start + 1, token.span.end);
             tokens.push(NumberToken { space, number, span, content, is_definition: false });
             content.hash(&mut shape);
         } else {
@@ -317,16 +319,8 @@ fn read_line(text: &str, mut contents: Option<&mut ContentHashes<'_>>) -> Line {
         (previous, index) = (written, index + 1);
     }
     let in_code = tokens.len();
-    if let Some(comment) = comment {
-        for token in Lexer::within(text, Span::new(comment.start + 1, comment.end)) {
-            tokens.extend(local_number(token.kind, &text[token.span]).map(|number| NumberToken {
-                space: Namespace::Value,
-                number,
-                span: digits(token.kind, token.span),
-                content: 0,
-                is_definition: false,
-            }));
-        }
-    }
+    let listed =
+        comment.into_iter().flat_map(|it| Lexer::within(text, Span::new(it.start + 1, it.end)));
+    tokens.extend(listed.filter_map(value));
     Line { text: text.to_owned(), shape: shape.finish(), origin: origin.finish(), tokens, in_code }
 }

@@ -89,18 +89,6 @@ fn a_print_that_is_cut_anywhere_is_not_whole() {
 }
 
 #[test]
-fn unnamed_globals_are_numbered_in_text_order() {
-    let text = |[first, second]: [u32; 2]| {
-        format!(
-            "@{first} = global ptr @{second} ; @4\n@\"\" = global [2 x i8] c\"@4\"\n\
-             define ptr @{second}() {{\n  ret ptr @{first}\n}}\n"
-        )
-    };
-    let module = Module::parse(text([4, 3]));
-    assert_eq!(module.edited(&module.close_global_gaps()).text(), text([0, 2]));
-}
-
-#[test]
 fn a_new_global_does_not_take_a_name_that_the_document_uses() {
     let function = |name: &str| format!("define ptr @f() {{\n  ret ptr {name}\n}}\n");
     let document = format!("@str = global i8 1\n{}", function("null"));

@@ -36,19 +36,19 @@ pub fn missing_declarations(module: &Module, function: &Function) -> Vec<String>
         function.all_records().filter(is_new).map(|found| found.1.kind).collect();
     kinds.sort_by_key(|kind| kind.text());
     kinds.dedup();
-    let declaration = |kind: RecordKind| {
-        let name = format!("llvm.dbg.{}", kind.text());
-        let count = match kind {
-            RecordKind::Label => 1,
-            RecordKind::Assign => 6,
-            _ => 3,
-        };
-        let is_missing = module.global(&Name::from(name.as_str())).is_none();
-        is_missing.then(|| {
-            format!("declare void @{name}({})", commas(std::iter::repeat_n("metadata", count)))
-        })
+    let names = kinds.into_iter().map(|kind| format!("llvm.dbg.{}", kind.text()));
+    let missing = names.filter(|name| module.global(&name.as_str().into()).is_none());
+    missing.filter_map(|name| debug_intrinsic_declaration(&name)).collect()
+}
+
+/// The declaration of `name`, if it is one of the `llvm.dbg.*` intrinsics.
+pub fn debug_intrinsic_declaration(name: &str) -> Option<String> {
+    let count = match name.strip_prefix("llvm.dbg.")? {
+        "label" => 1,
+        "assign" => 6,
+        _ => 3,
     };
-    kinds.into_iter().filter_map(declaration).collect()
+    Some(format!("declare void @{name}({})", vec!["metadata"; count].join(", ")))
 }
 
 impl<'a> InstructionPrinter<'a> {

@@ -10,12 +10,14 @@ use std::cell::Cell;
 use std::fmt::{self, Display};
 
 pub use self::function::print_function;
-pub use self::instruction::{missing_declarations, print_record};
+pub use self::instruction::{debug_intrinsic_declaration, missing_declarations, print_record};
 pub use self::names::Numbering;
-pub use self::predecessors::{PREDECESSORS, lists_same_blocks, predecessors_comment};
+pub use self::predecessors::{
+    PREDECESSORS, lists_same_blocks, predecessors_comment, predecessors_padding,
+};
 
 /// Displays `items`, once, with commas between them.
-pub(crate) fn commas(items: impl IntoIterator<Item: Display>) -> impl Display {
+pub fn commas(items: impl IntoIterator<Item: Display>) -> impl Display {
     let items = Cell::new(Some(items));
     fmt::from_fn(move |out| {
         let mut all = items.take().into_iter().flatten().enumerate();

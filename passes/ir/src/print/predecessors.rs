@@ -2,10 +2,14 @@
 
 pub const PREDECESSORS: &str = "; preds = ";
 
-/// The comment with the blanks that put it in LLVM's column, after a label of `label_width` bytes.
+/// How many blanks put the comment in LLVM's column after a label so wide.
+pub fn predecessors_padding(label_width: usize) -> usize {
+    50usize.saturating_sub(label_width).max(1)
+}
+
+/// The comment, with the blanks before it.
 pub fn predecessors_comment(label_width: usize, list: impl std::fmt::Display) -> String {
-    const COLUMN: usize = 50;
-    format!("{:1$}{PREDECESSORS}{list}", "", COLUMN.saturating_sub(label_width).max(1))
+    format!("{:1$}{PREDECESSORS}{list}", "", predecessors_padding(label_width))
 }
 
 /// Whether two `; preds =` comments list the same blocks. LLVM's order follows its use lists.

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use irlens_ir::tokens::{replace_spans, significant, symbols};
 use irlens_ir::{
     AttributeSlot, Definition, EntityKind, FieldName, Global, GlobalKind, Keyword, KeywordClass,
-    Metadata, Module, Name, NodeKind, Span, Symbol, Type,
+    Metadata, Module, Name, NodeKind, Span, Symbol, Type, commas,
 };
 use irlens_syntax::is_name_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -76,13 +76,21 @@ pub(super) fn cut<'a>(module: &'a Module, portion: Portion<'_>) -> Slice<'a> {
         }
         Portion::WithResults { name, whole_types } => {
             let mut cutter = Cutter { whole_types, ..Cutter::new(module, name) };
-            cutter.bodies = with_earlier_callees(module, name);
+            cutter.bodies = with_callees(module, name, |caller, callee, global| {
+                module.span_of(callee).start < module.span_of(caller).start
+                    && global.result() != Type::Void
+            });
             let others = cutter.bodies.iter().filter(|other| *other != name);
             cutter.slice.callees.extend(others.cloned().map(Symbol::Global));
             (name, cutter)
         }
         Portion::Callees(name) => {
-            let bodies = with_callees(module, name);
+            let mut room = CALLEE_BYTES;
+            let bodies = with_callees(module, name, |_, callee, global| {
+                let may_inline = !global.attributes.function_has(module, Keyword::Noinline);
+                let left = room.checked_sub(callee.text().len()).filter(|_| may_inline);
+                left.inspect(|&left| room = left).is_some()
+            });
             (name, Cutter { is_interprocedural: true, bodies, ..Cutter::new(module, name) })
         }
         Portion::Module => unreachable!("a whole module is not sliced"),
@@ -118,33 +126,21 @@ fn globals_named(text: &str) -> impl Iterator<Item = Name> {
         .filter_map(|symbol| if let Symbol::Global(name) = symbol { Some(name) } else { None })
 }
 
-/// The function and, nearest first, the callees that might be inlined.
-fn with_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
+/// The function and, nearest first, the callees of each chosen function that `is_wanted` picks.
+/// It is given the caller and the callee.
+fn with_callees(
+    module: &Module,
+    name: &Name,
+    mut is_wanted: impl FnMut(Definition<'_>, Definition<'_>, &Global) -> bool,
+) -> FxHashSet<Name> {
     let mut chosen: FxHashSet<Name> = [name.clone()].into_iter().collect();
     let mut queue = VecDeque::from_iter(module.function_definition(name));
-    let mut room = CALLEE_BYTES;
     while let Some(caller) = queue.pop_front() {
-        for callee in globals_named(caller.text()) {
-            let Some((definition, global)) = function(module, &callee) else { continue };
-            let is_wanted = !global.attributes.function_has(module, Keyword::Noinline);
-            if is_wanted && definition.text().len() <= room && chosen.insert(callee) {
-                room -= definition.text().len();
-                queue.push_back(definition);
-            }
-        }
-    }
-    chosen
-}
-
-fn with_earlier_callees(module: &Module, name: &Name) -> FxHashSet<Name> {
-    let mut chosen: FxHashSet<Name> = [name.clone()].into_iter().collect();
-    let mut pending = Vec::from_iter(module.function_definition(name));
-    while let Some(caller) = pending.pop() {
-        for callee in globals_named(caller.text()) {
-            let Some((definition, global)) = function(module, &callee) else { continue };
-            let is_earlier = module.span_of(definition).start < module.span_of(caller).start;
-            if is_earlier && global.result() != Type::Void && chosen.insert(callee) {
-                pending.push(definition);
+        for (callee, global) in globals_named(caller.text()).filter_map(|it| function(module, &it))
+        {
+            if !chosen.contains(&global.name) && is_wanted(caller, callee, global) {
+                chosen.insert(global.name.clone());
+                queue.push_back(callee);
             }
         }
     }
@@ -323,9 +319,8 @@ impl<'a> Cutter<'a> {
         }
         let is_reached =
             |unit: &&&Metadata| matches!(unit, Metadata::Id(id) if self.units.contains(id));
-        let units: Vec<String> =
-            listed.iter().filter(is_reached).map(|it| it.to_string()).collect();
-        self.slice.epilogue += &format!("!{COMPILE_UNITS} = !{{{}}}\n", units.join(", "));
+        let units = commas(listed.iter().filter(is_reached));
+        self.slice.epilogue += &format!("!{COMPILE_UNITS} = !{{{units}}}\n");
         self.slice.abridged.insert(Symbol::NamedMetadata(COMPILE_UNITS.into()));
     }
 
@@ -371,13 +366,10 @@ impl<'a> Cutter<'a> {
             let space = space.map(|space| format!(" addrspace({space})")).unwrap_or_default();
             if is_opaque { format!("ptr{space}") } else { format!("{}{space}*", global.ty) }
         };
-        let types: Vec<String> = used.iter().map(|global| pointer(global)).collect();
-        let values: Vec<String> =
-            used.iter().zip(&types).map(|(global, ty)| format!("{ty} @{}", global.name)).collect();
-        let (types, values) = (types.join(", "), values.join(", "));
-        self.slice
-            .epilogue
-            .insert_str(0, &format!("@{OUTSIDE_USES} = global {{ {types} }} {{ {values} }}\n"));
+        let types = commas(used.iter().map(|global| pointer(global)));
+        let values = commas(used.iter().map(|it| format!("{} @{}", pointer(it), it.name)));
+        let line = format!("@{OUTSIDE_USES} = global {{ {types} }} {{ {values} }}\n");
+        self.slice.epilogue.insert_str(0, &line);
         self.slice.abridged.insert(Symbol::Global(OUTSIDE_USES.into()));
     }
 }

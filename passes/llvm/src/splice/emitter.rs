@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 
 use irlens_ir::tokens::{number, rewrite};
-use irlens_ir::{Edit, Keyword, Module, Name, Section, Span, Symbol};
+use irlens_ir::{Edit, Keyword, Module, Name, Section, Span, Symbol, debug_intrinsic_declaration};
 use irlens_syntax::SyntaxKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::common_names::{CommonNames, FIRST_PROVISIONAL, Side};
-use crate::spelling::intrinsic_declaration;
 use crate::stable_numbers::FreeNumbers;
 
 pub(super) struct Emitter<'a> {
@@ -77,7 +76,7 @@ impl<'a> Emitter<'a> {
         *self.numbers.entry(provisional).or_insert_with(|| {
             let next = match kind {
                 SyntaxKind::MetadataId => {
-                    self.next_node.get_or_insert_with(|| FreeNumbers::of(document).node())
+                    self.next_node.get_or_insert_with(|| FreeNumbers::of(document).node)
                 }
                 _ => self.next_group.get_or_insert_with(|| first_free_group(document)),
             };
@@ -102,10 +101,8 @@ impl<'a> Emitter<'a> {
                     });
                 }
                 (None, Symbol::Global(Name::Text(name))) => {
-                    added.extend(
-                        intrinsic_declaration(name)
-                            .map(|text| (Section::Functions, u32::MAX, text)),
-                    );
+                    let text = debug_intrinsic_declaration(name);
+                    added.extend(text.map(|text| (Section::Functions, u32::MAX, text)));
                 }
                 (None, _) => {}
             }
@@ -127,5 +124,5 @@ fn first_free_group(document: &Module) -> u32 {
             next = digits.parse::<u16>().map_or(next, |id| next.max(u32::from(id) + 1));
         }
     }
-    next.max(FreeNumbers::of(document).group())
+    next.max(FreeNumbers::of(document).group)
 }

@@ -1,6 +1,6 @@
 //! Folding ranges.
 
-use irlens_ir::{Definition, EntityKind, Keyword, Module, Span};
+use irlens_ir::{Definition, EntityKind, Keyword, Module, Section, Span};
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind as S};
 
 use super::DETAIL_BYTES;
@@ -28,7 +28,7 @@ pub struct Fold {
 pub fn folds(document: &Document, limit: usize) -> Vec<Fold> {
     let module = document.module();
     let mut folds = Vec::new();
-    let mut section: Option<(u8, Span)> = None;
+    let mut section: Option<(Section, Span)> = None;
     for found in module.definitions() {
         let (span, group) = (module.span_of(found), section_of(found));
         match (&mut section, group) {
@@ -60,16 +60,13 @@ pub fn folds(document: &Document, limit: usize) -> Vec<Fold> {
     folds
 }
 
-fn section_of(found: Definition<'_>) -> Option<u8> {
-    Some(match found.entity.kind {
-        EntityKind::Type(_) => 0,
-        EntityKind::Comdat(_) => 1,
-        EntityKind::Global(ref global) if global.kind != irlens_ir::GlobalKind::Function => 2,
-        EntityKind::AttributeGroup(..) => 3,
-        EntityKind::NamedMetadata(_) | EntityKind::Metadata(..) => 4,
-        EntityKind::Summary(_) => 5,
-        _ => return None,
-    })
+fn section_of(found: Definition<'_>) -> Option<Section> {
+    match Section::of(&found.entity.kind) {
+        Section::Preamble | Section::Functions => None,
+        Section::End if !matches!(found.entity.kind, EntityKind::Summary(_)) => None,
+        Section::NamedMetadata => Some(Section::Metadata),
+        section => Some(section),
+    }
 }
 
 fn inside_functions(module: &Module, folds: &mut Vec<Fold>) {

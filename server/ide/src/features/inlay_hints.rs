@@ -1,8 +1,9 @@
 //! Inlay hints: source variables, source locations and result types.
 
 use irlens_driver::InlayHints;
-use irlens_ir::{FieldName, Instruction, Metadata, Module, Span, Symbol, Type, excerpt};
-use irlens_syntax::{Lexer, SyntaxKind};
+use irlens_ir::tokens::number;
+use irlens_ir::{FieldName, Instruction, Metadata, Module, Span, Type, excerpt};
+use irlens_syntax::{Lexer, SyntaxKind, Token};
 
 use super::locals::Body;
 use super::source_place::readable;
@@ -77,10 +78,8 @@ fn location(module: &Module, metadata: &Metadata) -> Option<String> {
 /// Where the first `!N` that names `metadata` ends in the text of `entry`.
 fn end_of_mention(text: &str, entry: &Instruction, metadata: &Metadata) -> Option<u32> {
     let Metadata::Id(id) = *metadata else { return None };
-    let mut numbers =
-        Lexer::within(text, entry.span).filter(|token| token.kind == SyntaxKind::MetadataId);
-    let found = numbers.find(|token| {
-        Symbol::of_token(token.kind, &text[token.span]) == Some(Symbol::Metadata(id))
-    });
-    found.map(|token| token.span.end)
+    let is_id = |token: &Token| {
+        token.kind == SyntaxKind::MetadataId && number(&text[token.span]) == Some(id)
+    };
+    Some(Lexer::within(text, entry.span).find(is_id)?.span.end)
 }

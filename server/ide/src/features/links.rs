@@ -1,7 +1,7 @@
 //! Links from debug info into source files.
 
 use irlens_ir::{EntityKind, FieldName, Metadata, Module, NodeKind, SegmentId, Span, Symbol};
-use irlens_syntax::{Lexer, SyntaxKind};
+use irlens_syntax::Lexer;
 
 use super::search::{Needles, everywhere, in_segments};
 use super::{DETAIL_BYTES, SourcePlace};
@@ -52,9 +52,7 @@ fn links_in(module: &Module, id: SegmentId, detail: Option<Span>) -> Vec<Link> {
     links.extend(words.into_iter().filter_map(|word| {
         let text = segment.text.as_str();
         let next = Lexer::within(text, Span::new(word.span.end, text.len() as u32)).significant();
-        let Some(Symbol::Metadata(id)) = (next.kind == SyntaxKind::MetadataId)
-            .then(|| Symbol::of_token(next.kind, &text[next.span]))?
-        else {
+        let Symbol::Metadata(id) = Symbol::of_token(next.kind, &text[next.span])? else {
             return None;
         };
         let node = module.metadata(id)?;

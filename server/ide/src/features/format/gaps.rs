@@ -1,12 +1,10 @@
 //! Rewriting the blanks between two tokens, around any comments that stand there.
 
-use irlens_ir::Span;
+use irlens_ir::{Span, predecessors_padding};
 use irlens_syntax::SyntaxKind as S;
 
 use super::spacing::{Blank, Piece, Spacing};
 
-/// The column at which LLVM puts the comment after a label.
-const PREDECESSORS_COLUMN: usize = 50;
 const CONTINUATION: usize = 4;
 
 pub(super) struct Gap<'a> {
@@ -48,8 +46,8 @@ impl Gap<'_> {
         let mut position =
             self.span.start as usize + old.len() - old.trim_start_matches('\u{feff}').len();
         let end = self.span.end as usize;
-        // Whether a blank line is still owed: a comment on its own line counts as separation.
-        let (mut is_owed, mut is_first) = (blank == Blank::Always, true);
+        // A comment on its own line separates as well as a blank line does.
+        let (mut needs_blank, mut is_first) = (blank == Blank::Always, true);
         loop {
             let comment = self.text[position..end].find(';').map(|skip| position + skip);
             let blanks = Span::from(position..comment.unwrap_or(end));
@@ -65,7 +63,7 @@ impl Gap<'_> {
             let Some(comment) = comment else {
                 let breaks = match blank {
                     _ if is_at_start => kept,
-                    _ if is_owed && !starts_line => 2,
+                    _ if needs_blank && !starts_line => 2,
                     Blank::Never => 1,
                     _ => kept,
                 };
@@ -88,11 +86,11 @@ impl Gap<'_> {
                     },
                     replace,
                 );
-                is_owed = false;
+                needs_blank = false;
             } else if self.previous.kind == S::Label && self.text[comment..].starts_with("; preds")
             {
                 let width = self.text[self.previous.span].chars().count();
-                self.set(blanks, 0, PREDECESSORS_COLUMN.saturating_sub(width).max(1), replace);
+                self.set(blanks, 0, predecessors_padding(width), replace);
             } else if run.is_empty() {
                 self.set(blanks, 0, 1, replace);
             }

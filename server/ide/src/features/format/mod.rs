@@ -25,19 +25,11 @@ pub fn format(document: &Document, span: Span) -> Vec<Edit> {
     in_segments(module, span, |id| {
         let mut edits = segment(module, id, newline);
         edits.retain(|edit| span.covers(edit.span));
-        let (Some(first), Some(last)) =
-            (edits.first(), edits.get(MOST_EDITS..).and_then(<[Edit]>::last))
-        else {
+        if edits.len() <= MOST_EDITS {
             return edits;
-        };
-        let (mut text, mut position) = (String::new(), first.span.start);
-        for edit in &edits {
-            text.extend(
-                module.pieces(Span::new(position, edit.span.start)).chain([edit.text.as_str()]),
-            );
-            position = edit.span.end;
         }
-        vec![Edit { span: Span::new(first.span.start, last.span.end), text }]
+        let span = Span::new(edits[0].span.start, edits[edits.len() - 1].span.end);
+        vec![Edit { span, text: module.pieces_within(span, &edits).collect() }]
     })
 }
 

@@ -3,7 +3,6 @@
 //! Trivia and punctuation are left out. They are the gaps between the stored tokens, so the
 //! lossless tree gets them back by lexing those gaps.
 
-use crate::parser::{Bodies, Parser};
 use crate::{Keyword, Span, SyntaxKind};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +12,7 @@ pub struct SyntaxError {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct FlatElement {
     pub kind: SyntaxKind,
     pub has_error: bool,
     pub keyword: Keyword,
@@ -25,16 +24,11 @@ pub(crate) struct Entry {
 /// A reusable buffer that holds the last parse.
 #[derive(Default)]
 pub struct FlatTree {
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<FlatElement>,
     pub(crate) errors: Vec<SyntaxError>,
 }
 
 impl FlatTree {
-    /// Parses the item at `span` of `text`. All spans in the result are offsets into `text`.
-    pub fn parse(&mut self, text: &str, span: Span, bodies: Bodies) {
-        Parser::new(self, text, span, bodies).item(span);
-    }
-
     pub fn root(&self) -> Element<'_> {
         Element { entry: &self.entries[0], inside: &self.entries[1..] }
     }
@@ -48,8 +42,8 @@ impl FlatTree {
 /// A node or a token of a [`FlatTree`].
 #[derive(Clone, Copy, Debug)]
 pub struct Element<'a> {
-    entry: &'a Entry,
-    inside: &'a [Entry],
+    entry: &'a FlatElement,
+    inside: &'a [FlatElement],
 }
 
 impl<'a> Element<'a> {
@@ -92,7 +86,7 @@ impl<'a> Element<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Children<'a>(&'a [Entry]);
+pub struct Children<'a>(&'a [FlatElement]);
 
 impl<'a> Iterator for Children<'a> {
     type Item = Element<'a>;

@@ -1,6 +1,6 @@
 //! The machinery under the grammar: one token of lookahead, nodes, errors and recovery.
 
-use crate::flat::{Entry, FlatTree, SyntaxError};
+use crate::flat::{FlatElement, FlatTree, SyntaxError};
 use crate::{Keyword, KeywordClass, Lexer, Span, SyntaxKind, Token, did_you_mean, excerpt};
 
 /// How deeply types, constants and metadata may nest. Every consumer recurses over them.
@@ -86,7 +86,13 @@ impl<'a> Parser<'a> {
     pub fn bump(&mut self) {
         if !self.token.kind.is_punctuation() {
             let Token { kind, keyword, span, .. } = self.token;
-            self.tree.entries.push(Entry { kind, has_error: false, keyword, span, descendants: 0 });
+            self.tree.entries.push(FlatElement {
+                kind,
+                has_error: false,
+                keyword,
+                span,
+                descendants: 0,
+            });
         }
         self.advance();
     }
@@ -149,7 +155,13 @@ impl<'a> Parser<'a> {
     pub fn node<T>(&mut self, kind: SyntaxKind, rule: impl FnOnce(&mut Self) -> T) -> T {
         let index = self.checkpoint();
         let Token { keyword, span, .. } = self.token;
-        self.tree.entries.push(Entry { kind, has_error: false, keyword, span, descendants: 0 });
+        self.tree.entries.push(FlatElement {
+            kind,
+            has_error: false,
+            keyword,
+            span,
+            descendants: 0,
+        });
         let result = rule(self);
         self.close(index);
         result
@@ -163,7 +175,7 @@ impl<'a> Parser<'a> {
         rule: impl FnOnce(&mut Self) -> Parsed,
     ) -> Parsed {
         let inner = self.tree.entries[checkpoint];
-        self.tree.entries.insert(checkpoint, Entry { kind, ..inner });
+        self.tree.entries.insert(checkpoint, FlatElement { kind, ..inner });
         let result = rule(self);
         self.close(checkpoint);
         result
@@ -184,7 +196,13 @@ impl<'a> Parser<'a> {
     /// Makes what was parsed the content of a root that covers `span`.
     pub fn root(&mut self, span: Span, rule: impl FnOnce(&mut Self)) {
         let (kind, keyword) = (SyntaxKind::Item, Keyword::Unknown);
-        self.tree.entries.push(Entry { kind, has_error: false, keyword, span, descendants: 0 });
+        self.tree.entries.push(FlatElement {
+            kind,
+            has_error: false,
+            keyword,
+            span,
+            descendants: 0,
+        });
         rule(self);
         self.tree.entries[0].descendants = self.tree.entries.len() as u32 - 1;
     }

@@ -3,11 +3,11 @@
 /// A fixed set of words. It is probed once for every word of a file, where a general hash map
 /// costs about three times as much.
 pub struct WordTable<T> {
-    slots: Vec<Option<Slot<T>>>,
+    buckets: Vec<Option<Bucket<T>>>,
 }
 
 #[derive(Clone, Copy)]
-struct Slot<T> {
+struct Bucket<T> {
     packed: u64,
     word: &'static [u8],
     value: T,
@@ -30,22 +30,22 @@ fn pack(word: &[u8]) -> u64 {
 
 impl<T: Copy> WordTable<T> {
     pub fn new(words: impl ExactSizeIterator<Item = (&'static str, T)>) -> WordTable<T> {
-        let mut table = WordTable { slots: vec![None; (words.len() * 4).next_power_of_two()] };
+        let mut table = WordTable { buckets: vec![None; (words.len() * 4).next_power_of_two()] };
         for (word, value) in words {
             let word = word.as_bytes();
             let packed = pack(word);
             let mut index = table.home(packed);
-            while table.slots[index].is_some() {
-                index = (index + 1) & (table.slots.len() - 1);
+            while table.buckets[index].is_some() {
+                index = (index + 1) & (table.buckets.len() - 1);
             }
-            table.slots[index] = Some(Slot { packed, word, value });
+            table.buckets[index] = Some(Bucket { packed, word, value });
         }
         table
     }
 
     #[inline]
     fn home(&self, packed: u64) -> usize {
-        (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize & (self.slots.len() - 1)
+        (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 44) as usize & (self.buckets.len() - 1)
     }
 
     #[inline]
@@ -53,14 +53,14 @@ impl<T: Copy> WordTable<T> {
         let packed = pack(word);
         let mut index = self.home(packed);
         loop {
-            let slot = self.slots[index].as_ref()?;
-            if slot.packed == packed
-                && slot.word.len() == word.len()
-                && (word.len() <= 8 || slot.word == word)
+            let bucket = self.buckets[index].as_ref()?;
+            if bucket.packed == packed
+                && bucket.word.len() == word.len()
+                && (word.len() <= 8 || bucket.word == word)
             {
-                return Some(slot.value);
+                return Some(bucket.value);
             }
-            index = (index + 1) & (self.slots.len() - 1);
+            index = (index + 1) & (self.buckets.len() - 1);
         }
     }
 }

@@ -2,8 +2,8 @@
 //! them, and a run of the first version that breaks one has undefined behaviour.
 
 use irlens_ir::{
-    Attribute, AttributeSlot, AttributeValue, Attributes, Constant, Instruction, Keyword as K,
-    Layout, Module,
+    AllocKind, Attribute, AttributeSlot, AttributeValue, Attributes, Constant, Instruction,
+    Keyword as K, Layout, Module,
 };
 use smallvec::SmallVec;
 
@@ -147,31 +147,29 @@ impl Facts {
     /// Adds only what is said of the function as a whole.
     pub fn add_effects(&mut self, module: &Module, attributes: &Attributes) {
         for attribute in attributes.of_function(module) {
-            let text = attribute.text().unwrap_or("");
-            let (arguments, others) = match attribute.keyword() {
-                K::Readnone | K::Readonly => (true, true),
-                K::Argmemonly => (false, true),
-                K::Memory => spared_by(text),
-                _ => (false, false),
-            };
-            self.spares_arguments |= arguments;
-            self.spares_other_memory |= others;
-            match attribute.keyword() {
-                K::Willreturn => self.will_return = true,
-                K::Noreturn => self.never_returns = true,
-                K::Nounwind => self.never_throws = true,
-                K::Allockind if text.starts_with("alloc") => {
-                    self.allocation =
-                        Some(Allocation::Allocates { zeroed: text.contains("zeroed") })
+            match (attribute.keyword(), &attribute.value) {
+                (K::Readnone | K::Readonly, _) => {
+                    (self.spares_arguments, self.spares_other_memory) = (true, true)
                 }
-                K::Allocsize => {
-                    let mut listed = text.split(',').map(|index| index.trim().parse().ok());
-                    let size = attribute.integer().map(|index| index as usize);
-                    self.allocated = size
-                        .or(listed.next().flatten())
-                        .map(|size| (size, listed.next().flatten()));
+                (K::Argmemonly, _) => self.spares_other_memory = true,
+                (_, AttributeValue::Memory(effects)) => {
+                    self.spares_arguments |= !effects.writes_arguments();
+                    self.spares_other_memory |= !effects.writes_other_memory();
                 }
-                K::Allockind if text == "free" => self.allocation = Some(Allocation::Frees),
+                (K::Willreturn, _) => self.will_return = true,
+                (K::Noreturn, _) => self.never_returns = true,
+                (K::Nounwind, _) => self.never_throws = true,
+                (_, AttributeValue::AllocKind(kind)) if kind.has(AllocKind::ALLOC) => {
+                    let zeroed = kind.has(AllocKind::ZEROED);
+                    self.allocation = Some(Allocation::Allocates { zeroed })
+                }
+                (_, AttributeValue::AllocKind(kind)) if kind.has(AllocKind::FREE) => {
+                    self.allocation = Some(Allocation::Frees)
+                }
+                (K::Allocsize, AttributeValue::Numbers(indices)) => {
+                    let index = |at: usize| indices.get(at).map(|&index| index as usize);
+                    self.allocated = index(0).map(|size| (size, index(1)));
+                }
                 _ => {}
             }
         }
@@ -195,26 +193,11 @@ impl Parameter {
                 self.overwritten = self.overwritten.max(self.extent.unwrap_or(0));
             }
             (K::Dereferenceable, &AttributeValue::Integer(bytes)) => self.extent = Some(bytes),
-            (K::Initializes, AttributeValue::Text(ranges)) => {
-                let numbers = ranges.split(|letter: char| !letter.is_ascii_digit());
-                let end = numbers.filter_map(|number| number.parse().ok()).max();
+            (K::Initializes, AttributeValue::ByteRanges(ranges)) => {
+                let end = ranges.last().and_then(|range| u64::try_from(range.end).ok());
                 self.overwritten = self.overwritten.max(end.unwrap_or(0));
             }
             _ => {}
         }
     }
-}
-
-/// Whether `memory(…)` rules out writes through arguments, and writes anywhere else.
-fn spared_by(effects: &str) -> (bool, bool) {
-    let (mut arguments, mut default, mut others) = (None, false, false);
-    for effect in effects.split(',') {
-        let writes = effect.contains("write");
-        match effect.split_once(':').map(|(place, _)| place.trim()) {
-            Some("argmem") => arguments = Some(writes),
-            Some(_) => others |= writes,
-            None => default = writes,
-        }
-    }
-    (!arguments.unwrap_or(default), !(others || default))
 }

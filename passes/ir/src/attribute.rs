@@ -1,10 +1,13 @@
 //! Attributes, and the modifiers (linkage, section, calling convention) that are stored like them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use crate::{Constant, Keyword, KeywordClass, Module, Name, Span, Type};
+use crate::{
+    AllocKind, Captures, Constant, Keyword, KeywordClass, MemoryEffects, Module, Name, Span, Type,
+};
 
 /// What an attribute is said of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +37,17 @@ pub enum AttributeValue {
     /// `range(i32 0, 5)` has its two bounds; `personality` and its kin have one constant.
     Constants(Arc<[Constant]>),
     Comdat(Name),
+    Memory(MemoryEffects),
+    Captures(Captures),
+    /// The classes that `nofpclass` rules out, in the bits of `llvm.is.fpclass`.
+    FloatClasses(u16),
+    AllocKind(AllocKind),
+    /// The one or two numbers of `allocsize` or `vscale_range`.
+    Numbers(Arc<[u32]>),
+    /// The offsets that `initializes` covers, in rising order.
+    ByteRanges(Arc<[Range<i64>]>),
+    /// An argument that cannot be read, and so promises nothing. The verifier reports these faults.
+    Invalid(Arc<[(Span, String)]>),
 }
 
 #[derive(Clone, Debug)]

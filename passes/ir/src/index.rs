@@ -8,45 +8,45 @@ use smallvec::SmallVec;
 use crate::{Segment, SegmentId, Symbol};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot {
+pub(crate) struct EntityId {
     pub segment: SegmentId,
     pub entity: u32,
 }
 
 const PAGE: u32 = 256;
-const VACANT: Slot = Slot { segment: SegmentId(u32::MAX), entity: 0 };
+const VACANT: EntityId = EntityId { segment: SegmentId(u32::MAX), entity: 0 };
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
     /// The definition that counts, of each metadata number. They are most of a module, and dense.
-    pages: FxHashMap<u32, Arc<[Slot; PAGE as usize]>>,
+    pages: FxHashMap<u32, Arc<[EntityId; PAGE as usize]>>,
     /// All definitions of every other symbol, and of a metadata number that has several.
-    lists: FxHashMap<Symbol, SmallVec<[Slot; 2]>>,
+    lists: FxHashMap<Symbol, SmallVec<[EntityId; 2]>>,
     /// The lists that [`Index::rank`] has yet to put in order.
     unranked: FxHashSet<Symbol>,
 }
 
 impl Index {
     #[inline]
-    fn paged(&self, id: u32) -> Option<&Slot> {
+    fn paged(&self, id: u32) -> Option<&EntityId> {
         Some(&self.pages.get(&(id / PAGE))?[(id % PAGE) as usize]).filter(|&&slot| slot != VACANT)
     }
 
-    fn paged_mut(&mut self, id: u32) -> &mut Slot {
+    fn paged_mut(&mut self, id: u32) -> &mut EntityId {
         let page = self.pages.entry(id / PAGE).or_insert_with(|| Arc::new([VACANT; PAGE as usize]));
         &mut Arc::make_mut(page)[(id % PAGE) as usize]
     }
 
     /// The definition that counts.
     #[inline]
-    pub fn first(&self, symbol: &Symbol) -> Option<Slot> {
+    pub fn first(&self, symbol: &Symbol) -> Option<EntityId> {
         match symbol {
             Symbol::Metadata(id) => self.paged(*id).copied(),
             _ => self.lists.get(symbol)?.first().copied(),
         }
     }
 
-    pub fn all(&self, symbol: &Symbol) -> &[Slot] {
+    pub fn all(&self, symbol: &Symbol) -> &[EntityId] {
         match (self.lists.get(symbol), symbol) {
             (Some(list), _) => list,
             (None, Symbol::Metadata(id)) => self.paged(*id).map_or(&[], std::slice::from_ref),
@@ -56,7 +56,7 @@ impl Index {
 
     /// One more than the highest metadata number that is defined.
     pub fn metadata_limit(&self) -> u64 {
-        let limit = |(&page, slots): (&u32, &Arc<[Slot; PAGE as usize]>)| {
+        let limit = |(&page, slots): (&u32, &Arc<[EntityId; PAGE as usize]>)| {
             let last = slots.iter().rposition(|&slot| slot != VACANT)?;
             Some(u64::from(page * PAGE) + last as u64 + 1)
         };
@@ -70,7 +70,7 @@ impl Index {
 
     pub fn add(&mut self, id: SegmentId, segment: &Segment) {
         segment.visit_symbols(|symbol, entity| {
-            let slot = Slot { segment: id, entity: entity as u32 };
+            let slot = EntityId { segment: id, entity: entity as u32 };
             let mut rival = None;
             if let Symbol::Metadata(number) = symbol {
                 let paged = self.paged_mut(number);
@@ -105,7 +105,7 @@ impl Index {
     }
 
     /// Orders the definitions of each symbol that has gained one, the least `key` first.
-    pub fn rank<K: Ord>(&mut self, key: impl Fn(&Slot) -> K) {
+    pub fn rank<K: Ord>(&mut self, key: impl Fn(&EntityId) -> K) {
         for symbol in std::mem::take(&mut self.unranked) {
             let Some(list) = self.lists.get_mut(&symbol) else { continue };
             list.sort_by_key(&key);

@@ -8,6 +8,7 @@
 //! Every [`Span`] is relative to the text of its segment; [`Module::start_of`] places it in the file.
 
 mod attribute;
+mod attribute_values;
 mod constant;
 mod debug_info;
 mod diagnostic;
@@ -36,6 +37,7 @@ mod types;
 mod vocabulary;
 
 pub use attribute::{Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes};
+pub use attribute_values::{AllocKind, Captures, MemoryEffects};
 pub use constant::{AggregateKind, Constant, ConstantExpression, ConstantKind, InlineAsm};
 pub use debug_info::{Location, Variable, VariableId};
 pub use diagnostic::{Code, Diagnostic, Place, Related, Severity};

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use crate::index::{Index, Slot};
+use crate::index::{EntityId, Index};
 use crate::lower::{self, TypeAliases};
 use crate::{
     Attribute, DataLayout, Entity, EntityKind, Function, Global, Lines, Metadata, Name, Node,
@@ -185,7 +185,7 @@ impl Module {
     pub fn definition_at(&self, offset: u32) -> Option<Definition<'_>> {
         let segment = *self.segments_in(Span::new(offset, offset)).first()?;
         let entity = self.segment(segment).entity_at(offset - self.start_of(segment))? as u32;
-        Some(self.resolve(Slot { segment, entity }))
+        Some(self.resolve(EntityId { segment, entity }))
     }
 
     /// The span of an entity in the whole text.
@@ -226,7 +226,7 @@ impl Module {
 /// Lookups. Each is noted for [`SymbolSet::read_by`].
 impl Module {
     #[inline]
-    fn resolve(&self, slot: Slot) -> Definition<'_> {
+    fn resolve(&self, slot: EntityId) -> Definition<'_> {
         let segment = self.segment(slot.segment);
         Definition {
             segment_id: slot.segment,

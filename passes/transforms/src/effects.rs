@@ -1,6 +1,8 @@
 //! What an instruction may do besides yielding its result. What is not known is taken to happen.
 
-use irlens_ir::{Attribute, ConstantKind, Function, InstructionId, Keyword, Module, Opcode};
+use irlens_ir::{
+    Attribute, AttributeValue, ConstantKind, Function, InstructionId, Keyword, Module, Opcode,
+};
 
 /// Intrinsics that only compute, whatever attributes their declaration was written with.
 const PURE_INTRINSICS: &[&str] = &[
@@ -102,14 +104,13 @@ fn call_effects(module: &Module, function: &Function, id: InstructionId) -> Effe
     let mut effects = Effects { reads: !is_pure, writes: !is_pure, ..Effects::default() };
     let (mut unwinds, mut returns) = (!is_pure, is_pure);
     for attribute in call_attributes(module, function, id) {
+        if let AttributeValue::Memory(memory) = attribute.value {
+            effects.reads &= memory.reads();
+            effects.writes &= memory.writes_arguments() || memory.writes_other_memory();
+        }
         match attribute.keyword() {
             Keyword::Readnone => (effects.reads, effects.writes) = (false, false),
             Keyword::Readonly => effects.writes = false,
-            Keyword::Memory => {
-                let accesses = attribute.text().unwrap_or("readwrite");
-                effects.reads &= accesses.contains("read");
-                effects.writes &= accesses.contains("write");
-            }
             Keyword::Nounwind => unwinds = false,
             Keyword::Willreturn => returns = true,
             Keyword::Convergent => effects.is_convergent = true,

@@ -2,11 +2,11 @@
 
 use irlens_ir::{Constant, ConstantKind, Global, GlobalKind, Keyword as K, Name, Span, Type};
 use irlens_syntax::MAX_NESTING;
+use irlens_syntax::releases::since;
 
 use crate::checker::Checker;
 use crate::constants::stripped;
 use crate::globals::{is_external, is_interposable};
-use crate::release::since;
 
 pub(crate) fn check(checker: &mut Checker<'_>, global: &Global, name: Span) {
     let Some((value, span)) = &global.value else { return };

@@ -2,9 +2,9 @@
 
 use irlens_ir::{Field, Metadata, Node, Span};
 use irlens_syntax::MAX_NESTING;
+use irlens_syntax::releases::since;
 
 use crate::checker::{Checker, holds_integer, is_string};
-use crate::release::since;
 
 pub(crate) fn access_tag(checker: &mut Checker<'_>, tag: &Node, span: Span) {
     // LLVM upgrades a tag of the oldest format, which starts with a name.

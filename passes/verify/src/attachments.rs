@@ -4,10 +4,10 @@ use irlens_ir::{
     Attachment, ConstantKind, FloatKind, Function, Global, GlobalKind, Instruction, InstructionId,
     Metadata, Node, NodeKind, Opcode, Span, Type,
 };
+use irlens_syntax::releases::{ALL, Releases, since};
 use rustc_hash::FxHashSet;
 
 use crate::checker::{Checker, holds_integer, is_string};
-use crate::release::{ALL, Releases, since};
 use crate::{aliasing, fields};
 
 /// The `!tbaa` tags and scope lists that a function has already had found sound.

@@ -1,13 +1,13 @@
 //! Where each attribute may stand, on which types, and beside which others.
 
 use irlens_ir::{
-    Attribute, AttributeKey, AttributeSlot as Slot, AttributeValue, Attributes, Keyword as K, Span,
-    Type,
+    Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K, Span, Type,
 };
+use irlens_syntax::keyword_info::{FUNCTION, PARAMETER, RESULT, TypeClass};
+use irlens_syntax::releases::{ALL, before};
 
 use crate::checker::Checker;
-use crate::release::{ALL, before};
-use crate::types::shown;
+use crate::types::{holds_floats, shown};
 use crate::{attribute_arguments, function_attributes};
 
 /// What a list of attributes is written on.
@@ -31,48 +31,24 @@ pub(crate) struct Signature<'s> {
     pub fixed: usize,
 }
 
-/// Whether an attribute may stand on a function, on a parameter and on a result.
-fn places(keyword: K) -> [bool; 3] {
-    use K::*;
-    match keyword {
-        Alignstack | Align | Unknown => [true; 3],
-        Noundef
-        | Dereferenceable
-        | DereferenceableOrNull
-        | Inreg
-        | Nofpclass
-        | Noalias
-        | Noext
-        | Nonnull
-        | Range
-        | Signext
-        | Zeroext => [false, true, true],
-        Nofree | Preallocated | Readnone | Readonly | Writeonly => [true, true, false],
-        Allocalign | Allocptr | Byval | Byref | Elementtype | Inalloca | Initializes | Nest
-        | Captures | Nocapture | DeadOnUnwind | DeadOnReturn | Returned | Immarg | Sret
-        | Swifterror | Swiftself | Swiftasync | Writable => [false, true, false],
-        _ => [true, false, false],
-    }
-}
-
 /// The rules that hold wherever attributes are written, whether or not LLVM goes on to use them.
 pub(crate) fn check_spelling(checker: &mut Checker<'_>, attributes: &Attributes) -> bool {
     let before = checker.found.len();
     for attribute in &attributes.0 {
         let (keyword, span) = (attribute.keyword(), attribute.span);
         let (place, what) = match attribute.slot {
-            _ if keyword == K::Noundef && attribute.slot != Slot::Function => continue,
-            Slot::Modifier => (None, ""),
-            Slot::Function => (Some(0), "a function"),
-            Slot::Parameter(_) => (Some(1), "a parameter"),
-            Slot::Result => (Some(2), "a result"),
+            _ if keyword == K::Noundef && attribute.slot != AttributeSlot::Function => continue,
+            AttributeSlot::Modifier => (None, ""),
+            AttributeSlot::Function => (Some(FUNCTION), "a function"),
+            AttributeSlot::Parameter(_) => (Some(PARAMETER), "a parameter"),
+            AttributeSlot::Result => (Some(RESULT), "a result"),
         };
-        let fits = place.is_none_or(|place| places(keyword)[place]);
+        let fits = place.is_none_or(|place| keyword.info().places & place != 0);
         let is_group = matches!(attribute.key, AttributeKey::Group(_));
         if require!(checker, fits, span, "`{keyword}` does not apply to {what}")
             && require!(
                 checker,
-                !is_group || place == Some(0),
+                !is_group || place == Some(FUNCTION),
                 span,
                 "a group cannot stand on {what}"
             )
@@ -95,8 +71,10 @@ pub(crate) fn check(
     let mut seen: Vec<K> = Vec::new();
     for group in attributes.0.chunk_by(|left, right| left.slot == right.slot) {
         let (index, ty) = match group[0].slot {
-            Slot::Result => (None, signature.result),
-            Slot::Parameter(index) => (Some(index as usize), signature.parameters[index as usize]),
+            AttributeSlot::Result => (None, signature.result),
+            AttributeSlot::Parameter(index) => {
+                (Some(index as usize), signature.parameters[index as usize])
+            }
             _ => continue,
         };
         if group.len() > 1 {
@@ -109,51 +87,22 @@ pub(crate) fn check(
             }
         }
     }
-    if attributes.of(Slot::Function).next().is_some() {
+    if attributes.of(AttributeSlot::Function).next().is_some() {
         function_attributes::check(checker, attributes, signature, owner);
     }
 }
 
 fn on_type(checker: &mut Checker<'_>, attribute: &Attribute, ty: Type) {
     let (keyword, span, found) = (attribute.keyword(), attribute.span, shown(ty));
-    let (fits, wanted) = match (keyword, &attribute.value) {
-        (K::Noundef, _) => (ty != Type::Void, "a value"),
-        (K::Signext | K::Zeroext | K::Allocalign, _) => (ty.is_int(), "an integer"),
-        (K::Align, _) => (ty.scalar().is_pointer(), "a pointer"),
-        (K::Range, AttributeValue::Constants(bounds)) => {
+    let (fits, wanted) = match (keyword.info().applies_to, &attribute.value) {
+        (Some(TypeClass::Value), _) => (ty != Type::Void, "a value"),
+        (Some(TypeClass::Integer), _) => (ty.is_int(), "an integer"),
+        (Some(TypeClass::Pointer), _) => (ty.is_pointer(), "a pointer"),
+        (Some(TypeClass::Pointers), _) => (ty.scalar().is_pointer(), "a pointer"),
+        (Some(TypeClass::Floats), _) => (holds_floats(ty, checker.is_at_least(20)), "floats"),
+        (None, AttributeValue::Constants(bounds)) if keyword == K::Range => {
             (bounds.iter().all(|bound| bound.ty.agrees_with(ty.scalar())), "an integer of its type")
         }
-        (K::Nofpclass, _) => (crate::types::holds_floats(ty, checker.is_at_least(20)), "floats"),
-        (
-            K::Noalias
-            | K::Nocapture
-            | K::Captures
-            | K::Nonnull
-            | K::Readnone
-            | K::Readonly
-            | K::Writable
-            | K::Nest,
-            _,
-        )
-        | (
-            K::Dereferenceable
-            | K::DereferenceableOrNull
-            | K::DeadOnUnwind
-            | K::DeadOnReturn
-            | K::Allocptr,
-            _,
-        )
-        | (
-            K::Initializes
-            | K::Swifterror
-            | K::Preallocated
-            | K::Inalloca
-            | K::Byval
-            | K::Byref
-            | K::Sret,
-            _,
-        )
-        | (K::Elementtype, _) => (ty.is_pointer(), "a pointer"),
         _ => return,
     };
     ensure!(checker, fits, span, "`{keyword}` applies to {wanted}, not to {found}");

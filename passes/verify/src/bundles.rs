@@ -1,10 +1,10 @@
 //! Operand bundles.
 
 use irlens_ir::{Bundle, ConstantKind, Keyword as K, KeywordClass, Opcode, Operand, Type, excerpt};
+use irlens_syntax::releases::{ALL, Releases, since};
 
 use crate::calls::Site;
 use crate::checker::{Checker, may_be_integer};
-use crate::release::{ALL, Releases, since};
 
 pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>) {
     if let (Some("llvm.assume"), [condition]) = (site.intrinsic, site.instruction.arguments()) {

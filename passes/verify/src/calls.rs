@@ -4,12 +4,12 @@ use irlens_ir::{
     AttributeSlot, Attributes, Call, ConstantKind, Function, FunctionType, Global, GlobalKind,
     Instruction, InstructionId, Keyword as K, KeywordClass, Opcode, Span, Symbol, Type, Value,
 };
+use irlens_syntax::releases::{before, since};
 use smallvec::SmallVec;
 
 use crate::attributes::{self, Owner, Signature};
 use crate::checker::Checker;
 use crate::constants::{self, Role};
-use crate::release::{before, since};
 use crate::types::{is_first_class, shown};
 use crate::{bundles, inline_asm, intrinsic_calls, memory, tail_calls};
 
@@ -187,7 +187,7 @@ pub(crate) fn matches_declaration(
     checker: &mut Checker<'_>,
     site: &Site<'_>,
     callee: &Global,
-    releases: crate::release::Releases,
+    releases: irlens_syntax::releases::Releases,
 ) {
     let Type::Function(declared) = callee.ty else { return };
     let used = site.function_type();

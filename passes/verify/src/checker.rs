@@ -6,11 +6,10 @@ use std::fmt::Display;
 use irlens_ir::{
     Code, ConstantKind, Diagnostic, Metadata, Module, Node, NodeKind, Place, Span, Symbol, Type,
 };
+use irlens_syntax::releases::{NEWEST, OLDEST, Releases};
 use rustc_hash::FxHashMap;
 
-use crate::CheckOptions;
-use crate::release::{self, NEWEST, OLDEST, Releases};
-use crate::types::Contents;
+use crate::release_words;
 
 /// Reports an error at a span unless a condition holds, and is whether it holds. The error can be
 /// limited to the releases that have the rule.
@@ -38,6 +37,19 @@ macro_rules! well_formed {
             false => $checker.malformed($span, format_args!($message)),
         }
     };
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CheckOptions {
+    /// The release of LLVM that must accept the text. With none, any from 13 to 22 will do.
+    pub llvm_version: Option<u32>,
+}
+
+/// What a type holds at any depth. A part that has an error counts as an ordinary one.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Contents {
+    pub is_unsized: bool,
+    pub is_scalable: bool,
 }
 
 pub(crate) struct Checker<'a> {
@@ -87,7 +99,8 @@ impl<'a> Checker<'a> {
         }
         let (span, oldest) = &mut self.entity;
         releases.contains(NEWEST)
-            && releases.contains(*oldest.get_or_insert_with(|| release::oldest(self.text, *span)))
+            && releases
+                .contains(*oldest.get_or_insert_with(|| release_words::oldest(self.text, *span)))
     }
 
     /// Whether the chosen release, or else the newest, is `release` or later.

@@ -4,11 +4,11 @@ use irlens_ir::{
     AggregateKind, Attributes, Constant, ConstantExpression, ConstantKind, Global, GlobalKind,
     Keyword as K, Name, Span, Symbol, Type, excerpt,
 };
+use irlens_syntax::releases::since;
 use smallvec::SmallVec;
 
 use crate::checker::{Checker, may_be_integer};
 use crate::operations::{self, Input, Operation, lanes};
-use crate::release::since;
 use crate::types::shown;
 
 /// What a constant is used as.

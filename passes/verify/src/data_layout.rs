@@ -1,9 +1,9 @@
 //! The string of `target datalayout`.
 
 use irlens_ir::{Span, excerpt};
+use irlens_syntax::releases::{ALL, Releases, since};
 
 use crate::checker::Checker;
-use crate::release::{ALL, Releases, since};
 
 /// Which releases object, and why.
 type Fault = (Releases, &'static str);

@@ -3,11 +3,11 @@
 use irlens_ir::{
     Code, Diagnostic, Field, FieldName as F, Metadata, Node, NodeKind, Span, did_you_mean, excerpt,
 };
+use irlens_syntax::releases::{OLDEST, before};
 
 use crate::checker::Checker;
 use crate::constants::{self, Role};
 use crate::dbg_nodes;
-use crate::release::{OLDEST, before};
 use crate::tables::{FieldKind, NodeSchema, Vocabulary};
 
 /// Checks metadata where it is used, which may be where it is written.

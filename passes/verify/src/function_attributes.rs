@@ -1,15 +1,14 @@
 //! The attributes of a function or a call as a whole, those from groups included.
 
 use irlens_ir::{
-    Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K, Span, Symbol,
-    excerpt,
+    AllocKind, Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K,
+    Span, Symbol, excerpt,
 };
+use irlens_syntax::releases::{ALL, Releases, since};
 use smallvec::SmallVec;
 
-use crate::attribute_arguments::numbers;
 use crate::attributes::{Owner, Signature, exclusive};
 use crate::checker::Checker;
-use crate::release::{ALL, Releases, since};
 
 /// An attribute, and where it or its group is written in the segment being checked.
 type Member<'a> = (&'a Attribute, Span);
@@ -43,31 +42,27 @@ pub(crate) fn check(
             let keyword = attribute.keyword();
             ensure!(checker, holds, span, "`{keyword}` {rule}");
         };
-        match attribute.keyword() {
-            K::Align => rule(!is_call, "does not apply to a call"),
-            K::Builtin => rule(is_call, "applies only to a call"),
-            K::Optnone => rule(has(K::Noinline), "needs `noinline` too"),
-            K::Jumptable => rule(
+        match (attribute.keyword(), &attribute.value) {
+            (K::Align, _) => rule(!is_call, "does not apply to a call"),
+            (K::Builtin, _) => rule(is_call, "applies only to a call"),
+            (K::Optnone, _) => rule(has(K::Noinline), "needs `noinline` too"),
+            (K::Jumptable, _) => rule(
                 is_call || attributes.modifier(K::UnnamedAddr).is_some(),
                 "needs `unnamed_addr`",
             ),
-            K::Allocsize => {
+            (K::Allocsize, AttributeValue::Numbers(indices)) => {
                 let fixed = &signature.parameters[..signature.fixed];
                 let is_integer =
-                    |&index: &i128| fixed.get(index as usize).is_some_and(|ty| ty.is_int());
-                rule(
-                    numbers(attribute).iter().flatten().all(is_integer),
-                    "names integer parameters",
-                );
+                    |&index: &u32| fixed.get(index as usize).is_some_and(|ty| ty.is_int());
+                rule(indices.iter().all(is_integer), "names integer parameters");
             }
-            K::Allockind => allocation_kind(attribute.text().unwrap_or_default(), rule),
-            K::VscaleRange => scale_range(checker, &numbers(attribute).unwrap_or_default(), span),
-            K::Memory => {
-                let is_written = |it: &Attribute| it.keyword() == K::Writable;
-                let may_write = attribute.text().is_none_or(|effects| effects.contains("write"));
-                rule(may_write || !attributes.0.iter().any(is_written), "contradicts `writable`");
+            (K::VscaleRange, AttributeValue::Numbers(bounds)) => scale_range(checker, bounds, span),
+            (_, &AttributeValue::AllocKind(kind)) => allocation_kind(kind, rule),
+            (_, AttributeValue::Memory(effects)) if !effects.writes_arguments() => {
+                let is_writable = |it: &Attribute| it.keyword() == K::Writable;
+                rule(!attributes.0.iter().any(is_writable), "contradicts `writable`");
             }
-            K::Unknown => text(checker, attribute, span, &members[index + 1..]),
+            (K::Unknown, _) => text(checker, attribute, span, &members[index + 1..]),
             _ => {}
         }
     }
@@ -85,16 +80,16 @@ pub(crate) fn check(
     }
 }
 
-fn allocation_kind(kinds: &str, mut rule: impl FnMut(bool, &str)) {
-    let count =
-        |set: &[&str]| set.iter().filter(|&&it| kinds.split(',').any(|kind| kind == it)).count();
-    rule(count(&["alloc", "realloc", "free"]) == 1, "needs one of alloc, realloc and free");
-    rule(count(&["zeroed", "uninitialized"]) < 2, "cannot be both zeroed and uninitialized");
-    let is_qualified = count(&["zeroed", "uninitialized", "aligned"]) > 0;
-    rule(count(&["free"]) == 0 || !is_qualified, "says nothing more of what it frees");
+fn allocation_kind(kind: AllocKind, mut rule: impl FnMut(bool, &str)) {
+    let jobs = AllocKind::ALLOC | AllocKind::REALLOC | AllocKind::FREE;
+    let contents = AllocKind::ZEROED | AllocKind::UNINITIALIZED;
+    rule(kind.count(jobs) == 1, "needs one of alloc, realloc and free");
+    rule(kind.count(contents) < 2, "cannot be both zeroed and uninitialized");
+    let is_qualified = kind.has(contents | AllocKind::ALIGNED);
+    rule(!kind.has(AllocKind::FREE) || !is_qualified, "says nothing more of what it frees");
 }
 
-fn scale_range(checker: &mut Checker<'_>, bounds: &[i128], span: Span) {
+fn scale_range(checker: &mut Checker<'_>, bounds: &[u32], span: Span) {
     let (Some(&least), Some(&most)) = (bounds.first(), bounds.last()) else { return };
     let are_powers = bounds.iter().all(|bound| bound.count_ones() <= 1);
     // `vscale_range(0, 0)` is read as no attribute at all.

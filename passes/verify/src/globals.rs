@@ -4,10 +4,10 @@ use irlens_ir::{
     Attribute, AttributeSlot, Constant, ConstantKind, Global, GlobalKind, Keyword as K,
     KeywordClass, Span, Type, unescape,
 };
+use irlens_syntax::releases::since;
 
 use crate::checker::Checker;
 use crate::constants::{self, Role, is_unsettled, is_zero};
-use crate::release::since;
 use crate::types::shown;
 use crate::{aliases, attachments, attributes, headers};
 

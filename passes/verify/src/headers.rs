@@ -1,13 +1,13 @@
 //! The headers of declarations and definitions.
 
 use irlens_ir::{AttributeSlot, Global, Keyword as K, Name, Span, Type, excerpt};
+use irlens_syntax::releases::since;
 use rustc_hash::FxHashSet;
 
 use crate::attributes::{self, Owner, Signature};
 use crate::calls::convention;
 use crate::checker::Checker;
 use crate::constants::is_intrinsic;
-use crate::release::since;
 use crate::tables::Intrinsic;
 
 pub(crate) fn check(checker: &mut Checker<'_>, function: &Global, span: Span) {

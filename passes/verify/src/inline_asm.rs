@@ -1,10 +1,10 @@
 //! The constraints of inline assembly against the call that uses them.
 
 use irlens_ir::{Keyword as K, Opcode, Type, excerpt, unescape};
+use irlens_syntax::releases::since;
 
 use crate::calls::Site;
 use crate::checker::Checker;
-use crate::release::since;
 
 /// In the order in which constraints must come.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

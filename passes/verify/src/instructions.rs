@@ -2,13 +2,13 @@
 
 use cranelift_entity::EntityRef;
 use irlens_ir::{Detail, Function, Instruction, Keyword as K, Opcode, Operand, Type, Value};
+use irlens_syntax::releases::since;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::checker::{Checker, may_be_integer};
 use crate::constants::{self, Role};
 use crate::operations::{self, Input, Operation};
-use crate::release::since;
 use crate::types::{holds_floats, is_first_class, shown};
 use crate::{attachments, calls, memory};
 

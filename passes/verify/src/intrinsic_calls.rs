@@ -3,11 +3,11 @@
 use irlens_ir::{
     AttributeSlot, Constant, ConstantKind, Keyword as K, Opcode, did_you_mean, excerpt,
 };
+use irlens_syntax::releases::{ALL, NEWEST, before, since};
 
 use crate::calls::{self, Site};
 use crate::checker::Checker;
 use crate::intrinsic_rules;
-use crate::release::{ALL, NEWEST, before, since};
 use crate::tables::{Intrinsic, Misfit};
 
 pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, name: &str, is_declared: bool) {

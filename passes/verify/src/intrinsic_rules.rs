@@ -4,11 +4,11 @@ use irlens_ir::{
     AttributeSlot, AttributeValue, Constant, ConstantKind, InstructionId, Keyword as K, Metadata,
     Opcode, Type, Value,
 };
+use irlens_syntax::releases::since;
 
 use crate::calls::Site;
 use crate::checker::Checker;
 use crate::operations::{broken_cast_rule, lanes};
-use crate::release::since;
 
 /// `name` is the intrinsic's own, without `llvm.`. The call fits its signature.
 pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, name: &str) {

@@ -38,6 +38,7 @@ mod names;
 mod operations;
 mod phis;
 mod release;
+mod release_words;
 mod ssa_dominance;
 mod summaries;
 mod tables;
@@ -47,15 +48,10 @@ mod use_list_orders;
 
 use irlens_ir::{Diagnostic, Entity, EntityKind, Function, Metadata, Module, SegmentId, Symbol};
 
+pub use self::checker::CheckOptions;
 use self::checker::Checker;
 pub use self::tables::{FieldKind, FieldSchema, Intrinsic, NodeClass, NodeSchema, Vocabulary};
 use irlens_analysis::{Cfg, Dominators};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct CheckOptions {
-    /// The release of LLVM that must accept the text. With none, any from 13 to 22 will do.
-    pub llvm_version: Option<u32>,
-}
 
 /// The diagnostics of one segment, in text order.
 pub fn check_segment(module: &Module, id: SegmentId, options: CheckOptions) -> Vec<Diagnostic> {

@@ -3,10 +3,10 @@
 use irlens_ir::{
     AttributeSlot, Function, Instruction, Keyword as K, Layout, Memory, Opcode, Span, Type, Value,
 };
+use irlens_syntax::releases::before;
 
 use crate::checker::Checker;
 use crate::operations::{Input, lanes};
-use crate::release::before;
 use crate::types::shown;
 
 #[inline]

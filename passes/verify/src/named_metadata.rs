@@ -1,11 +1,11 @@
 //! Named metadata: module flags, and the lists that LLVM reads.
 
 use irlens_ir::{Code, ConstantKind, Field, GlobalKind, Metadata, Node, Span, Symbol, excerpt};
+use irlens_syntax::releases::before;
 use rustc_hash::FxHashSet;
 
 use crate::checker::{Checker, holds_integer, is_string};
 use crate::constants::{is_unsettled, stripped};
-use crate::release::before;
 use crate::{dbg_units, fields};
 
 pub(crate) fn check(checker: &mut Checker<'_>, name: &str, list: &Node, span: Span) {

@@ -1,9 +1,9 @@
 //! The types that each operator takes, be it in an instruction or in a constant expression.
 
 use irlens_ir::{Constant, ConstantKind, Keyword as K, Span, Type};
+use irlens_syntax::releases::since;
 
 use crate::checker::Checker;
-use crate::release::since;
 use crate::types::{is_first_class, shown};
 
 /// No type in it is unknown.

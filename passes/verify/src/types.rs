@@ -2,16 +2,9 @@
 
 use irlens_ir::{EntityKind, Name, Span, Symbol, Type, excerpt};
 use irlens_syntax::MAX_NESTING;
+use irlens_syntax::releases::since;
 
-use crate::checker::Checker;
-use crate::release::since;
-
-/// What a type holds at any depth. A part that has an error counts as an ordinary one.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Contents {
-    pub is_unsized: bool,
-    pub is_scalable: bool,
-}
+use crate::checker::{Checker, Contents};
 
 impl Checker<'_> {
     #[inline]

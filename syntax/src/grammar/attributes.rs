@@ -1,6 +1,7 @@
 //! Attributes, and the modifiers that are spelled like them.
 
 use crate::SyntaxKind::*;
+use crate::keyword_info::ArgumentKind;
 use crate::parser::{Parsed, Parser};
 use crate::{Keyword as K, KeywordClass, did_you_mean, excerpt};
 
@@ -30,35 +31,29 @@ impl Parser<'_> {
     fn attribute(&mut self) -> Parsed {
         let (kind, keyword) = (self.token.kind, self.token.keyword);
         self.bump();
-        match keyword {
+        let info = keyword.info();
+        match info.argument {
             _ if kind == String && self.eat(Equals) => self.expect(String),
             _ if kind != Word => Ok(()),
-            K::Align | K::Alignstack if !self.at(LeftParen) => {
+            _ if matches!(keyword, K::Align | K::Alignstack) && !self.at(LeftParen) => {
                 self.eat(Equals);
                 self.expect(Integer)
             }
-            K::Align | K::Alignstack | K::Dereferenceable | K::DereferenceableOrNull => {
-                self.parenthesized(|parser| parser.expect(Integer))
-            }
-            K::Byval | K::Byref | K::Sret | K::Inalloca | K::Preallocated | K::Elementtype => {
-                self.parenthesized(Self::ty)
-            }
-            K::Range => self.parenthesized(|parser| {
+            None => Ok(()),
+            Some(_) if !info.needs_argument && !self.at(LeftParen) => Ok(()),
+            Some(ArgumentKind::Bytes) => self.parenthesized(|parser| parser.expect(Integer)),
+            Some(ArgumentKind::Type) => self.parenthesized(Self::ty),
+            Some(ArgumentKind::Range) => self.parenthesized(|parser| {
                 parser.ty()?;
                 parser.expect(Integer)?;
                 parser.expect(Comma)?;
                 parser.expect(Integer)
             }),
-            K::Allockind | K::Allocsize | K::Captures | K::Initializes => self.free_arguments(),
-            K::Memory | K::Nofpclass | K::VscaleRange => self.free_arguments(),
-            K::Uwtable | K::DeadOnReturn | K::Unknown if self.at(LeftParen) => {
-                self.free_arguments()
-            }
-            _ => Ok(()),
+            Some(_) => self.free_arguments(),
         }
     }
 
-    /// Words, numbers and strings in parentheses, which the verifier gives a meaning.
+    /// Words, numbers and strings in parentheses, which lowering gives a meaning.
     pub(super) fn free_arguments(&mut self) -> Parsed {
         self.parenthesized(|parser| {
             loop {

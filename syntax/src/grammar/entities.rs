@@ -2,8 +2,16 @@
 
 use crate::SyntaxKind::*;
 use crate::extent::{body_end, starts_entity};
+use crate::flat::FlatTree;
 use crate::parser::{Bodies, Parsed, Parser};
 use crate::{Keyword as K, KeywordClass, Lexer, Span, SyntaxKind, did_you_mean};
+
+impl FlatTree {
+    /// Parses the item at `span` of `text`. All spans in the result are offsets into `text`.
+    pub fn parse(&mut self, text: &str, span: Span, bodies: Bodies) {
+        Parser::new(self, text, span, bodies).item(span);
+    }
+}
 
 impl Parser<'_> {
     pub fn item(&mut self, span: Span) {

@@ -3,6 +3,7 @@
 use irlens_syntax::{Element, SyntaxKind as S};
 
 use super::Lowerer;
+use super::attribute_arguments::{inside, read};
 use crate::{Attribute, AttributeKey, AttributeSlot, AttributeValue, Keyword as K, Symbol, Type};
 
 impl Lowerer<'_> {
@@ -19,6 +20,10 @@ impl Lowerer<'_> {
             }
             _ => AttributeKey::Word(node.keyword()),
         };
+        let kind = node.keyword().info().argument;
+        if let Some(value) = kind.and_then(|kind| read(self.text, node, kind)) {
+            return Attribute { slot, key, value, span: node.span() };
+        }
         let value = match (children.next(), children.next().is_none()) {
             (None, _) => AttributeValue::None,
             (Some(symbol), _) if node.keyword() == K::Addrspace => {
@@ -45,10 +50,7 @@ impl Lowerer<'_> {
                     AttributeValue::Comdat(name)
                 }
                 kind if kind.is_type() => AttributeValue::Type(self.ty(argument)),
-                _ => {
-                    let inside = self.text_of(node).split_once('(').map_or("", |halves| halves.1);
-                    AttributeValue::Text(inside.strip_suffix(')').unwrap_or(inside).trim().into())
-                }
+                _ => AttributeValue::Text(inside(self.text_of(node)).into()),
             },
         };
         Attribute { slot, key, value, span: node.span() }

@@ -1,6 +1,7 @@
 //! From syntax to the model. Lowering never fails: what has an error becomes `Type::Unknown`,
 //! `ConstantKind::Invalid` or `Opcode::Unknown`, with one diagnostic.
 
+mod attribute_arguments;
 mod attributes;
 mod body;
 mod constants;

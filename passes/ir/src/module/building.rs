@@ -6,7 +6,7 @@ use irlens_syntax::ItemExtent;
 use rayon::prelude::*;
 
 use super::{Change, Module, PARALLEL_SEGMENTS, SegmentId};
-use crate::index::Slot;
+use crate::index::EntityId;
 use crate::lower::TypeAliases;
 use crate::{Lowering, Segment, SharedText, Span, SymbolSet, segment};
 
@@ -150,7 +150,7 @@ impl Module {
             }
         }
         if !keeps_index {
-            let rank = |slot: &Slot| {
+            let rank = |slot: &EntityId| {
                 let (segment, position) = self.segments[slot.segment.0 as usize].as_ref()?;
                 Some((segment.entities[slot.entity as usize].broken, *position, slot.entity))
             };

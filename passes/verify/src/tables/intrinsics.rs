@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use irlens_ir::{FloatKind, FunctionType, Module, Type};
+use irlens_syntax::releases::NEWEST;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::intrinsic_list::{INTRINSICS, OPEN_FAMILIES};
-use crate::release::NEWEST;
 
 /// One form of an intrinsic.
 ///

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use irlens_ir::{FieldName, NodeKind};
+use irlens_syntax::releases::OLDEST;
 
 use super::vocabularies::*;
-use crate::release::OLDEST;
 
 #[derive(Debug)]
 pub struct NodeSchema {

@@ -38,6 +38,8 @@ attributes #1 = { noinline "frame-pointer"="all" }
 ;error: declare void @f() memory() ;; needs an argument
 ;fine: declare void @f() memory(read, argmem : readwrite)
 ;error: declare void @f(ptr writable) memory(read) ;; contradicts `writable`
+;error: declare void @f(ptr writable) memory(write, argmem: read) ;; contradicts `writable`
+;fine: declare void @f(ptr writable) memory(argmem: write)
 ;error: declare void @f() uwtable(always) ;; is none of sync, async
 ;error: declare void @f() #0 ;; `optnone` needs `noinline` too
 ;fine: declare void @f() #0 #1

@@ -1,20 +1,17 @@
 //! Short help on the words of the language.
 //!
-//! Each line of a table is `words :: summary` or `words :: form :: summary`. In a form, `OP` stands
-//! for the word that was asked about.
+//! The help on a reserved word is in the table of keywords. Each line of the tables here is
+//! `words :: summary` or `words :: form :: summary`. In a form, `OP` stands for the word that was
+//! asked about.
 
 use std::sync::LazyLock;
 
+use irlens_ir::Keyword;
 use rustc_hash::FxHashMap;
 
 use super::Markup;
 
-const TABLES: [&str; 4] = [
-    include_str!("instructions.txt"),
-    include_str!("attributes.txt"),
-    include_str!("intrinsics.txt"),
-    include_str!("debug.txt"),
-];
+const TABLES: [&str; 2] = [include_str!("intrinsics.txt"), include_str!("debug.txt")];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Help {
@@ -24,19 +21,18 @@ pub(super) struct Help {
     pub summary: &'static str,
 }
 
-static HELP: LazyLock<FxHashMap<&'static str, Help>> = LazyLock::new(|| {
+static HELP: LazyLock<FxHashMap<&'static str, &'static str>> = LazyLock::new(|| {
     let rows =
         TABLES.iter().flat_map(|table| table.lines()).filter_map(|line| line.split_once(" :: "));
-    let entries = rows.flat_map(|(words, rest)| {
-        let (form, summary) =
-            rest.split_once(" :: ").map_or((None, rest), |(form, summary)| (Some(form), summary));
-        words.split(' ').map(move |word| (word, Help { word, form, summary }))
-    });
-    entries.collect()
+    rows.flat_map(|(words, help)| words.split(' ').map(move |word| (word, help))).collect()
 });
 
 pub(super) fn lookup(word: &str) -> Option<Help> {
-    HELP.get(word).copied()
+    let keyword = Keyword::from_text(word).info();
+    let (&word, &help) = HELP.get_key_value(word).unwrap_or((&keyword.text, &keyword.help));
+    let (form, summary) =
+        help.split_once(" :: ").map_or((None, help), |(form, summary)| (Some(form), summary));
+    (!help.is_empty()).then_some(Help { word, form, summary })
 }
 
 /// For a name such as `llvm.smax.i32`, the help on the longest part of it that has any.

@@ -1,0 +1,66 @@
+//! Which releases read each token of a text. The table of keywords answers for most; here are the
+//! words whose answer depends on what stands beside them, such as `nuw` after `trunc`.
+
+use irlens_ir::{Keyword as K, KeywordClass, Span};
+use irlens_syntax::releases::{ALL, OLDEST, Releases, before, since};
+use irlens_syntax::{Lexer, SyntaxKind};
+
+/// The oldest release that can read every word at `span`.
+pub(crate) fn oldest(text: &str, span: Span) -> u32 {
+    let mut oldest = OLDEST;
+    visit_words(text, span, |_, _, releases| oldest = oldest.max(releases.first));
+    oldest
+}
+
+/// Calls `visit` with each token that not all releases read, a better name for it than its text
+/// if there is one, and the releases that do read it.
+pub(crate) fn visit_words(
+    text: &str,
+    span: Span,
+    mut visit: impl FnMut(Span, Option<&'static str>, Releases),
+) {
+    let mut opcode = K::Unknown;
+    for token in Lexer::within(text, span) {
+        let is_followed_by =
+            |start: &str| text[token.span.end as usize..].trim_start().starts_with(start);
+        let (what, releases) = match (token.kind, token.keyword) {
+            (SyntaxKind::Word, word) if word.class() == KeywordClass::Opcode => {
+                opcode = word;
+                (None, word.info().releases)
+            }
+            (SyntaxKind::Word, word) => match (word, opcode) {
+                (K::Nuw, K::GetElementPtr) => (Some("getelementptr nuw"), since(19)),
+                (K::Nuw, K::Trunc) => (Some("trunc nuw"), since(19)),
+                (K::Nsw, K::Trunc) => (Some("trunc nsw"), since(19)),
+                (K::Nneg, K::UiToFp) => (Some("uitofp nneg"), since(19)),
+                (_, K::FpTrunc | K::FpExt) if word.is_fast_math_flag() => (None, since(20)),
+                (K::Inrange, _) if is_followed_by("(") => (Some("inrange(…)"), since(19)),
+                (K::Inrange, _) => (None, before(19)),
+                (K::Target, _) if is_followed_by("(") => (Some("target(…)"), since(16)),
+                (K::Uwtable, _) if is_followed_by("(") => (Some("uwtable(…)"), since(15)),
+                (K::Addrspace, _) if is_followed_by("(\"") => (Some("addrspace(\"…\")"), since(16)),
+                (K::Unknown, _) => (None, of_unreserved_word(&text[token.span])),
+                _ => (None, word.info().releases),
+            },
+            (SyntaxKind::RecordName, _) if &text[token.span] == "#dbg_declare_value" => {
+                (None, since(22))
+            }
+            (SyntaxKind::RecordName, _) => (Some("#dbg_…"), since(19)),
+            (SyntaxKind::Comment, _) if text[token.span].starts_with('/') => {
+                (Some("/* … */"), since(20))
+            }
+            _ => continue,
+        };
+        if releases != ALL {
+            visit(token.span, what, releases);
+        }
+    }
+}
+
+fn of_unreserved_word(word: &str) -> Releases {
+    match word {
+        "DW_OP_LLVM_extract_bits_sext" | "DW_OP_LLVM_extract_bits_zext" => since(19),
+        "DW_TAG_LLVM_ptrauth_type" => since(16),
+        _ => ALL,
+    }
+}

@@ -1,6 +1,7 @@
-//! The `irlens` binary: two thin fronts, LSP and the command line, on `irlens_ide`.
+//! The `irlens` binary: two thin fronts, LSP and the command line, on `irlens_driver` and `irlens_ide`.
 
 mod cli;
+mod log;
 mod lsp;
 
 use std::process::ExitCode;
@@ -8,13 +9,11 @@ use std::process::ExitCode;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Room for the deepest nesting that the parser lets through, in a debug build too.
-const STACK_BYTES: usize = 16 << 20;
-
 fn main() -> ExitCode {
     rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES)
+        .stack_size(lsp::STACK_BYTES)
         .build_global()
         .expect("nothing has used the thread pool yet");
+    log::send_to(None);
     cli::run()
 }

@@ -3,6 +3,7 @@
 mod blame;
 mod cases;
 mod failures;
+mod pass_facts;
 mod plugin;
 mod previews;
 mod slices;

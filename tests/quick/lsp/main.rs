@@ -3,6 +3,7 @@
 mod base_protocol;
 mod capabilities;
 mod settings;
+mod trace;
 
 use irlens_harness::{Client, Value, irlens, json};
 

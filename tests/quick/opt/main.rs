@@ -221,3 +221,20 @@ fn blame_works_with_the_built_in_engine() {
     assert_eq!(steps[0]["after"], steps[1]["before"]);
     assert_eq!(steps[1]["after"], "define i32 @f(i32 %a) {\n  ret i32 %a\n}");
 }
+
+#[test]
+fn the_log_has_each_child_and_stage_and_is_off_by_default() {
+    let machine = Machine::new();
+    let opt = machine.install("opt", "22.1.0", "echo '; ModuleID = x'; cat");
+    let preview = |log: &str| {
+        let arguments = ["preview", "-", "-p", "gvn", "--function", "f"];
+        run(machine.command().env("IRLENS_LOG", log).args(arguments), MODULE)
+    };
+    let (logged, quiet) = (preview("1"), preview("0"));
+    assert_eq!((logged.status, &logged.stdout), (0, &quiet.stdout));
+    assert!(!quiet.stderr.contains("INFO"), "{}", quiet.stderr);
+    let child = format!("{} -passes=gvn -S}}: exit status: 0", opt.display());
+    for part in [&child, "version=22.1.0", "slice{", "splice: close", "parse{", "diff: close"] {
+        assert!(logged.stderr.contains(part), "no `{part}` in:\n{}", logged.stderr);
+    }
+}

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::ls_types::*;
 
-use super::server::{Server, lock};
+use super::lock::lock;
+use super::server::Server;
 use super::{documents, live};
 
 const SERVER_NOT_INITIALIZED: i64 = -32002;

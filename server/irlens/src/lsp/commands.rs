@@ -1,13 +1,13 @@
-//! `workspace/executeCommand`. Each command takes one argument.
+//! The server's commands. Each takes one argument.
 
 use irlens_driver::Cancel;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::ls_types::{ExecuteCommandParams, LSPAny, Uri, WorkspaceEdit};
+use tower_lsp::ls_types::{Command, LSPAny, Uri, WorkspaceEdit};
 
-use super::preview::PreviewParams;
 use super::server::{Server, Snapshot};
-use super::{live, work};
+use super::work;
 
 pub const PREVIEW: &str = "irlens.preview";
 pub const APPLY: &str = "irlens.apply";
@@ -16,26 +16,12 @@ pub const EXTRACT: &str = "irlens.extract";
 pub const ACTION: &str = "irlens.action";
 pub const ALL: &[&str] = &[PREVIEW, APPLY, REDUCE, EXTRACT, ACTION];
 
-pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-    let argument = params.arguments.into_iter().next().unwrap_or_default();
-    match params.command.as_str() {
-        PREVIEW => live::show(server, parse(argument)?).await,
-        APPLY => apply(server, parse(argument)?).await,
-        REDUCE => super::reduce::run(server, parse(argument)?).await,
-        EXTRACT => super::actions::extract::write(server, parse(argument)?).await,
-        ACTION => super::actions::carry_out(server, parse(argument)?).await,
-        unknown => Err(Error::invalid_params(format!("unknown command `{unknown}`"))),
-    }
-    .map(|()| None)
+pub fn command(title: String, name: &str, argument: impl Serialize) -> Command {
+    Command::new(title, name.to_owned(), serde_json::to_value(argument).ok().map(|it| vec![it]))
 }
 
 pub fn parse<T: DeserializeOwned>(argument: LSPAny) -> Result<T> {
     serde_json::from_value(argument).map_err(|error| Error::invalid_params(error.to_string()))
-}
-
-async fn apply(server: &Server, params: PreviewParams) -> Result<()> {
-    let uri = params.target.text_document.uri.clone();
-    send_edit(server, &uri, move |snapshot, cancel| params.edit(snapshot, cancel)).await
 }
 
 /// Has the client apply the edit that `build` makes, unless the document changes meanwhile.

@@ -6,17 +6,11 @@ use irlens_driver::Settings;
 use serde_json::{Map, Value};
 use tower_lsp::ls_types::{ConfigurationItem, MessageType};
 
-use super::server::{Server, lock};
-use super::{capabilities, diagnostics, llvm};
+use super::lock::lock;
+use super::server::Server;
+use super::{client, diagnostics, llvm};
 
 const SECTION: &str = "irlens";
-
-#[derive(Default)]
-pub struct Configuration {
-    pub settings: Arc<Settings>,
-    /// Counts the client's notifications, so that a late answer does not undo a newer one.
-    changes: u64,
-}
 
 pub fn start(server: &Server) {
     apply(server, &Value::Null);
@@ -34,7 +28,7 @@ pub fn changed(server: &Server, sent: Value) {
         return apply(server, section);
     }
     let has_settings = |value: &Value| value.as_object().is_some_and(|all| !all.is_empty());
-    let can_ask = capabilities::takes_request(server, "workspace/configuration");
+    let can_ask = client::takes_request(server, "workspace/configuration");
     // Helix sends the section's content alone. An empty notification is only a cue to ask.
     if has_settings(&sent) || (sent.is_object() && !can_ask) {
         apply(server, &sent);
@@ -77,16 +71,9 @@ fn apply(server: &Server, section: &Value) {
         tokio::spawn(async move { client.inlay_hint_refresh().await });
     }
     if old != settings {
+        tracing::info!(?settings);
         super::editing::code_lens::refresh(server);
         diagnostics::refresh(server);
         llvm::settings_changed(server);
-    }
-}
-
-impl Server {
-    /// Shows a message to the user, without waiting for it to be sent.
-    pub fn tell(&self, kind: MessageType, message: String) {
-        let client = self.client.clone();
-        tokio::spawn(async move { client.show_message(kind, format!("irlens: {message}")).await });
     }
 }

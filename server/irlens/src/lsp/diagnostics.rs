@@ -8,10 +8,11 @@ use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use super::documents::{Event, OpenDocument};
-use super::server::{Server, lock};
-use super::shown::Shown;
-use super::{capabilities, work};
+use super::diagnostic_cache::DiagnosticCache;
+use super::lock::lock;
+use super::open_document::{Event, OpenDocument};
+use super::server::Server;
+use super::{client, work};
 
 /// Publishes the diagnostics of one document for as long as it is open. Edits that arrive during a
 /// check are checked together next.
@@ -50,7 +51,7 @@ pub async fn push(server: Server, uri: Uri, open: Arc<OpenDocument>) {
 /// So that alone is still pushed.
 fn pushes_extra_apart(server: &Server) -> bool {
     server.pulls_diagnostics.load(Ordering::Relaxed)
-        && !capabilities::takes_request(server, "workspace/diagnostic/refresh")
+        && !client::takes_request(server, "workspace/diagnostic/refresh")
 }
 
 /// The current version, and what is pushed for it to a client that pulls.
@@ -136,11 +137,11 @@ async fn with_current<T: Send + 'static>(
     let (server, uri, open) = (server.clone(), uri.clone(), open.clone());
     work::run(move |cancel: &Cancel| -> std::result::Result<T, Error> {
         // A check that panicked may have left it half updated.
-        let mut shown = open.shown.lock().unwrap_or_else(|poisoned| {
-            open.shown.clear_poison();
-            let mut shown = poisoned.into_inner();
-            *shown = Shown::default();
-            shown
+        let mut cache = open.diagnostics.lock().unwrap_or_else(|poisoned| {
+            open.diagnostics.clear_poison();
+            let mut cache = poisoned.into_inner();
+            *cache = DiagnosticCache::default();
+            cache
         });
         let mut text = lock(&open.text);
         let (snapshot, changes) =
@@ -148,8 +149,10 @@ async fn with_current<T: Send + 'static>(
         let extra = text.extra.values().flatten().filter(|_| !pushes_extra_apart(&server));
         let extra: Vec<Finding> = extra.cloned().collect();
         drop(text);
-        let (version, found) =
-            (snapshot.document.version, shown.update(&snapshot, &changes, extra, cancel)?);
+        let (document, convert) = (&snapshot.document, |finding| snapshot.diagnostic(finding));
+        let version = document.version;
+        let _stage = tracing::info_span!("check", uri = uri.as_str(), version).entered();
+        let found = cache.update(document, &snapshot.settings, &changes, extra, convert, cancel)?;
         // The next edit would have to copy a module that a snapshot still holds.
         drop(snapshot);
         Ok(take(version, &found))

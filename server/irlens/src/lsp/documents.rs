@@ -4,50 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
-use irlens_driver::Finding;
 use irlens_ide::Document;
-use irlens_ir::{Change, Module, Span};
+use irlens_ir::Span;
 use tokio::sync::watch;
-use tower_lsp::ls_types::{
-    DidChangeTextDocumentParams, MessageType, SemanticTokens, TextDocumentItem, Uri,
-};
+use tower_lsp::ls_types::{DidChangeTextDocumentParams, MessageType, TextDocumentItem, Uri};
 
-use super::server::{Server, lock};
-use super::shown::Shown;
+use super::lock::lock;
+use super::open_document::{Event, OpenDocument, Text};
+use super::server::Server;
 use super::{convert, diagnostics, live};
-
-pub struct OpenDocument {
-    pub text: Mutex<Text>,
-    /// Locked for as long as a check runs, so never on the protocol thread.
-    pub shown: Mutex<Shown>,
-    /// Ticks whenever the diagnostics may have changed, as they do with every edit. The last tick
-    /// is `Closed`.
-    pub events: watch::Sender<Event>,
-    /// What was last sent for the whole text, and so what a delta starts from.
-    pub tokens: Mutex<SemanticTokens>,
-}
-
-pub struct Text {
-    pub document: Document,
-    /// As it was opened or last saved.
-    pub saved: Arc<Module>,
-    /// The edits that the checker has not yet been told of.
-    pub changes: Vec<Change>,
-    /// Findings from slower checks, by their source. An edit drops them.
-    pub extra: BTreeMap<&'static str, Vec<Finding>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
-    Version(i32),
-    Closed,
-}
-
-impl OpenDocument {
-    pub fn current(&self) -> Document {
-        lock(&self.text).document.clone()
-    }
-}
 
 pub fn open(server: &Server, item: TextDocumentItem) {
     let TextDocumentItem { uri, version, text, language_id } = item;
@@ -56,7 +21,9 @@ pub fn open(server: &Server, item: TextDocumentItem) {
         return;
     }
     close(server, &uri);
-    let document = match Document::new(text, version) {
+    let document = match tracing::info_span!("parse", uri = uri.as_str(), bytes = text.len())
+        .in_scope(|| Document::new(text, version))
+    {
         Ok(document) => document,
         Err(error) => return refuse(server, &uri, &error),
     };
@@ -67,7 +34,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
             changes: Vec::new(),
             extra: BTreeMap::new(),
         }),
-        shown: Mutex::default(),
+        diagnostics: Mutex::default(),
         tokens: Mutex::default(),
         events: watch::Sender::new(Event::Version(version)),
     });

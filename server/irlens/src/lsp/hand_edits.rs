@@ -6,8 +6,9 @@ use std::time::Duration;
 use irlens_driver::audit_edits;
 use tower_lsp::ls_types::Uri;
 
-use super::documents::{Event, OpenDocument};
-use super::server::{Server, lock};
+use super::lock::lock;
+use super::open_document::{Event, OpenDocument};
+use super::server::Server;
 use super::{diagnostics, work};
 
 /// The audit waits for a pause in the typing, so that it never competes with a keystroke.

@@ -1,10 +1,10 @@
 //! Code lenses and code actions that preview the pipelines of a lit test's RUN lines.
 
-use irlens_driver::{Cancel, Engine, EngineKind, Error, Invocation, Purpose, lit_pipelines};
+use irlens_driver::{EngineKind, Invocation, lit_pipelines};
 use irlens_ir::{Name, Span, excerpt};
 use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams, CodeLens, Command};
 
-use super::actions::{Deferred, Offer};
+use super::actions::deferred::{Deferred, Offer};
 use super::commands;
 use super::preview::PreviewParams;
 use super::server::Snapshot;
@@ -98,39 +98,5 @@ fn preview_command(params: &PreviewParams, invocation: &Invocation) -> Command {
         let names = invocation.ignored.iter().map(|it| excerpt(it.split('=').next().unwrap_or(it)));
         title += &format!(" (without {})", names.collect::<Vec<_>>().join(" "));
     }
-    let arguments = serde_json::to_value(params).ok().map(|argument| vec![argument]);
-    Command::new(title, commands::PREVIEW.to_owned(), arguments)
-}
-
-/// The function to preview. From a RUN line, that is the first which the pipeline changes.
-pub fn function_of(
-    params: &PreviewParams,
-    snapshot: &Snapshot,
-    engine: &Engine,
-    cancel: &Cancel,
-) -> Result<Name, Error> {
-    let (document, module) = (&snapshot.document, snapshot.document.module());
-    let is_on_run_line = |position| {
-        let offset = snapshot.offset(position);
-        lit_pipelines(document.module(), &snapshot.settings)
-            .iter()
-            .any(|run| run.span.touches(offset))
-    };
-    match params.target.name(snapshot) {
-        Err(Error::NotInFunction) if params.target.position.is_some_and(is_on_run_line) => {
-            let pipeline =
-                engine.pipeline().after_debugify().unwrap_or_else(|| engine.pipeline().clone());
-            let changed =
-                engine.with_pipeline(pipeline)?.transform(module, None, Purpose::Apply, cancel)?;
-            let edits = changed.edits.iter().filter(|edit| !edit.span.is_empty());
-            let mut candidates = edits
-                .filter_map(|edit| changed.base.definition_at(edit.span.start))
-                .filter(|found| found.entity.body().is_some())
-                .chain(module.functions());
-            let first = candidates.next().and_then(|found| found.entity.global());
-            let none = || Error::Refused("the file defines no function".to_owned());
-            first.map(|function| function.name.clone()).ok_or_else(none)
-        }
-        result => result,
-    }
+    commands::command(title, commands::PREVIEW, params)
 }

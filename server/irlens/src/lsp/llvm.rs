@@ -9,9 +9,10 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::notification::Notification;
 use tower_lsp::ls_types::{MessageType, Uri};
 
-use super::documents::Event;
 use super::editing::code_lens;
-use super::server::{Server, lock};
+use super::lock::lock;
+use super::open_document::Event;
+use super::server::Server;
 use super::{diagnostics, work};
 
 /// How often the files of `opt` and its plugins are looked at, once they have been used.

@@ -12,7 +12,7 @@ use super::editing::{
     symbols,
 };
 use super::server::Server;
-use super::{actions, capabilities, commands, configuration, diagnostics, documents, parent};
+use super::{actions, capabilities, configuration, diagnostics, documents, execute, parent};
 
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
@@ -31,6 +31,9 @@ impl LanguageServer for Server {
 
     async fn initialized(&self, _: InitializedParams) {
         configuration::start(self);
+        // LSP allows no `$/logTrace` before the answer to `initialize`.
+        let value = self.peer.get().and_then(|peer| peer.trace).unwrap_or_default();
+        self.set_trace(SetTraceParams { value }).await;
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -75,7 +78,7 @@ impl LanguageServer for Server {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        commands::execute(self, params).await
+        execute::execute(self, params).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -7,30 +7,36 @@ mod actions;
 mod admission;
 mod blame;
 mod capabilities;
+mod client;
 mod commands;
 mod configuration;
 mod convert;
+mod diagnostic_cache;
 mod diagnostics;
 mod documents;
 mod editing;
+mod execute;
 mod hand_edits;
 mod large_text;
 mod lit;
 mod live;
 mod llvm;
+mod lock;
 mod lookup;
 mod methods;
 mod on_disk;
+mod open_document;
 mod origin;
+mod outbox;
 mod parent;
 mod pictures;
 mod preview;
 mod reduce;
 mod server;
-mod shown;
-mod spellings;
 mod surrogates;
+mod trace;
 mod transport;
+mod uri_spellings;
 mod work;
 
 use std::time::Duration;
@@ -41,15 +47,18 @@ use tower_lsp::LspService;
 use self::server::Server;
 use crate::cli::status::Status;
 
+/// Room for the deepest nesting that the parser lets through, in a debug build too.
+pub const STACK_BYTES: usize = 16 << 20;
+
 /// Time for cancelled jobs to stop their children and remove their files.
 const CLEAN_UP: Duration = Duration::from_millis(500);
 
 pub fn serve() -> Result<Status> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
-        .thread_stack_size(crate::STACK_BYTES)
+        .thread_stack_size(STACK_BYTES)
         .build()?;
-    let outbox = transport::Outbox::default();
+    let outbox = outbox::Outbox::default();
     let (service, socket) = LspService::build(|client| Server::new(client, outbox))
         .custom_method("irlens/preview", Server::preview)
         .custom_method("irlens/blame", Server::blame)
@@ -60,6 +69,7 @@ pub fn serve() -> Result<Status> {
         .custom_method("irlens/open", Server::open_from_disk)
         .custom_method("irlens/close", Server::close_from_disk)
         .custom_method("irlens/function", Server::excerpt)
+        .custom_method("$/setTrace", Server::set_trace)
         .finish();
     let server = service.inner().clone();
     runtime.spawn(llvm::watch(server.clone()));

@@ -6,8 +6,9 @@ use serde::Serialize;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::TextDocumentIdentifier;
 
+use super::lock::lock;
 use super::preview::Target;
-use super::server::{Server, lock};
+use super::server::Server;
 use super::work;
 
 #[derive(Serialize)]

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use irlens_driver::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
-    Preview, Settings, TextOptions, Verdict, compare_engines,
+    Preview, Purpose, Settings, TextOptions, Verdict, compare_engines, lit_pipelines,
 };
 use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc;
 use tower_lsp::ls_types::{Position, TextDocumentIdentifier, WorkspaceEdit};
 
-use super::lit;
 use super::server::{Server, Snapshot};
 
 /// One function of a document.
@@ -156,7 +155,7 @@ impl PreviewParams {
     ) -> Result<(Engine, Preview), Error> {
         let (document, engine) = (&snapshot.document, self.engine(snapshot)?);
         let (name, options) =
-            (lit::function_of(self, snapshot, &engine, cancel)?, self.compare_options(cancel));
+            (function_of(self, snapshot, &engine, cancel)?, self.compare_options(cancel));
         let preview = match self.against {
             None => irlens_driver::preview(document.module(), &engine, &name, &options)?,
             Some(kind) => {
@@ -239,5 +238,38 @@ impl Server {
             })
         })
         .await
+    }
+}
+
+/// The function to preview. From a RUN line, that is the first which the pipeline changes.
+fn function_of(
+    params: &PreviewParams,
+    snapshot: &Snapshot,
+    engine: &Engine,
+    cancel: &Cancel,
+) -> Result<Name, Error> {
+    let (document, module) = (&snapshot.document, snapshot.document.module());
+    let is_on_run_line = |position| {
+        let offset = snapshot.offset(position);
+        lit_pipelines(document.module(), &snapshot.settings)
+            .iter()
+            .any(|run| run.span.touches(offset))
+    };
+    match params.target.name(snapshot) {
+        Err(Error::NotInFunction) if params.target.position.is_some_and(is_on_run_line) => {
+            let pipeline =
+                engine.pipeline().after_debugify().unwrap_or_else(|| engine.pipeline().clone());
+            let changed =
+                engine.with_pipeline(pipeline)?.transform(module, None, Purpose::Apply, cancel)?;
+            let edits = changed.edits.iter().filter(|edit| !edit.span.is_empty());
+            let mut candidates = edits
+                .filter_map(|edit| changed.base.definition_at(edit.span.start))
+                .filter(|found| found.entity.body().is_some())
+                .chain(module.functions());
+            let first = candidates.next().and_then(|found| found.entity.global());
+            let none = || Error::Refused("the file defines no function".to_owned());
+            first.map(|function| function.name.clone()).ok_or_else(none)
+        }
+        result => result,
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use futures::future::OptionFuture;
 use irlens_driver::{Error, Finding, ReduceOptions, Wanted, reduce};
 use irlens_ir::Code;
 use serde::{Deserialize, Serialize};
@@ -65,9 +66,8 @@ pub fn offers_in_document(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Ve
 
 fn action(diagnostic: &Diagnostic, params: ReduceParams) -> CodeAction {
     let title = format!("Reduce {} to a lit test", params.code);
-    let arguments = serde_json::to_value(params).ok().map(|argument| vec![argument]);
     CodeAction {
-        command: Some(Command::new(title.clone(), commands::REDUCE.to_owned(), arguments)),
+        command: Some(commands::command(title.clone(), commands::REDUCE, params)),
         title,
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![diagnostic.clone()]),
@@ -112,15 +112,8 @@ async fn show_as_file(server: &Server, test: &str) -> Result<()> {
         Ok(file.keep().map_err(|failure| failure.error)?.1)
     };
     let path = save().map_err(|error| work::reply(Error::Io(error)))?;
-    let is_shown = match Uri::from_file_path(&path) {
-        Some(uri) => {
-            let request =
-                ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
-            server.client.show_document(request).await.unwrap_or(false)
-        }
-        None => false,
-    };
-    if !is_shown {
+    let uri = Uri::from_file_path(&path);
+    if !OptionFuture::from(uri.map(|uri| server.show_file(uri))).await.unwrap_or(false) {
         server.tell(MessageType::INFO, format!("the reduced test is in {}", path.display()));
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use irlens_driver::Settings;
 use irlens_ide::Document;
@@ -11,13 +11,16 @@ use irlens_ir::Encoding;
 use tokio::sync::Notify;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::ls_types::{ClientCapabilities, InitializeParams, Uri};
+use tower_lsp::ls_types::{
+    ClientCapabilities, InitializeParams, MessageType, PositionEncodingKind, ShowDocumentParams,
+    Uri,
+};
 
-use super::configuration::Configuration;
-use super::documents::{Event, OpenDocument};
-use super::live::LivePreviews;
-use super::transport::Outbox;
-use super::{capabilities, work};
+use super::live::open::LivePreviews;
+use super::lock::lock;
+use super::open_document::{Event, OpenDocument};
+use super::outbox::Outbox;
+use super::work;
 
 /// A handle on the state, cheap to clone into a task.
 #[derive(Clone)]
@@ -42,6 +45,13 @@ pub struct State {
     pub orphaned: Notify,
 }
 
+#[derive(Default)]
+pub struct Configuration {
+    pub settings: Arc<Settings>,
+    /// Counts the client's notifications, so that a late answer does not undo a newer one.
+    pub changes: u64,
+}
+
 /// A document as it was when a request arrived, with all that is needed to answer.
 #[derive(Clone)]
 pub struct Snapshot {
@@ -52,9 +62,13 @@ pub struct Snapshot {
     pub server: Server,
 }
 
-/// What the locks guard is valid after every statement, so a panic elsewhere does not spoil it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// The cheapest position encoding that the client offers.
+pub fn encoding(client: &ClientCapabilities) -> (Encoding, PositionEncodingKind) {
+    let offered = client.general.as_ref().and_then(|general| general.position_encodings.as_deref());
+    [(Encoding::Utf8, PositionEncodingKind::UTF8), (Encoding::Utf32, PositionEncodingKind::UTF32)]
+        .into_iter()
+        .find(|(_, kind)| offered.is_some_and(|offered| offered.contains(kind)))
+        .unwrap_or((Encoding::Utf16, PositionEncodingKind::UTF16))
 }
 
 impl Deref for Server {
@@ -87,12 +101,25 @@ impl Server {
         self.peer.get().and_then(|peer| path(&peer.capabilities)).unwrap_or(false)
     }
 
+    /// Shows a message to the user, without waiting for it to be sent.
+    pub fn tell(&self, kind: MessageType, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(kind, format!("irlens: {message}")).await });
+    }
+
+    /// Opens a file in the editor, with the focus. Returns whether the editor did.
+    pub async fn show_file(&self, uri: Uri) -> bool {
+        let request =
+            ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+        self.client.show_document(request).await.unwrap_or(false)
+    }
+
     pub fn is_shut_down(&self) -> bool {
         self.has_shut_down.load(Ordering::Relaxed)
     }
 
     pub fn encoding(&self) -> Encoding {
-        self.peer.get().map(|peer| capabilities::encoding(&peer.capabilities).0).unwrap_or_default()
+        self.peer.get().map(|peer| encoding(&peer.capabilities).0).unwrap_or_default()
     }
 
     pub fn settings(&self) -> Arc<Settings> {

@@ -4,91 +4,31 @@
 //! size, and copies the text of an opened file three times over. This one feeds the same service.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
-use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LspService};
 use tower_service::Service;
+use tracing::{Instrument, field};
 
+use super::outbox::Message;
 use super::server::Server;
-use super::spellings::Spellings;
-use super::{admission, capabilities, large_text, surrogates};
+use super::uri_spellings::Spellings;
+use super::{admission, client, large_text, surrogates};
 
 /// Room for the largest file, with its escapes.
 const MAX_MESSAGE_BYTES: u64 = 3 * irlens_driver::MAX_FILE_BYTES as u64 / 2;
 /// Past this size, the text of a file is worth reading in place.
 const LARGE_MESSAGE_BYTES: u64 = 1 << 20;
+const LOGGED_CHARACTERS: usize = 1000;
 const MAX_HEADER_BYTES: u64 = 1024;
 /// How long requests that are under way get to finish once the client has gone.
 const GRACE: Duration = Duration::from_secs(2);
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Message {
-    Request(Request),
-    Response(Response),
-}
-
-/// Where messages wait for the thread that writes them. Any thread may post one.
-#[derive(Clone)]
-pub struct Outbox {
-    queue: mpsc::Sender<Outgoing>,
-    spellings: Spellings,
-}
-
-enum Outgoing {
-    Message(Message),
-    Json(String),
-    /// Answered once all before it is written.
-    Mark(oneshot::Sender<()>),
-}
-
-impl Default for Outbox {
-    fn default() -> Outbox {
-        let (queue, receiver) = mpsc::channel();
-        let outbox = Outbox { queue, spellings: Spellings::default() };
-        let spellings = outbox.spellings.clone();
-        std::thread::spawn(move || {
-            let send = |json: String| write(spellings.restore(json).as_bytes());
-            receiver.iter().try_for_each(|next| match next {
-                Outgoing::Message(message) => send(serde_json::to_string(&message)?),
-                Outgoing::Json(json) => send(json),
-                Outgoing::Mark(reached) => reached.send(()).or(Ok(())),
-            })
-        });
-        outbox
-    }
-}
-
-impl Outbox {
-    fn post(&self, message: Message) {
-        self.queue.send(Outgoing::Message(message)).ok();
-    }
-
-    pub fn notify(&self, method: &str, params: impl Serialize) {
-        #[derive(Serialize)]
-        struct Notification<'a, P> {
-            jsonrpc: &'a str,
-            method: &'a str,
-            params: P,
-        }
-        let body = serde_json::to_string(&Notification { jsonrpc: "2.0", method, params });
-        self.queue.send(Outgoing::Json(body.expect("the keys of LSP's objects are strings"))).ok();
-    }
-
-    async fn drained(&self) {
-        let (mark, reached) = oneshot::channel();
-        self.queue.send(Outgoing::Mark(mark)).ok();
-        reached.await.ok();
-    }
-}
 
 /// Serves until `exit`, or until the client is gone.
 pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
@@ -121,6 +61,13 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
             Ok(Message::Response(response)) => drop(replies.send(response)),
             Ok(Message::Request(request)) => {
                 let (method, params) = (request.method(), request.params());
+                let span =
+                    tracing::info_span!("request", method, id = request.id().map(field::display));
+                let entered = span.enter();
+                // Those of a notification may hold the document's text.
+                if let Some(params) = request.id().and(params) {
+                    tracing::info!("{:.LOGGED_CHARACTERS$}", params.to_string());
+                }
                 match request.id() {
                     None => admission::check_notification(&server, method, params),
                     Some(id) => {
@@ -131,16 +78,21 @@ pub async fn run(mut service: LspService<Server>, socket: ClientSocket) {
                         }
                     }
                 }
+                drop(entered);
                 let is_exit = request.method() == "exit";
                 if std::future::poll_fn(|context| service.poll_ready(context)).await.is_err() {
                     break;
                 }
                 let (call, outbox) = (service.call(request), outbox.clone());
-                let mut handler = Box::pin(async move {
+                let handler = async move {
                     if let Ok(Some(response)) = call.await {
+                        if let Some(error) = response.error() {
+                            tracing::info!(reason = &*error.message, "failed");
+                        }
                         outbox.post(Message::Response(response));
                     }
-                });
+                };
+                let mut handler = Box::pin(handler.instrument(span));
                 // The first poll is made here, so that handlers start in the order of their messages.
                 if futures::poll!(&mut handler).is_pending() {
                     running.spawn(handler);
@@ -162,7 +114,7 @@ async fn relay(server: Server, socket: ClientSocket, mut replies: UnboundedRecei
     loop {
         let reply = tokio::select! {
             Some(request) = requests.next() => match request.id() {
-                Some(id) if !capabilities::takes_request(&server, request.method()) => {
+                Some(id) if !client::takes_request(&server, request.method()) => {
                     let reason = format!("the editor does not take `{}`", request.method());
                     Response::from_error(id.clone(), super::work::failed(reason))
                 }
@@ -255,10 +207,4 @@ fn read(input: &mut impl BufRead) -> Option<serde_json::Result<Value>> {
         }
         json => Some(json),
     }
-}
-
-fn write(body: &[u8]) -> io::Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat())?;
-    out.flush()
 }

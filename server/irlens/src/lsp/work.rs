@@ -20,7 +20,9 @@ pub async fn run<T: Send + 'static>(
 ) -> jsonrpc::Result<T> {
     let guard = CancelOnDrop(Cancel::default());
     let cancel = guard.0.clone();
-    match tokio::task::spawn_blocking(move || cancel.check().and_then(|()| job(&cancel))).await {
+    let request = tracing::Span::current();
+    let job = move || request.in_scope(|| cancel.check().and_then(|()| job(&cancel)));
+    match tokio::task::spawn_blocking(job).await {
         Ok(result) => result.map_err(reply),
         Err(panic) => {
             Err(error(ErrorCode::InternalError, format!("this is a bug in irlens: {panic}")))

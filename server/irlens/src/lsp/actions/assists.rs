@@ -2,19 +2,10 @@
 
 use irlens_driver::Error;
 use irlens_ide::features::{self, AssistKind};
-use serde::{Deserialize, Serialize};
 use tower_lsp::ls_types::*;
 
-use super::{Deferred, Offer};
+use super::deferred::{Deferred, Offer, OfferedAssist};
 use crate::lsp::server::Snapshot;
-
-/// Where an assist was offered. With its title, that finds it again.
-#[derive(Serialize, Deserialize)]
-pub struct Origin {
-    pub uri: Uri,
-    version: i32,
-    range: Range,
-}
 
 pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Offer>) {
     let takes_preference =
@@ -40,11 +31,14 @@ pub fn offer(snapshot: &Snapshot, params: &CodeActionParams, offers: &mut Vec<Of
         }
         action.edit = assist.edits.and_then(Result::ok).map(|edits| snapshot.workspace_edit(edits));
         let (uri, version) = (snapshot.uri.clone(), snapshot.document.version);
-        offers.push((action, Some(Deferred::Assist(Origin { uri, version, range: params.range }))));
+        offers.push((
+            action,
+            Some(Deferred::Assist(OfferedAssist { uri, version, range: params.range })),
+        ));
     }
 }
 
-impl Origin {
+impl OfferedAssist {
     pub fn edit(&self, snapshot: &Snapshot, title: &str) -> Result<WorkspaceEdit, Error> {
         if self.version != snapshot.document.version {
             return Err(Error::Stale);

@@ -8,7 +8,7 @@ use irlens_ide::features::{self, Extraction};
 use tower_lsp::jsonrpc;
 use tower_lsp::ls_types::*;
 
-use super::{Deferred, Offer};
+use super::deferred::{Deferred, Offer};
 use crate::lsp::commands;
 use crate::lsp::preview::Target;
 use crate::lsp::server::{Server, Snapshot};
@@ -46,10 +46,9 @@ pub fn offer(
     offers.push(if creates && resolves {
         (action, Some(Deferred::Extract(target)))
     } else {
-        let arguments = serde_json::to_value(target).ok().map(|argument| vec![argument]);
         (
             CodeAction {
-                command: Some(Command::new(title, commands::EXTRACT.to_owned(), arguments)),
+                command: Some(commands::command(title, commands::EXTRACT, target)),
                 ..action
             },
             None,
@@ -96,11 +95,9 @@ pub async fn write(server: &Server, target: Target) -> jsonrpc::Result<()> {
             Ok((uri, path))
         })
         .await?;
-    let request =
-        ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
     let server = server.clone();
     tokio::spawn(async move {
-        if !server.client.show_document(request).await.unwrap_or(false) {
+        if !server.show_file(uri).await {
             server.tell(MessageType::INFO, format!("wrote {}", path.display()));
         }
     });

@@ -1,54 +1,18 @@
 //! Code actions. Offering one is cheap: its edit is built on resolve, if the client can wait.
 
 mod assists;
+pub mod deferred;
 pub mod extract;
 mod passes;
 mod warnings;
 
-use irlens_driver::{Cancel, Error};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use super::preview::{PreviewParams, Target};
-use super::server::{Server, Snapshot};
-use super::{capabilities, commands, live};
-
-/// An edit that is yet to be built. It travels in the action's `data`.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Deferred {
-    Apply(PreviewParams),
-    Assist(assists::Origin),
-    Extract(Target),
-}
-
-impl Deferred {
-    fn uri(&self) -> &Uri {
-        match self {
-            Deferred::Apply(params) => &params.target.text_document.uri,
-            Deferred::Assist(origin) => &origin.uri,
-            Deferred::Extract(target) => &target.text_document.uri,
-        }
-    }
-
-    fn complete(
-        &self,
-        action: CodeAction,
-        snapshot: &Snapshot,
-        cancel: &Cancel,
-    ) -> std::result::Result<CodeAction, Error> {
-        let edit = match self {
-            Deferred::Apply(params) => params.edit(snapshot, cancel)?,
-            Deferred::Assist(origin) => origin.edit(snapshot, &action.title)?,
-            Deferred::Extract(target) => extract::edit(snapshot, target)?,
-        };
-        Ok(CodeAction { edit: Some(edit), ..action })
-    }
-}
-
-/// An action, and how to build its edit.
-pub type Offer = (CodeAction, Option<Deferred>);
+use self::deferred::{Deferred, Offer};
+use super::server::Server;
+use super::{client, commands, live};
 
 /// The argument of the command that stands for an action with an edit.
 #[derive(Serialize, Deserialize)]
@@ -94,11 +58,8 @@ pub async fn offer(
             let actions = wanted.filter_map(|(action, deferred)| match deferred {
                 None => Some(action),
                 Some(deferred) if !takes_literals => {
-                    let title = action.title.clone();
-                    let chosen =
-                        serde_json::to_value(Chosen { title: title.clone(), deferred }).ok()?;
-                    let command =
-                        Command::new(title, commands::ACTION.to_owned(), Some(vec![chosen]));
+                    let chosen = Chosen { title: action.title.clone(), deferred };
+                    let command = commands::command(action.title.clone(), commands::ACTION, chosen);
                     Some(CodeAction { command: Some(command), ..action })
                 }
                 Some(_) if action.edit.is_some() => Some(action),
@@ -117,14 +78,14 @@ pub async fn offer(
 }
 
 fn takes_literals(server: &Server) -> bool {
-    server.supports(|client| Some(capabilities::takes_action_literals(client)))
+    server.supports(|client| Some(client::takes_action_literals(client)))
 }
 
 /// Nothing if the client could not carry the action out.
 fn in_declared_form(server: &Server, action: CodeAction) -> Option<CodeActionOrCommand> {
     let sends_edit = |it: &Command| [commands::APPLY, commands::ACTION].contains(&&*it.command);
     if action.command.as_ref().is_some_and(sends_edit)
-        && !capabilities::takes_request(server, "workspace/applyEdit")
+        && !client::takes_request(server, "workspace/applyEdit")
     {
         return None;
     }

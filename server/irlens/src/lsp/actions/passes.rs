@@ -1,9 +1,9 @@
 //! `Preview <pass>` and `Apply <pass>`, for the function at the cursor.
 
 use irlens_driver::builtin_passes;
-use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams, Command};
+use tower_lsp::ls_types::{CodeAction, CodeActionKind, CodeActionParams};
 
-use super::{Deferred, Offer};
+use super::deferred::{Deferred, Offer};
 use crate::lsp::commands;
 use crate::lsp::preview::PreviewParams;
 use crate::lsp::server::Snapshot;
@@ -31,9 +31,7 @@ fn offer_pipeline(snapshot: &Snapshot, params: PreviewParams, offers: &mut Vec<O
         ..CodeAction::default()
     };
     let mut preview = action("Preview");
-    let arguments = serde_json::to_value(&params).ok().map(|argument| vec![argument]);
-    preview.command =
-        Some(Command::new(preview.title.clone(), commands::PREVIEW.to_owned(), arguments));
+    preview.command = Some(commands::command(preview.title.clone(), commands::PREVIEW, &params));
     let mut apply = action("Apply");
     apply.title += params.scope_in_title(snapshot);
     offers.extend([(preview, None), (apply, Some(Deferred::Apply(params)))]);

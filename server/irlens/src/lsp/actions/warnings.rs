@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use irlens_driver::{Cancel, Error, Finding};
 use tower_lsp::ls_types::*;
 
-use super::Deferred;
+use super::deferred::Deferred;
 use crate::lsp::preview::PreviewParams;
 use crate::lsp::server::Snapshot;
 
@@ -19,11 +19,14 @@ pub fn complete(
     snapshot: &Snapshot,
     cancel: &Cancel,
 ) -> Result<CodeAction, Error> {
-    let action = deferred.complete(action, snapshot, cancel)?;
-    match deferred {
-        Deferred::Apply(params) => announce(action, params, is_chosen, snapshot, cancel),
-        Deferred::Assist(_) | Deferred::Extract(_) => Ok(action),
-    }
+    let edit = Some(match deferred {
+        Deferred::Apply(params) => params.edit(snapshot, cancel)?,
+        Deferred::Assist(assist) => assist.edit(snapshot, &action.title)?,
+        Deferred::Extract(target) => super::extract::edit(snapshot, target)?,
+    });
+    let action = CodeAction { edit, ..action };
+    let Deferred::Apply(params) = deferred else { return Ok(action) };
+    announce(action, params, is_chosen, snapshot, cancel)
 }
 
 /// Audits the result of `action`. If it has warnings, the editor asks before it applies the edit.

@@ -79,8 +79,7 @@ fn command(snapshot: &Snapshot, lens: &Lens) -> Command {
                 version: None,
                 ..PreviewParams::new(snapshot, &lens.function, pipeline)
             };
-            let arguments = serde_json::to_value(params).ok().map(|argument| vec![argument]);
-            Command::new(format!("Preview {pipeline}"), commands::PREVIEW.to_owned(), arguments)
+            commands::command(format!("Preview {pipeline}"), commands::PREVIEW, params)
         }
         LensKind::Coverage(Some(summary)) => label(summary.clone()),
         LensKind::Preview(None) => label("no built-in pass applies".to_owned()),

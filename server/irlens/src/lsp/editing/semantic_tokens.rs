@@ -7,7 +7,8 @@ use irlens_ir::Span;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use crate::lsp::server::{Server, Snapshot, lock};
+use crate::lsp::lock::lock;
+use crate::lsp::server::{Server, Snapshot};
 
 pub fn legend(client: &ClientCapabilities) -> SemanticTokensLegend {
     type T = SemanticTokenType;

@@ -4,7 +4,8 @@ use irlens_ide::features::{self, OutlineKind, OutlineSymbol};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use crate::lsp::server::{Server, Snapshot, lock};
+use crate::lsp::lock::lock;
+use crate::lsp::server::{Server, Snapshot};
 use crate::lsp::work;
 
 /// Clients ask again as the query grows.

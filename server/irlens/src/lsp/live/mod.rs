@@ -3,60 +3,33 @@
 //! A source has at most one. It lies in a private folder, which goes when either document is closed
 //! or the server ends.
 
+pub mod open;
 mod page;
+mod render;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use irlens_llvm::opt::Watchdog;
-use tempfile::TempDir;
 use tokio::sync::watch::Receiver;
 use tokio::task::AbortHandle;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
+use self::open::{DiffFile, Live};
 use self::page::{Page, State};
-use super::capabilities::Editor;
-use super::documents::Event;
+use super::client::Editor;
+use super::lock::lock;
+use super::open_document::Event;
 use super::preview::PreviewParams;
-use super::server::{Server, lock};
+use super::server::Server;
 use super::work;
 
 const SUFFIX: &str = ".irlens.diff";
 /// A result that takes longer is announced. Announcing each would make the page flicker.
 const PATIENCE: Duration = Duration::from_millis(200);
-
-/// By the URI of the source.
-#[derive(Default)]
-pub struct LivePreviews(Mutex<HashMap<Uri, Live>>);
-
-struct Live {
-    _folder: TempDir,
-    _watchdog: Watchdog,
-    /// Counts the requests for previews, so that a slow one does not replace a later one.
-    request: u64,
-    file: DiffFile,
-    /// The pipeline and the function.
-    subject: String,
-    follower: Option<AbortHandle>,
-}
-
-#[derive(Clone)]
-struct DiffFile {
-    path: PathBuf,
-    uri: Uri,
-    /// What was last published.
-    page: Arc<Mutex<Page>>,
-}
-
-impl Drop for Live {
-    fn drop(&mut self) {
-        self.follower.iter().for_each(AbortHandle::abort);
-    }
-}
 
 /// Opens a preview, or turns the source's open one to another function or pipeline.
 pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
@@ -146,12 +119,6 @@ pub fn close(server: &Server, uri: &Uri) {
                 file.write(&server, &page).await;
             }
         });
-    }
-}
-
-impl LivePreviews {
-    pub fn close_all(&self) {
-        lock(&self.0).clear();
     }
 }
 

@@ -10,7 +10,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 use tower_lsp::ls_types::Uri;
 
-use super::server::lock;
+use super::lock::lock;
 
 /// What RFC 3986 does not allow in a path, but for `%`.
 const FORBIDDEN: &AsciiSet = &CONTROLS

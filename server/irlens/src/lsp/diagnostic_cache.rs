@@ -3,24 +3,22 @@
 //! LSP has no way to send only what changed, and optimised code has hints by the hundred. So a
 //! diagnostic is converted once, and after that only moved up or down.
 
-use irlens_driver::{Cancel, Error, Finding, foreign_format};
-use irlens_ide::{Checker, Kept};
+use irlens_driver::{Cancel, Error, Finding, Settings, foreign_format};
+use irlens_ide::{Checker, Document, Kept};
 use irlens_ir::{Change, Place};
 use rustc_hash::FxHashMap;
 use tower_lsp::ls_types::Diagnostic;
 
-use super::server::Snapshot;
-
 /// Editors slow down on more, and nobody reads them.
-const MOST: usize = 1000;
+const MAX_DIAGNOSTICS: usize = 1000;
 
 #[derive(Default)]
-pub struct Shown {
+pub struct DiagnosticCache {
     checker: Checker,
-    entries: Vec<Entry>,
+    entries: Vec<CachedDiagnostic>,
 }
 
-struct Entry {
+struct CachedDiagnostic {
     /// Absent if it cannot be used again.
     serial: Option<u64>,
     /// Where its segment started when it was last used.
@@ -28,25 +26,27 @@ struct Entry {
     diagnostic: Diagnostic,
 }
 
-impl Shown {
-    /// Catches up with `changes`, which led to `snapshot`. `extra` is shown besides.
+impl DiagnosticCache {
+    /// Catches up with `changes`, which led to `document`. `extra` is shown besides.
     pub fn update(
         &mut self,
-        snapshot: &Snapshot,
+        document: &Document,
+        settings: &Settings,
         changes: &[Change],
         extra: Vec<Finding>,
+        convert: impl Fn(Finding) -> Diagnostic,
         cancel: &Cancel,
     ) -> Result<Vec<&Diagnostic>, Error> {
-        let module = snapshot.document.module();
+        let module = document.module();
         changes.iter().for_each(|change| self.checker.note(change));
-        self.checker.update(&snapshot.document, snapshot.settings.check_options(), cancel)?;
+        self.checker.update(document, settings.check_options(), cancel)?;
 
-        let new = |finding: Finding, serial: Option<u64>, first_line: u32| Entry {
+        let new = |finding: Finding, serial: Option<u64>, first_line: u32| CachedDiagnostic {
             serial,
             first_line,
-            diagnostic: snapshot.diagnostic(finding),
+            diagnostic: convert(finding),
         };
-        let mut old: FxHashMap<Option<u64>, Entry> =
+        let mut old: FxHashMap<Option<u64>, CachedDiagnostic> =
             self.entries.drain(..).map(|entry| (entry.serial, entry)).collect();
         let entry = |Kept { serial, segment, diagnostic }: Kept<'_>| {
             let first_line = module.first_line_of(segment);
@@ -61,16 +61,18 @@ impl Shown {
         };
         match foreign_format(module) {
             Some(finding) => self.entries.push(new(finding, None, 0)),
-            None => self.entries.extend(self.checker.ranked(module).take(MOST).map(entry)),
+            None => {
+                self.entries.extend(self.checker.ranked(module).take(MAX_DIAGNOSTICS).map(entry))
+            }
         }
         self.entries.extend(extra.into_iter().map(|finding| new(finding, None, 0)));
         self.entries.sort_by_key(|entry| entry.diagnostic.severity);
-        self.entries.truncate(MOST);
+        self.entries.truncate(MAX_DIAGNOSTICS);
         Ok(self.entries.iter().map(|entry| &entry.diagnostic).collect())
     }
 }
 
-impl Entry {
+impl CachedDiagnostic {
     fn move_to(&mut self, first_line: u32) {
         let from = std::mem::replace(&mut self.first_line, first_line);
         let Diagnostic { range, related_information, .. } = &mut self.diagnostic;

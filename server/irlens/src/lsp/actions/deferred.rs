@@ -1,0 +1,36 @@
+//! Code actions whose edits are built only when they are chosen.
+
+use serde::{Deserialize, Serialize};
+use tower_lsp::ls_types::{CodeAction, Range, Uri};
+
+use crate::lsp::preview::{PreviewParams, Target};
+
+/// An edit that is yet to be built. It travels in the action's `data`.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Deferred {
+    Apply(PreviewParams),
+    Assist(OfferedAssist),
+    Extract(Target),
+}
+
+impl Deferred {
+    pub fn uri(&self) -> &Uri {
+        match self {
+            Deferred::Apply(params) => &params.target.text_document.uri,
+            Deferred::Assist(origin) => &origin.uri,
+            Deferred::Extract(target) => &target.text_document.uri,
+        }
+    }
+}
+
+/// An action, and how to build its edit.
+pub type Offer = (CodeAction, Option<Deferred>);
+
+/// Where an assist was offered. With its title, that finds it again.
+#[derive(Serialize, Deserialize)]
+pub struct OfferedAssist {
+    pub uri: Uri,
+    pub version: i32,
+    pub range: Range,
+}

@@ -1,0 +1,46 @@
+//! What the server keeps for each open document.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use irlens_driver::Finding;
+use irlens_ide::Document;
+use irlens_ir::{Change, Module};
+use tokio::sync::watch;
+use tower_lsp::ls_types::SemanticTokens;
+
+use super::diagnostic_cache::DiagnosticCache;
+use super::lock::lock;
+
+pub struct OpenDocument {
+    pub text: Mutex<Text>,
+    /// Locked for as long as a check runs, so never on the protocol thread.
+    pub diagnostics: Mutex<DiagnosticCache>,
+    /// Ticks whenever the diagnostics may have changed, as they do with every edit. The last tick
+    /// is `Closed`.
+    pub events: watch::Sender<Event>,
+    /// What was last sent for the whole text, and so what a delta starts from.
+    pub tokens: Mutex<SemanticTokens>,
+}
+
+pub struct Text {
+    pub document: Document,
+    /// As it was opened or last saved.
+    pub saved: Arc<Module>,
+    /// The edits that the checker has not yet been told of.
+    pub changes: Vec<Change>,
+    /// Findings from slower checks, by their source. An edit drops them.
+    pub extra: BTreeMap<&'static str, Vec<Finding>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Version(i32),
+    Closed,
+}
+
+impl OpenDocument {
+    pub fn current(&self) -> Document {
+        lock(&self.text).document.clone()
+    }
+}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::{
-    AllocKind, Captures, Constant, Keyword, KeywordClass, MemoryEffects, Module, Name, Span, Type,
+    AllocKind, Captures, Constant, Keyword, KeywordClass, MemoryEffects, Name, Span, Type,
 };
 
 /// What an attribute is said of.
@@ -94,18 +94,5 @@ impl Attributes {
     /// The linkage or the calling convention, say, if one is written.
     pub fn modifier_of_class(&self, class: KeywordClass) -> Option<&Attribute> {
         self.of(AttributeSlot::Modifier).find(|attribute| attribute.keyword().class() == class)
-    }
-
-    /// The function attributes, with each group replaced by its members.
-    pub fn of_function<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a Attribute> {
-        self.of(AttributeSlot::Function).flat_map(move |attribute| {
-            let group = if let AttributeKey::Group(id) = attribute.key { Some(id) } else { None };
-            let members = group.into_iter().flat_map(move |id| module.attribute_group(id));
-            members.chain(group.is_none().then_some(attribute))
-        })
-    }
-
-    pub fn function_has(&self, module: &Module, keyword: Keyword) -> bool {
-        self.of_function(module).any(|attribute| attribute.keyword() == keyword)
     }
 }

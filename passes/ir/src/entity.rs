@@ -117,6 +117,17 @@ impl Entity {
 }
 
 impl Global {
+    /// Whether the linker sees no definition of it here.
+    pub fn is_external(&self) -> bool {
+        self.is_declaration() || self.linkage() == Keyword::AvailableExternally
+    }
+
+    /// Whether the linker may put another definition in its place.
+    pub fn is_interposable(&self) -> bool {
+        use Keyword::{Common, ExternWeak, Linkonce, Weak};
+        matches!(self.linkage(), Weak | Linkonce | Common | ExternWeak)
+    }
+
     /// The linkage as written, or `external`.
     pub fn linkage(&self) -> Keyword {
         let written = self.attributes.modifier_of_class(KeywordClass::Linkage);

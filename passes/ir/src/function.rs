@@ -11,61 +11,15 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::{
-    Attachment, Constant, ConstantKind, Detail, Diagnostic, Global, Instruction, Metadata, Name,
-    Opcode, Operand, Record, SharedText, Span, Spelling, Type,
+    Attachment, BlockId, Constant, ConstantId, ConstantKind, Detail, Diagnostic, Global,
+    Instruction, InstructionId, Metadata, Name, Opcode, Operand, Record, SharedText, Span,
+    Spelling, Type, Value,
 };
-
-/// An instruction or a record. As lowered, they are numbered in source order.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct InstructionId(u32);
-entity_impl!(InstructionId, "instruction");
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct BlockId(u32);
-entity_impl!(BlockId, "block");
-
-/// Equal constants of one function have equal ids. The order of ids depends on debug records.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct ConstantId(u32);
-entity_impl!(ConstantId, "constant");
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Value {
-    Instruction(InstructionId),
-    Argument(u32),
-    Block(BlockId),
-    /// Globals are constants too.
-    Constant(ConstantId),
-}
-
-impl Value {
-    #[inline]
-    pub fn instruction(self) -> Option<InstructionId> {
-        if let Value::Instruction(id) = self { Some(id) } else { None }
-    }
-
-    #[inline]
-    pub fn block(self) -> Option<BlockId> {
-        if let Value::Block(id) = self { Some(id) } else { None }
-    }
-}
-
-impl From<InstructionId> for Value {
-    fn from(id: InstructionId) -> Value {
-        Value::Instruction(id)
-    }
-}
-
-impl From<BlockId> for Value {
-    fn from(id: BlockId) -> Value {
-        Value::Block(id)
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Argument {

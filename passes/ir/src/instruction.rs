@@ -18,7 +18,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
-use crate::{Attachment, Attributes, BlockId, Keyword, Metadata, Name, Record, Span, Type, Value};
+use crate::{
+    Attachment, Attributes, BlockId, Flags, Keyword, Metadata, Name, Operand, Record, Span, Type,
+    Value,
+};
 
 macro_rules! opcodes {
     ($($name:ident)*) => {
@@ -84,69 +87,6 @@ impl Opcode {
 impl Display for Opcode {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.keyword().fmt(out)
-    }
-}
-
-/// A set of the words that switch something on in an instruction: `nsw`, `volatile`, `tail`, …
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Flags(u32);
-
-impl Flags {
-    pub const NONE: Flags = Flags(0);
-    const BORROWED: [Keyword; 3] = [Keyword::Weak, Keyword::Inalloca, Keyword::Swifterror];
-
-    /// The bit of `flag`, or 0 for a word that is no flag.
-    #[inline]
-    fn bit(flag: Keyword) -> u32 {
-        if (Keyword::Tail..=Keyword::Cleanup).contains(&flag) {
-            return 1 << (flag as u32 - Keyword::Tail as u32);
-        }
-        Self::BORROWED.iter().position(|&word| word == flag).map_or(0, |index| 1 << (31 - index))
-    }
-
-    #[inline]
-    pub fn has(self, flag: Keyword) -> bool {
-        self.0 & Self::bit(flag) != 0
-    }
-
-    #[inline]
-    pub fn with(self, flag: Keyword) -> Flags {
-        Flags(self.0 | Self::bit(flag))
-    }
-
-    pub fn without(self, flag: Keyword) -> Flags {
-        Flags(self.0 & !Self::bit(flag))
-    }
-
-    pub fn intersection(self, other: Flags) -> Flags {
-        Flags(self.0 & other.0)
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = Keyword> {
-        let own = Keyword::ALL[Keyword::Tail as usize - 1..Keyword::Cleanup as usize].iter();
-        Self::BORROWED.into_iter().chain(own.copied()).filter(move |&flag| self.has(flag))
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Operand {
-    pub value: Value,
-    /// Where the value is written, without its type.
-    pub span: Span,
-    /// The value is no longer the one written at `span`.
-    pub(crate) replaced: bool,
-}
-
-impl Operand {
-    pub fn set(&mut self, value: Value) {
-        self.replaced |= self.value != value;
-        self.value = value;
-    }
-}
-
-impl From<Value> for Operand {
-    fn from(value: Value) -> Operand {
-        Operand { value, span: Span::NONE, replaced: true }
     }
 }
 

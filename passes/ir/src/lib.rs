@@ -8,14 +8,18 @@
 //! Every [`Span`] is relative to the text of its segment; [`Module::start_of`] places it in the file.
 
 mod attribute;
+mod attribute_groups;
 mod attribute_values;
 mod constant;
+mod contents;
+mod data_layout;
 mod debug_info;
 mod diagnostic;
 pub mod dwarf;
 mod edit;
 mod entity;
 mod expression;
+mod flags;
 mod function;
 mod index;
 mod instruction;
@@ -34,23 +38,27 @@ mod segment;
 mod shared_text;
 pub mod tokens;
 mod types;
+mod value;
 mod vocabulary;
 
 pub use attribute::{Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes};
 pub use attribute_values::{AllocKind, Captures, MemoryEffects};
 pub use constant::{AggregateKind, Constant, ConstantExpression, ConstantKind, InlineAsm};
+pub use contents::{BlockAddress, Contents};
+pub use data_layout::DataLayout;
 pub use debug_info::{Location, Variable, VariableId};
 pub use diagnostic::{Code, Diagnostic, Place, Related, Severity};
 pub use edit::{Edit, end_of_statement, indentation};
 pub use entity::{Entity, EntityKind, Global, GlobalKind, Parameter};
 pub use expression::{Expression, Fragment, Operation};
-pub use function::{Argument, Block, BlockId, ConstantId, Function, InstructionId, Value};
-pub use instruction::{Bundle, Call, Detail, Flags, Instruction, Memory, Opcode, Operand};
+pub use flags::Flags;
+pub use function::{Argument, Block, Function};
+pub use instruction::{Bundle, Call, Detail, Instruction, Memory, Opcode};
 pub use irlens_syntax::{Keyword, KeywordClass, Span, did_you_mean, excerpt, nearest};
-pub use layout::{DataLayout, Layout, StructLayout};
+pub use layout::{Layout, StructLayout};
 pub use lines::{Encoding, Lines, Position};
 pub use metadata::{Attachment, Field, Metadata, Node};
-pub use module::{Change, Definition, Module, SegmentId};
+pub use module::{Change, Definition, Module};
 pub use name::{Name, Symbol, escape, unescape};
 pub use placement::Section;
 pub use print::{
@@ -60,7 +68,11 @@ pub use print::{
 pub use reads::SymbolSet;
 pub use record::{Assignment, Record, RecordKind, Spelling};
 pub use renumber::{consecutive, renamed};
-pub use segment::{BlockAddress, Contents, Lowering, Segment};
+pub use segment::{Lowering, Segment, SegmentId};
 pub use shared_text::SharedText;
 pub use types::{ArrayType, FloatKind, FunctionType, StructType, TargetType, Type, VectorType};
-pub use vocabulary::{FieldName, NodeKind};
+pub use value::{BlockId, ConstantId, InstructionId, Operand, Value};
+pub use vocabulary::{
+    FieldKind, FieldName, FieldSchema, FieldWords, Intrinsic, Misfit, NodeClass, NodeKind,
+    NodeSchema, field_words,
+};

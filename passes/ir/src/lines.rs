@@ -22,7 +22,13 @@ pub struct Position {
 
 /// The lines of a module. Every query takes logarithmic time and clamps what is out of range.
 #[derive(Clone, Copy, Debug)]
-pub struct Lines<'a>(pub(crate) &'a Module);
+pub struct Lines<'a>(&'a Module);
+
+impl Module {
+    pub fn lines(&self) -> Lines<'_> {
+        Lines(self)
+    }
+}
 
 /// The whole lines that one segment holds, and where they start in the module.
 struct Part<'a> {

@@ -8,18 +8,14 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::index::{EntityId, Index};
-use crate::lower::{self, TypeAliases};
+use crate::lower::TypeAliases;
 use crate::{
-    Attribute, DataLayout, Entity, EntityKind, Function, Global, Lines, Metadata, Name, Node,
-    Segment, Span, StructType, Symbol, SymbolSet, Type, reads,
+    Attribute, DataLayout, Entity, EntityKind, Global, Metadata, Name, Node, Segment, SegmentId,
+    Span, StructType, Symbol, SymbolSet, Type, reads,
 };
 
 /// Fewer are lowered on the calling thread, which is quicker than waking others.
 const PARALLEL_SEGMENTS: usize = 16;
-
-/// Names a segment for as long as edits leave it alone. A freed id is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct SegmentId(pub u32);
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
@@ -34,7 +30,7 @@ pub struct Module {
     length: u32,
     line_ends: u32,
     index: Arc<Index>,
-    aliases: Arc<TypeAliases>,
+    pub(crate) aliases: Arc<TypeAliases>,
     open_comments: usize,
 }
 
@@ -110,10 +106,6 @@ impl Module {
     /// The line that a segment starts on, from 0.
     pub fn first_line_of(&self, id: SegmentId) -> u32 {
         self.first_lines[self.entry(id).1 as usize]
-    }
-
-    pub fn lines(&self) -> Lines<'_> {
-        Lines(self)
     }
 
     pub(crate) fn line_ends(&self) -> u32 {
@@ -208,18 +200,9 @@ impl Module {
         self.index.metadata_limit()
     }
 
-    /// Lowers the body of a function definition. The result is not cached.
-    pub fn lower(&self, definition: Definition<'_>) -> Option<Function> {
-        lower::function(self, definition, &self.aliases)
-    }
-
     /// The function called `name`, if it has a body.
     pub fn function_definition(&self, name: &Name) -> Option<Definition<'_>> {
         self.lookup(&Symbol::Global(name.clone())).filter(|found| found.entity.body().is_some())
-    }
-
-    pub fn function(&self, name: &Name) -> Option<Function> {
-        self.lower(self.function_definition(name)?)
     }
 }
 

@@ -10,7 +10,11 @@ use irlens_syntax::{ItemExtent, lone_node};
 use ropey::{Rope, RopeSlice};
 
 use crate::lower::{self, TypeAliases};
-use crate::{Diagnostic, Entity, Metadata, Name, SharedText, Span, Symbol};
+use crate::{Contents, Metadata, SharedText, Span, Symbol};
+
+/// Names a segment for as long as edits leave it alone. A freed id is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SegmentId(pub u32);
 
 /// When numbered metadata is lowered. It makes a difference only to time and memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,17 +32,6 @@ pub struct Segment {
     rope: OnceLock<Rope>,
     contents: OnceLock<Contents>,
     deferred: Option<Deferred>,
-}
-
-#[derive(Debug)]
-pub struct Contents {
-    pub entities: Vec<Entity>,
-    /// What is wrong outside function bodies, as far as the text of the segment shows.
-    pub diagnostics: Vec<Diagnostic>,
-    /// The symbols named outside function bodies, but for `!N` inside a metadata definition.
-    pub references: Vec<(Symbol, Span)>,
-    /// Every `blockaddress`, those in function bodies too.
-    pub block_addresses: Vec<BlockAddress>,
 }
 
 /// What stands for the contents of a segment that holds only numbered metadata, until they are
@@ -63,14 +56,6 @@ impl Deref for Segment {
             lower::contents(&self.text, items, aliases)
         })
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct BlockAddress {
-    pub function: Name,
-    pub block: Name,
-    /// The span of the block's name.
-    pub span: Span,
 }
 
 impl Segment {

@@ -1,45 +1,9 @@
 //! What an instruction may do besides yielding its result. What is not known is taken to happen.
 
 use irlens_ir::{
-    Attribute, AttributeValue, ConstantKind, Function, InstructionId, Keyword, Module, Opcode,
+    Attribute, AttributeValue, ConstantKind, Function, InstructionId, Intrinsic, Keyword, Module,
+    Opcode,
 };
-
-/// Intrinsics that only compute, whatever attributes their declaration was written with.
-const PURE_INTRINSICS: &[&str] = &[
-    "abs",
-    "bitreverse",
-    "bswap",
-    "ceil",
-    "copysign",
-    "ctlz",
-    "ctpop",
-    "cttz",
-    "fabs",
-    "floor",
-    "fma",
-    "fmuladd",
-    "fshl",
-    "fshr",
-    "maximum",
-    "maxnum",
-    "minimum",
-    "minnum",
-    "round",
-    "sadd",
-    "scmp",
-    "smax",
-    "smin",
-    "smul",
-    "sqrt",
-    "ssub",
-    "trunc",
-    "uadd",
-    "ucmp",
-    "umax",
-    "umin",
-    "umul",
-    "usub",
-];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Effects {
@@ -84,8 +48,10 @@ pub fn is_lifetime_marker(function: &Function, id: InstructionId) -> bool {
 }
 
 fn is_pure_intrinsic(function: &Function, id: InstructionId) -> bool {
-    let family = intrinsic(function, id).and_then(|name| name.split('.').next());
-    family.is_some_and(|family| PURE_INTRINSICS.contains(&family))
+    let name = function.callee(id).and_then(|name| name.text());
+    name.is_some_and(|name| {
+        name.starts_with("llvm.") && Intrinsic::forms(name).iter().any(|form| form.is_pure)
+    })
 }
 
 fn call_attributes<'a>(

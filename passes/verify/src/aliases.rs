@@ -6,7 +6,6 @@ use irlens_syntax::releases::since;
 
 use crate::checker::Checker;
 use crate::constants::stripped;
-use crate::globals::{is_external, is_interposable};
 
 pub(crate) fn check(checker: &mut Checker<'_>, global: &Global, name: Span) {
     let Some((value, span)) = &global.value else { return };
@@ -47,9 +46,9 @@ fn aliasee_fault(
     let target = target(checker, name)?;
     match target.kind {
         _ if alias.linkage() == K::AvailableExternally => None,
-        _ if is_external(target) => Some("an alias must lead to a definition"),
+        _ if target.is_external() => Some("an alias must lead to a definition"),
         GlobalKind::Alias if target.name == alias.name => Some("this alias leads back to itself"),
-        GlobalKind::Alias if is_interposable(target) => {
+        GlobalKind::Alias if target.is_interposable() => {
             Some("an alias cannot lead to an alias that the linker may replace")
         }
         GlobalKind::Alias => aliasee_fault(checker, alias, &target.value.as_ref()?.0, steps),
@@ -68,7 +67,7 @@ fn resolver(checker: &mut Checker<'_>, value: &Constant, span: Span) {
     let last = chain.take(MAX_NESTING as usize).last();
     let Some(resolver) = last.filter(|last| last.kind != GlobalKind::Alias) else { return };
     let fits = resolver.kind == GlobalKind::Function
-        && !is_external(resolver)
+        && !resolver.is_external()
         && resolver.result().is_pointer();
     ensure!(
         checker,

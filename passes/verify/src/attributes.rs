@@ -1,35 +1,16 @@
 //! Where each attribute may stand, on which types, and beside which others.
 
 use irlens_ir::{
-    Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K, Span, Type,
+    Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K, Type,
 };
 use irlens_syntax::keyword_info::{FUNCTION, PARAMETER, RESULT, TypeClass};
 use irlens_syntax::releases::{ALL, before};
 
+use crate::attribute_arguments;
 use crate::checker::Checker;
+use crate::function_attributes::{self, exclusive};
+use crate::signature::{Owner, Signature};
 use crate::types::{holds_floats, shown};
-use crate::{attribute_arguments, function_attributes};
-
-/// What a list of attributes is written on.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Owner {
-    Function,
-    /// A function called `llvm.…` that LLVM does not know, and so leaves its attributes to.
-    Intrinsic,
-    Call,
-    IntrinsicCall,
-    AsmCall,
-}
-
-/// The types that attributes describe.
-#[derive(Clone, Copy)]
-pub(crate) struct Signature<'s> {
-    pub result: Type,
-    /// For a call, all arguments.
-    pub parameters: &'s [Type],
-    /// How many of them come before `...`.
-    pub fixed: usize,
-}
 
 /// The rules that hold wherever attributes are written, whether or not LLVM goes on to use them.
 pub(crate) fn check_spelling(checker: &mut Checker<'_>, attributes: &Attributes) -> bool {
@@ -187,16 +168,4 @@ fn together(checker: &mut Checker<'_>, group: &[Attribute], owner: Owner) {
             ensure!(checker, releases, false, span, "`immarg` goes with no other attribute");
         }
     }
-}
-
-/// At most one word of `set` is among `members`.
-pub(crate) fn exclusive(
-    checker: &mut Checker<'_>,
-    members: impl Iterator<Item = (K, Span)>,
-    set: &[K],
-) -> bool {
-    let mut members = members.filter(|member| set.contains(&member.0));
-    let Some((first, _)) = members.next() else { return true };
-    let Some((second, span)) = members.find(|member| member.0 != first) else { return true };
-    checker.error(span, format_args!("`{first}` and `{second}` exclude each other"))
 }

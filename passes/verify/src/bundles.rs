@@ -3,7 +3,7 @@
 use irlens_ir::{Bundle, ConstantKind, Keyword as K, KeywordClass, Opcode, Operand, Type, excerpt};
 use irlens_syntax::releases::{ALL, Releases, since};
 
-use crate::calls::Site;
+use crate::call_site::Site;
 use crate::checker::{Checker, may_be_integer};
 
 pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>) {

@@ -1,81 +1,19 @@
 //! Calls: arguments against the signature and the callee, and attributes of the call site.
 
 use irlens_ir::{
-    AttributeSlot, Attributes, Call, ConstantKind, Function, FunctionType, Global, GlobalKind,
-    Instruction, InstructionId, Keyword as K, KeywordClass, Opcode, Span, Symbol, Type, Value,
+    AttributeSlot, Call, ConstantKind, Function, FunctionType, Global, GlobalKind, InstructionId,
+    Keyword as K, Opcode, Type, Value,
 };
 use irlens_syntax::releases::{before, since};
 use smallvec::SmallVec;
 
-use crate::attributes::{self, Owner, Signature};
+use crate::attributes::{self};
+use crate::call_site::{Site, matches_declaration};
 use crate::checker::Checker;
 use crate::constants::{self, Role};
+use crate::signature::Owner;
 use crate::types::{is_first_class, shown};
-use crate::{bundles, inline_asm, intrinsic_calls, memory, tail_calls};
-
-/// A call, with what the rules about it keep needing.
-pub(crate) struct Site<'s> {
-    pub function: &'s Function,
-    pub id: InstructionId,
-    pub instruction: &'s Instruction,
-    pub call: &'s Call,
-    /// The function that is called by name, if it is declared and its header has no error.
-    pub callee: Option<&'s Global>,
-    /// The name of the callee, if that starts with `llvm.`.
-    pub intrinsic: Option<&'s str>,
-    /// The types of the arguments.
-    pub types: &'s [Type],
-    /// Where the callee is written.
-    pub span: Span,
-}
-
-impl<'s> Site<'s> {
-    pub fn signature(&self) -> Signature<'s> {
-        let written = self.written_signature();
-        Signature {
-            result: self.instruction.ty,
-            parameters: self.types,
-            fixed: written.map_or(self.types.len(), |written| written.parameters.len()),
-        }
-    }
-
-    fn written_signature(&self) -> Option<&'static FunctionType> {
-        match self.call.signature? {
-            Type::Function(signature) => Some(signature.as_ref()),
-            _ => None,
-        }
-    }
-
-    pub fn is_variadic(&self) -> bool {
-        self.written_signature().is_some_and(|written| written.variadic)
-    }
-
-    /// The function type that the call uses.
-    pub fn function_type(&self) -> FunctionType {
-        self.written_signature().cloned().unwrap_or_else(|| FunctionType {
-            result: self.instruction.ty,
-            parameters: self.types.to_vec(),
-            variadic: false,
-        })
-    }
-
-    pub fn argument_span(&self, index: usize) -> Span {
-        self.instruction.arguments().get(index).map_or(self.span, |argument| argument.span)
-    }
-
-    /// Whether the call or its callee gives the argument at `index` an attribute.
-    pub fn argument_has(&self, index: usize, keyword: K) -> bool {
-        let slot = AttributeSlot::Parameter(index as u32);
-        let has = |all: &Attributes| all.get(slot, keyword).is_some();
-        has(&self.call.attributes) || self.callee.is_some_and(|callee| has(&callee.attributes))
-    }
-}
-
-/// The calling convention among `attributes`, and the number after `cc`.
-pub(crate) fn convention(attributes: &Attributes) -> (K, Option<u64>) {
-    let written = attributes.modifier_of_class(KeywordClass::CallingConvention);
-    written.map_or((K::Ccc, None), |written| (written.keyword(), written.integer()))
-}
+use crate::{bundles, fields, inline_asm, intrinsic_calls, memory, tail_calls};
 
 pub(crate) fn check(
     checker: &mut Checker<'_>,
@@ -112,7 +50,7 @@ pub(crate) fn check(
         Some((constant, ConstantKind::Global(_))) => {
             global.inspect(|global| constants::global_use(checker, global, constant.ty, span));
         }
-        Some((constant, _)) => constants::check(checker, constant, span, Role::Reference),
+        Some((constant, _)) => fields::check_operand(checker, constant, span, Role::Reference),
         None => pointer(checker, &site, function.type_of(target)),
     }
     if !call.attributes.0.is_empty() {
@@ -180,25 +118,6 @@ fn ordinary(checker: &mut Checker<'_>, site: &Site<'_>, owner: Owner, is_named: 
     if let Some(callee) = site.callee.filter(|_| !checker.is_at_least(15)) {
         matches_declaration(checker, site, callee, before(15));
     }
-}
-
-/// With opaque pointers a call may differ from what it calls, unless that is an intrinsic.
-pub(crate) fn matches_declaration(
-    checker: &mut Checker<'_>,
-    site: &Site<'_>,
-    callee: &Global,
-    releases: irlens_syntax::releases::Releases,
-) {
-    let Type::Function(declared) = callee.ty else { return };
-    let used = site.function_type();
-    if *declared == used {
-        return;
-    }
-    let used = Type::function(used.result, used.parameters, used.variadic);
-    let (agrees, first) = (used.agrees_with(callee.ty), checker.found.len());
-    let (used, declared) = (shown(used), shown(callee.ty));
-    ensure!(checker, releases, agrees, site.span, "the callee has type {declared}, not {used}");
-    checker.relate_to(first, Symbol::Global(callee.name.clone()));
 }
 
 fn site_attributes(checker: &mut Checker<'_>, site: &Site<'_>) {

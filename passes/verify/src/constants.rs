@@ -68,7 +68,6 @@ impl Walk<'_, '_> {
                 aggregate(checker, *kind, elements, constant.ty, span)
             }
             ConstantKind::Expression(inner) => expression(checker, inner, constant.ty, span),
-            ConstantKind::Metadata(metadata) => crate::fields::check_use(checker, metadata, span),
             _ => ensure!(checker, false, span, "inline assembly can only be called"),
         }
         if self.checker.found.len() > first {

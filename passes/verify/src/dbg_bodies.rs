@@ -8,7 +8,6 @@ use irlens_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::checker::Checker;
-use crate::globals::is_interposable;
 use crate::{dbg_expressions, fields};
 
 pub(crate) fn check(checker: &mut Checker<'_>, function: &Function) {
@@ -131,7 +130,7 @@ impl<'b, 'a: 'b> Body<'b, 'a> {
         if self.own.is_some() && instruction.debug_location.is_null() {
             let callee = function.callee(id).and_then(|name| module.global(name));
             let is_inlinable = |it: &Global| {
-                it.body.is_some() && !is_interposable(it) && !it.debug_attachment().is_null()
+                it.body.is_some() && !it.is_interposable() && !it.debug_attachment().is_null()
             };
             well_formed!(
                 self.checker,

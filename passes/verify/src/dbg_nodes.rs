@@ -1,12 +1,12 @@
 //! `dbg-malformed`: debug-info nodes for which LLVM discards all debug info.
 
-use irlens_ir::{Expression, Field, FieldName as F, Metadata, Node, NodeKind, Span};
+use irlens_ir::field_words::{DI_FLAGS, ENCODINGS, MACRO_KINDS, SUBPROGRAM_FLAGS, TAGS};
+use irlens_ir::{
+    Expression, Field, FieldKind, FieldName as F, FieldWords, Metadata, Node, NodeClass, NodeKind,
+    NodeSchema, Span,
+};
 
 use crate::checker::Checker;
-use crate::tables::{
-    DI_FLAGS, ENCODINGS, FieldKind, MACRO_KINDS, NodeClass, NodeSchema, SUBPROGRAM_FLAGS, TAGS,
-    Vocabulary,
-};
 use crate::{dbg_expressions, dbg_units};
 
 /// The fields of `node` are all readable.
@@ -99,7 +99,7 @@ pub(crate) fn is_definition(node: &Node) -> bool {
         }
 }
 
-fn has_flag(words: &Vocabulary, flags: &Metadata, flag: &str) -> bool {
+fn has_flag(words: &FieldWords, flags: &Metadata, flag: &str) -> bool {
     words.value(flags).zip(words.number(flag)).is_some_and(|(flags, flag)| flags & flag != 0)
 }
 

@@ -1,14 +1,27 @@
 //! The fields of metadata nodes against their schema: what LLVM cannot even read.
 
 use irlens_ir::{
-    Code, Diagnostic, Field, FieldName as F, Metadata, Node, NodeKind, Span, did_you_mean, excerpt,
+    Code, Constant, ConstantKind, Diagnostic, Field, FieldKind, FieldName as F, FieldWords,
+    Metadata, Node, NodeKind, NodeSchema, Span, did_you_mean, excerpt,
 };
 use irlens_syntax::releases::{OLDEST, before};
 
 use crate::checker::Checker;
 use crate::constants::{self, Role};
 use crate::dbg_nodes;
-use crate::tables::{FieldKind, NodeSchema, Vocabulary};
+
+/// Checks a constant operand, which unlike a part of another constant may be metadata.
+pub(crate) fn check_operand(
+    checker: &mut Checker<'_>,
+    constant: &Constant,
+    span: Span,
+    role: Role,
+) {
+    match &constant.kind {
+        ConstantKind::Metadata(metadata) => check_use(checker, metadata, span),
+        _ => constants::check(checker, constant, span, role),
+    }
+}
 
 /// Checks metadata where it is used, which may be where it is written.
 #[inline]
@@ -130,7 +143,7 @@ fn is_signed(value: &Metadata, bits: u32) -> bool {
     }
 }
 
-fn word(checker: &mut Checker<'_>, field: &Field, words: &Vocabulary, is_set: bool) {
+fn word(checker: &mut Checker<'_>, field: &Field, words: &FieldWords, is_set: bool) {
     let (name, span, what) = (field.name.text(), field.span(), words.description);
     let written = match &field.value {
         Metadata::Word(written) if is_set || !written.contains('|') => written,

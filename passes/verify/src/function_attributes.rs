@@ -7,8 +7,8 @@ use irlens_ir::{
 use irlens_syntax::releases::{ALL, Releases, since};
 use smallvec::SmallVec;
 
-use crate::attributes::{Owner, Signature, exclusive};
 use crate::checker::Checker;
+use crate::signature::{Owner, Signature};
 
 /// An attribute, and where it or its group is written in the segment being checked.
 type Member<'a> = (&'a Attribute, Span);
@@ -155,4 +155,16 @@ fn text(checker: &mut Checker<'_>, attribute: &Attribute, span: Span, later: &[M
         span,
         "`\"{key}\"` takes {wanted}, not \"{value}\""
     );
+}
+
+/// At most one word of `set` is among `members`.
+pub(crate) fn exclusive(
+    checker: &mut Checker<'_>,
+    members: impl Iterator<Item = (K, Span)>,
+    set: &[K],
+) -> bool {
+    let mut members = members.filter(|member| set.contains(&member.0));
+    let Some((first, _)) = members.next() else { return true };
+    let Some((second, span)) = members.find(|member| member.0 != first) else { return true };
+    checker.error(span, format_args!("`{first}` and `{second}` exclude each other"))
 }

@@ -58,16 +58,6 @@ fn modifier_order(checker: &mut Checker<'_>, global: &Global) {
     }
 }
 
-/// Whether the linker sees no definition of `global` here.
-pub(crate) fn is_external(global: &Global) -> bool {
-    global.is_declaration() || global.linkage() == K::AvailableExternally
-}
-
-/// Whether the linker may put another definition in the place of `global`.
-pub(crate) fn is_interposable(global: &Global) -> bool {
-    matches!(global.linkage(), K::Weak | K::Linkonce | K::Common | K::ExternWeak)
-}
-
 fn linkage(checker: &mut Checker<'_>, global: &Global, name: Span) {
     let (linkage, attributes) = (global.linkage(), &global.attributes);
     let span = attributes.modifier(linkage).map_or(name, |written| written.span);
@@ -103,7 +93,7 @@ fn linkage(checker: &mut Checker<'_>, global: &Global, name: Span) {
                 ensure!(checker, since(16), !is_exported, span, "`dllexport` cannot be `hidden`");
             }
             K::Dllimport => {
-                let fits = is_external(global) && !has(K::DsoLocal);
+                let fits = global.is_external() && !has(K::DsoLocal);
                 ensure!(
                     checker,
                     fits,
@@ -115,7 +105,7 @@ fn linkage(checker: &mut Checker<'_>, global: &Global, name: Span) {
                 ensure!(checker, since(16), !is_local, span, "`{linkage}` is not exported")
             }
             K::Comdat => {
-                ensure!(checker, !is_external(global), span, "a declaration is in no comdat");
+                ensure!(checker, !global.is_external(), span, "a declaration is in no comdat");
                 ensure!(checker, linkage != K::Common, span, "what is `common` is in no comdat");
             }
             _ => {}

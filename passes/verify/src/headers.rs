@@ -1,14 +1,14 @@
 //! The headers of declarations and definitions.
 
-use irlens_ir::{AttributeSlot, Global, Keyword as K, Name, Span, Type, excerpt};
+use irlens_ir::{AttributeSlot, Global, Intrinsic, Keyword as K, Name, Span, Type, excerpt};
 use irlens_syntax::releases::since;
 use rustc_hash::FxHashSet;
 
-use crate::attributes::{self, Owner, Signature};
-use crate::calls::convention;
+use crate::attributes::{self};
+use crate::call_site::convention;
 use crate::checker::Checker;
 use crate::constants::is_intrinsic;
-use crate::tables::Intrinsic;
+use crate::signature::{Owner, Signature};
 
 pub(crate) fn check(checker: &mut Checker<'_>, function: &Global, span: Span) {
     let Type::Function(ty) = function.ty else { return };

@@ -3,7 +3,7 @@
 use irlens_ir::{Keyword as K, Opcode, Type, excerpt, unescape};
 use irlens_syntax::releases::since;
 
-use crate::calls::Site;
+use crate::call_site::Site;
 use crate::checker::Checker;
 
 /// In the order in which constraints must come.

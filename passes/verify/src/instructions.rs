@@ -10,7 +10,7 @@ use crate::checker::{Checker, may_be_integer};
 use crate::constants::{self, Role};
 use crate::operations::{self, Input, Operation};
 use crate::types::{holds_floats, is_first_class, shown};
-use crate::{attachments, calls, memory};
+use crate::{attachments, calls, fields, memory};
 
 pub(crate) fn check(checker: &mut Checker<'_>, function: &Function) {
     // By constant: it has been checked as a value and is sound, or needs no check.
@@ -22,7 +22,7 @@ pub(crate) fn check(checker: &mut Checker<'_>, function: &Function) {
         let mut constant = |operand: &Operand, role: Role| match operand.value {
             Value::Constant(id) if !is_settled[id.index()] => {
                 let before = checker.found.len();
-                constants::check(checker, &function[id], operand.span, role);
+                fields::check_operand(checker, &function[id], operand.span, role);
                 is_settled[id.index()] = role == Role::Value && checker.found.len() == before;
             }
             _ => {}

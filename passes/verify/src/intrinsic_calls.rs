@@ -1,14 +1,14 @@
 //! Calls of intrinsics against their signatures.
 
 use irlens_ir::{
-    AttributeSlot, Constant, ConstantKind, Keyword as K, Opcode, did_you_mean, excerpt,
+    AttributeSlot, Constant, ConstantKind, Intrinsic, Keyword as K, Misfit, Opcode, did_you_mean,
+    excerpt,
 };
 use irlens_syntax::releases::{ALL, NEWEST, before, since};
 
-use crate::calls::{self, Site};
+use crate::call_site::{self, Site};
 use crate::checker::Checker;
 use crate::intrinsic_rules;
-use crate::tables::{Intrinsic, Misfit};
 
 pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, name: &str, is_declared: bool) {
     let (forms, span) = (Intrinsic::forms(name), site.span);
@@ -42,13 +42,13 @@ pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, name: &str, is_d
         return report(checker, site, form, misfit);
     };
     if let Some(callee) = site.callee {
-        calls::matches_declaration(checker, site, callee, ALL);
+        call_site::matches_declaration(checker, site, callee, ALL);
     }
     let name = &form.name;
     immediates(checker, site, name, |index| form.is_immediate(index));
     // The one older form that LLVM does not upgrade.
-    let is_outdated = name.starts_with("llvm.coro.end") && form.last < NEWEST;
-    ensure!(checker, since(NEWEST), !is_outdated, span, "`{name}` returns `void`");
+    let is_outdated = name.starts_with("llvm.coro.end") && form.last < 22;
+    ensure!(checker, since(22), !is_outdated, span, "`{name}` returns `void`");
     if site.instruction.opcode == Opcode::Invoke {
         let may_throw = ["donothing", "fake.use", "seh.", "coro.", "experimental."];
         let fits = may_throw.iter().any(|start| name["llvm.".len()..].starts_with(start));

@@ -6,7 +6,7 @@ use irlens_ir::{
 };
 use irlens_syntax::releases::since;
 
-use crate::calls::Site;
+use crate::call_site::Site;
 use crate::checker::Checker;
 use crate::operations::{broken_cast_rule, lanes};
 

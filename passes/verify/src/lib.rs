@@ -14,6 +14,7 @@ mod attachments;
 mod attribute_arguments;
 mod attributes;
 mod bundles;
+mod call_site;
 mod calls;
 mod constants;
 mod data_layout;
@@ -39,9 +40,9 @@ mod operations;
 mod phis;
 mod release;
 mod release_words;
+mod signature;
 mod ssa_dominance;
 mod summaries;
-mod tables;
 mod tail_calls;
 mod types;
 mod use_list_orders;
@@ -50,7 +51,6 @@ use irlens_ir::{Diagnostic, Entity, EntityKind, Function, Metadata, Module, Segm
 
 pub use self::checker::CheckOptions;
 use self::checker::Checker;
-pub use self::tables::{FieldKind, FieldSchema, Intrinsic, NodeClass, NodeSchema, Vocabulary};
 use irlens_analysis::{Cfg, Dominators};
 
 /// The diagnostics of one segment, in text order.

@@ -5,9 +5,9 @@ use irlens_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::attributes::Owner;
-use crate::calls::{Site, convention};
+use crate::call_site::{Site, convention};
 use crate::checker::Checker;
+use crate::signature::Owner;
 
 pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, owner: Owner) {
     let (header, span) = (&site.function.header, site.instruction.span);

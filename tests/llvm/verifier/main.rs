@@ -7,9 +7,8 @@ use std::collections::HashMap;
 use std::fs;
 
 use irlens_harness::{Value, corpus, irlens, root, tool};
-use irlens_ir::Type;
+use irlens_ir::{Intrinsic, Type};
 use irlens_syntax::{ItemTree, items};
-use irlens_verify::Intrinsic;
 use rayon::prelude::*;
 
 const INSTALLED: [u32; 6] = [13, 14, 15, 16, 19, 22];

@@ -8,12 +8,12 @@ use irlens_syntax::{Bodies, Element, FlatTree, SyntaxKind as S};
 use rustc_hash::FxHashMap;
 
 use super::constants::parts;
-use super::{Lowerer, TypeAliases};
+use super::{Lookups, Lowerer, TypeAliases};
 use crate::function::Link;
 use crate::{
-    Argument, BlockId, Constant, ConstantKind, Definition, Detail, Diagnostic, Function,
-    InstructionId, Module, Name, Opcode, Operand, Place, Span, Symbol, Type, Value, did_you_mean,
-    excerpt,
+    Argument, BlockId, Constant, ConstantKind, DataLayout, Definition, Detail, Diagnostic,
+    Function, InstructionId, Metadata, Module, Name, Node, Opcode, Operand, Place, Span, Symbol,
+    Type, Value, did_you_mean, excerpt,
 };
 
 thread_local! {
@@ -49,7 +49,7 @@ fn pending(index: usize) -> Value {
     Value::Argument(!(index as u32))
 }
 
-pub(crate) fn function(
+fn function(
     module: &Module,
     definition: Definition<'_>,
     aliases: &TypeAliases,
@@ -393,5 +393,30 @@ impl<'a> BodyLowerer<'a> {
                 }
             }
         }
+    }
+}
+
+impl Module {
+    /// Lowers the body of a function definition. The result is not cached.
+    pub fn lower(&self, definition: Definition<'_>) -> Option<Function> {
+        function(self, definition, &self.aliases)
+    }
+
+    pub fn function(&self, name: &Name) -> Option<Function> {
+        self.lower(self.function_definition(name)?)
+    }
+}
+
+impl Lookups for Module {
+    fn defines(&self, symbol: &Symbol) -> bool {
+        Module::defines(self, symbol)
+    }
+
+    fn node<'a>(&'a self, metadata: &'a Metadata) -> Option<&'a Node> {
+        Module::node(self, metadata)
+    }
+
+    fn data_layout(&self) -> &DataLayout {
+        Module::data_layout(self)
     }
 }

@@ -14,11 +14,19 @@ mod types;
 use irlens_syntax::{Element, SyntaxError};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::body::function;
 pub(crate) use self::entities::contents;
-use crate::{Code, Diagnostic, Module, Name, SharedText, Span, Symbol, Type, excerpt};
+use crate::{
+    Code, DataLayout, Diagnostic, Metadata, Name, Node, SharedText, Span, Symbol, Type, excerpt,
+};
 
 pub(crate) type TypeAliases = FxHashMap<Name, Type>;
+
+/// What a function body asks of its module. Other items are lowered before there is a module.
+trait Lookups {
+    fn defines(&self, symbol: &Symbol) -> bool;
+    fn node<'a>(&'a self, metadata: &'a Metadata) -> Option<&'a Node>;
+    fn data_layout(&self) -> &DataLayout;
+}
 
 /// What lowering a type, a constant or metadata needs, inside a function body or outside.
 struct Lowerer<'a> {
@@ -26,7 +34,7 @@ struct Lowerer<'a> {
     text: &'a str,
     aliases: &'a TypeAliases,
     /// Present in a function body, where references are checked at once instead of kept.
-    module: Option<&'a Module>,
+    module: Option<&'a dyn Lookups>,
     diagnostics: Vec<Diagnostic>,
     references: Vec<(Symbol, Span)>,
     /// Composite types by their text, since interning takes a lock.
@@ -37,7 +45,7 @@ impl<'a> Lowerer<'a> {
     fn new(
         source: &'a SharedText,
         aliases: &'a TypeAliases,
-        module: Option<&'a Module>,
+        module: Option<&'a dyn Lookups>,
     ) -> Lowerer<'a> {
         let (diagnostics, references, types) = Default::default();
         Lowerer { source, text: source, aliases, module, diagnostics, references, types }

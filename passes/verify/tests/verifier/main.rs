@@ -4,8 +4,8 @@ mod samples;
 
 use std::path::Path;
 
-use irlens_ir::{Code, Module};
-use irlens_verify::{CheckOptions, Intrinsic, check_segment, first_error};
+use irlens_ir::{Code, Intrinsic, Module};
+use irlens_verify::{CheckOptions, check_segment, first_error};
 
 /// The line, the code and the message of each error and each `dbg-malformed`.
 fn findings(text: &str, llvm_version: Option<u32>) -> Vec<(usize, Code, String)> {

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use irlens_ir::{Module, Name, NodeKind, Symbol, Type};
+use irlens_ir::{Intrinsic, Module, Name, NodeKind, NodeSchema, Symbol, Type};
 use irlens_syntax::SyntaxKind as S;
-use irlens_verify::{Intrinsic, NodeSchema};
 
 use super::statement::{OpenList, Statement};
 use super::{Markup, demangle, help};

@@ -1,7 +1,8 @@
 //! Declaring a callee that the module lacks.
 
-use irlens_ir::{Code, Function, FunctionType, InstructionId, Name, Spelling, Type, excerpt};
-use irlens_verify::Intrinsic;
+use irlens_ir::{
+    Code, Function, FunctionType, InstructionId, Intrinsic, Name, Spelling, Type, excerpt,
+};
 
 use super::offers::Assists;
 use crate::features::locals::Body;

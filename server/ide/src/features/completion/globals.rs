@@ -1,10 +1,9 @@
 //! Globals, callees, intrinsics, comdats and attribute groups.
 
 use irlens_ir::{
-    Definition, FunctionType, Global, GlobalKind, Keyword, Module, Name, Span, Symbol, Type,
-    excerpt,
+    Definition, FunctionType, Global, GlobalKind, Intrinsic, Keyword, Module, Name, Span, Symbol,
+    Type, excerpt,
 };
-use irlens_verify::Intrinsic;
 
 use super::{Completion, CompletionKind, Context, Offers};
 use crate::features::help;

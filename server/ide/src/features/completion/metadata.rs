@@ -1,8 +1,10 @@
 //! Metadata: attachments, nodes, their fields, DWARF words and debug records.
 
-use irlens_ir::{EntityKind, FieldName, Keyword, Metadata, NodeKind, Span, dwarf, excerpt};
+use irlens_ir::{
+    EntityKind, FieldKind, FieldName, Keyword, Metadata, NodeClass, NodeKind, NodeSchema, Span,
+    dwarf, excerpt,
+};
 use irlens_syntax::SyntaxKind as S;
-use irlens_verify::{FieldKind, NodeClass, NodeSchema};
 
 use super::{CompletionKind, Context, Offers};
 use crate::features::locals::Body;

@@ -4,7 +4,9 @@
 //! stand-in at its end. See [`place`].
 
 mod comments;
+mod context;
 mod globals;
+mod item;
 mod keywords;
 mod metadata;
 mod offers;
@@ -12,62 +14,15 @@ mod place;
 mod values;
 
 use irlens_driver::Settings;
-use irlens_ir::{Edit, Keyword, Span, Type};
+use irlens_ir::{Keyword, Span, Type};
 use irlens_syntax::{SyntaxKind as S, is_name_byte};
 
+use self::context::Context;
+pub use self::item::{Completion, CompletionKind, Completions};
 use self::offers::Offers;
 use self::place::Place;
 use super::statement::Statement;
 use crate::Document;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CompletionKind {
-    Value,
-    Label,
-    Function,
-    Global,
-    Type,
-    Keyword,
-    Constant,
-    Field,
-    Node,
-    Pass,
-}
-
-#[derive(Clone, Debug)]
-pub struct Completion {
-    pub label: String,
-    pub kind: CompletionKind,
-    pub detail: String,
-    /// Our own words, as Markdown.
-    pub summary: Option<&'static str>,
-    /// What is put in, in pieces. Between each two of them the user has something to fill in.
-    pub pieces: Vec<String>,
-    /// What typing is matched against, if not the label.
-    pub filter: Option<String>,
-    /// A declaration that is added elsewhere.
-    pub declaration: Option<Edit>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Completions {
-    /// The word at the cursor, which an item replaces.
-    pub span: Span,
-    /// The best first.
-    pub items: Vec<Completion>,
-    /// There were more, so further typing may bring others.
-    pub is_incomplete: bool,
-}
-
-/// The statement before the word that is being typed.
-struct Context<'a> {
-    document: &'a Document,
-    settings: &'a Settings,
-    statement: Statement,
-    /// The word, and what of it follows the cursor.
-    word: Span,
-    sigil: Option<char>,
-}
 
 pub fn completions(document: &Document, offset: u32, settings: &Settings) -> Completions {
     let Some(mut statement) = Statement::before(document, offset) else {

@@ -1,17 +1,17 @@
 //! Short help on the words of the language.
 //!
-//! The help on a reserved word is in the table of keywords. Each line of the tables here is
-//! `words :: summary` or `words :: form :: summary`. In a form, `OP` stands for the word that was
-//! asked about.
+//! The help on a reserved word, a metadata node or an intrinsic is in the table that lists it. The
+//! files here hold the rest, as `words :: summary` or `words :: form :: summary`. In a form, `OP`
+//! stands for the word that was asked about.
 
 use std::sync::LazyLock;
 
-use irlens_ir::Keyword;
+use irlens_ir::{Intrinsic, Keyword, NodeKind, NodeSchema};
 use rustc_hash::FxHashMap;
 
 use super::Markup;
 
-const TABLES: [&str; 2] = [include_str!("intrinsics.txt"), include_str!("debug.txt")];
+const TABLES: [&str; 2] = [include_str!("families.txt"), include_str!("debug.txt")];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Help {
@@ -28,11 +28,22 @@ static HELP: LazyLock<FxHashMap<&'static str, &'static str>> = LazyLock::new(|| 
 });
 
 pub(super) fn lookup(word: &str) -> Option<Help> {
-    let keyword = Keyword::from_text(word).info();
-    let (&word, &help) = HELP.get_key_value(word).unwrap_or((&keyword.text, &keyword.help));
+    let (word, help) = match HELP.get_key_value(word) {
+        Some((&word, &help)) => (word, help),
+        None => ("", from_vocabulary(word)?),
+    };
     let (form, summary) =
         help.split_once(" :: ").map_or((None, help), |(form, summary)| (Some(form), summary));
     (!help.is_empty()).then_some(Help { word, form, summary })
+}
+
+fn from_vocabulary(word: &str) -> Option<&'static str> {
+    if let Some(node) = word.strip_prefix('!') {
+        return Some(NodeSchema::of(NodeKind::from_text(node)?).help);
+    }
+    let form =
+        Intrinsic::forms(word).iter().find(|form| form.name == word && !form.help.is_empty());
+    Some(form.map_or_else(|| Keyword::from_text(word).info().help, |form| form.help))
 }
 
 /// For a name such as `llvm.smax.i32`, the help on the longest part of it that has any.

@@ -2,12 +2,15 @@
 
 use std::sync::LazyLock;
 
-use irlens_ir::{FloatKind, FunctionType, Module, Type};
 use irlens_syntax::releases::NEWEST;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::intrinsic_list::{INTRINSICS, OPEN_FAMILIES};
+use crate::{FloatKind, FunctionType, Module, Type};
+
+/// What follows `llvm.` in the names of intrinsics that are not all listed above.
+const OPEN_FAMILIES: &str = "aarch64 amdgcn arm asan bpf dbg dx experimental hexagon \
+    hwasan instrprof loongarch mips nvvm objc ppc r600 riscv s390 spv ve vector wasm x86 xcore xray";
 
 /// One form of an intrinsic.
 ///
@@ -21,8 +24,12 @@ pub struct Intrinsic {
     pub name: String,
     /// Such as `anyint (T0, i1 immarg)`.
     pub signature: &'static str,
-    pub(crate) first: u32,
-    pub(crate) last: u32,
+    pub first: u32,
+    pub last: u32,
+    /// It only computes: it touches no memory, and always returns.
+    pub is_pure: bool,
+    /// Markdown. It may be empty.
+    pub help: &'static str,
     /// The result, or the members of a struct that is returned.
     results: Vec<Pattern>,
     parameters: Vec<Pattern>,
@@ -52,7 +59,7 @@ enum Shape {
 
 /// Where a call departs from a signature.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Misfit {
+pub enum Misfit {
     Count,
     Result,
     /// The index of the argument, and what it should be.
@@ -67,9 +74,12 @@ struct Table {
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let mut forms: Vec<Intrinsic> = Vec::new();
-    for &(first, last, signature, names) in INTRINSICS {
+    let lines = include_str!("intrinsics.txt").lines();
+    for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let mut columns = line.splitn(4, " :: ");
+        let [facts, signature, names, help] = [(); 4].map(|()| columns.next().unwrap_or(""));
         let names = names.split(' ').flat_map(expand);
-        forms.extend(names.map(|name| Intrinsic::new(&name, signature, first, last)));
+        forms.extend(names.map(|name| Intrinsic::new(&name, facts, signature, help)));
     }
     forms.sort_by(|left, right| left.name.cmp(&right.name));
     let (mut by_name, mut start) = (FxHashMap::default(), 0);
@@ -88,7 +98,11 @@ fn expand(names: &str) -> Vec<String> {
 }
 
 impl Intrinsic {
-    fn new(name: &str, signature: &'static str, first: u32, last: u32) -> Intrinsic {
+    fn new(name: &str, facts: &str, signature: &'static str, help: &'static str) -> Intrinsic {
+        let releases = facts.trim_end_matches(" pure");
+        let (first, last) = releases.split_once('-').expect("a range of releases");
+        let release =
+            |text: &str| if text.is_empty() { NEWEST } else { text.parse().expect("a release") };
         let patterns = |list: &'static str| {
             let texts = list.trim_matches(['{', '}', ')', ' ']).split(", ");
             texts.filter(|text| !matches!(*text, "" | "...")).map(Pattern::new).collect()
@@ -97,8 +111,10 @@ impl Intrinsic {
         Intrinsic {
             name: format!("llvm.{name}"),
             signature,
-            first,
-            last,
+            first: release(first),
+            last: release(last),
+            is_pure: releases != facts,
+            help,
             results: patterns(results),
             parameters: patterns(parameters),
             variadic: parameters.contains("..."),
@@ -120,7 +136,7 @@ impl Intrinsic {
     }
 
     /// Every form that `name` has had. As in LLVM, the longest name that starts it wins.
-    pub(crate) fn forms(name: &str) -> &'static [Intrinsic] {
+    pub fn forms(name: &str) -> &'static [Intrinsic] {
         let mut stem = name;
         loop {
             if let Some(range) = TABLE.by_name.get(stem) {
@@ -133,7 +149,7 @@ impl Intrinsic {
     }
 
     /// Whether `name` may be an intrinsic that is not listed, such as one of a target.
-    pub(crate) fn may_be_unlisted(name: &str) -> bool {
+    pub fn may_be_unlisted(name: &str) -> bool {
         OPEN_FAMILIES.split(' ').any(|family| name.split('.').nth(1) == Some(family))
     }
 
@@ -168,11 +184,11 @@ impl Intrinsic {
 
     /// Whether this is a form older than any supported release, which LLVM knows by the number
     /// of its parameters alone.
-    pub(crate) fn upgrades(&self, function: &FunctionType) -> bool {
+    pub fn upgrades(&self, function: &FunctionType) -> bool {
         self.first == 0 && self.parameters.len() == function.parameters.len()
     }
 
-    pub(crate) fn fit(&self, function: &FunctionType, module: &Module) -> Result<(), Misfit> {
+    pub fn fit(&self, function: &FunctionType, module: &Module) -> Result<(), Misfit> {
         if function.parameters.len() != self.parameters.len() || function.variadic != self.variadic
         {
             return Err(Misfit::Count);

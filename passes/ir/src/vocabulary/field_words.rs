@@ -2,30 +2,31 @@
 
 use std::sync::OnceLock;
 
-use irlens_ir::Metadata;
 use rustc_hash::FxHashMap;
+
+use crate::Metadata;
 
 /// A set of words with a common prefix, each of which stands for a number.
 #[derive(Debug)]
-pub struct Vocabulary {
+pub struct FieldWords {
     /// What a message calls one of the words.
     pub description: &'static str,
     prefix: &'static str,
     /// The largest number that may be written in place of a word, if one may.
-    pub(crate) limit: Option<u64>,
+    pub limit: Option<u64>,
     /// `word=hex`, or a bare word whose number follows that of the one before.
     listing: &'static str,
     numbers: OnceLock<FxHashMap<&'static str, u64>>,
 }
 
-impl Vocabulary {
+impl FieldWords {
     const fn new(
         description: &'static str,
         prefix: &'static str,
         limit: Option<u64>,
         listing: &'static str,
-    ) -> Vocabulary {
-        Vocabulary { description, prefix, limit, listing, numbers: OnceLock::new() }
+    ) -> FieldWords {
+        FieldWords { description, prefix, limit, listing, numbers: OnceLock::new() }
     }
 
     fn entries(&self) -> impl Iterator<Item = (&'static str, u64)> {
@@ -41,13 +42,13 @@ impl Vocabulary {
         self.entries().map(|(word, _)| format!("{}{word}", self.prefix))
     }
 
-    pub(crate) fn number(&self, word: &str) -> Option<u64> {
+    pub fn number(&self, word: &str) -> Option<u64> {
         let numbers = self.numbers.get_or_init(|| self.entries().collect());
         numbers.get(word.strip_prefix(self.prefix)?).copied()
     }
 
     /// The word that a field is or has the number of, without the prefix. Empty if there is none.
-    pub(crate) fn bare_word<'f>(&self, field: &'f Metadata) -> &'f str {
+    pub fn bare_word<'f>(&self, field: &'f Metadata) -> &'f str {
         let word = match field {
             Metadata::Word(word) => word.strip_prefix(self.prefix),
             Metadata::Unsigned(number) => self.entries().find(|it| it.1 == *number).map(|it| it.0),
@@ -57,7 +58,7 @@ impl Vocabulary {
     }
 
     /// The number that a field stands for: a word, a number, or flags joined by `|`.
-    pub(crate) fn value(&self, field: &Metadata) -> Option<u64> {
+    pub fn value(&self, field: &Metadata) -> Option<u64> {
         match field {
             Metadata::Unsigned(number) => Some(*number),
             Metadata::Word(words) => {
@@ -70,7 +71,7 @@ impl Vocabulary {
     }
 }
 
-pub static TAGS: Vocabulary = Vocabulary::new(
+pub static TAGS: FieldWords = FieldWords::new(
     "DWARF tag",
     "DW_TAG_",
     Some(0xffff),
@@ -99,7 +100,7 @@ pub static TAGS: Vocabulary = Vocabulary::new(
      BORLAND_Delphi_dynamic_array BORLAND_Delphi_set BORLAND_Delphi_variant",
 );
 
-pub static LANGUAGES: Vocabulary = Vocabulary::new(
+pub static LANGUAGES: FieldWords = FieldWords::new(
     "DWARF language",
     "DW_LANG_",
     Some(0xffff),
@@ -112,7 +113,7 @@ pub static LANGUAGES: Vocabulary = Vocabulary::new(
      GOOGLE_RenderScript=8e57 BORLAND_Delphi=b000",
 );
 
-pub static LANGUAGE_NAMES: Vocabulary = Vocabulary::new(
+pub static LANGUAGE_NAMES: FieldWords = FieldWords::new(
     "DWARF language name",
     "DW_LNAME_",
     Some(0xffff_ffff),
@@ -122,7 +123,7 @@ pub static LANGUAGE_NAMES: Vocabulary = Vocabulary::new(
      Move Hylo Metal=2c",
 );
 
-pub static ENCODINGS: Vocabulary = Vocabulary::new(
+pub static ENCODINGS: FieldWords = FieldWords::new(
     "DWARF encoding",
     "DW_ATE_",
     Some(0xff),
@@ -132,7 +133,7 @@ pub static ENCODINGS: Vocabulary = Vocabulary::new(
      HP_floathpintel HP_imaginary_float90 HP_imaginary_float128",
 );
 
-pub static CONVENTIONS: Vocabulary = Vocabulary::new(
+pub static CONVENTIONS: FieldWords = FieldWords::new(
     "DWARF calling convention",
     "DW_CC_",
     Some(0xff),
@@ -145,36 +146,36 @@ pub static CONVENTIONS: Vocabulary = Vocabulary::new(
      GDB_IBM_OpenCL=ff",
 );
 
-pub static VIRTUALITIES: Vocabulary =
-    Vocabulary::new("DWARF virtuality", "DW_VIRTUALITY_", Some(2), "none virtual pure_virtual");
+pub static VIRTUALITIES: FieldWords =
+    FieldWords::new("DWARF virtuality", "DW_VIRTUALITY_", Some(2), "none virtual pure_virtual");
 
-pub static ENUM_KINDS: Vocabulary =
-    Vocabulary::new("enum kind", "DW_APPLE_ENUM_KIND_", Some(1), "Closed Open");
+pub static ENUM_KINDS: FieldWords =
+    FieldWords::new("enum kind", "DW_APPLE_ENUM_KIND_", Some(1), "Closed Open");
 
-pub static MACRO_KINDS: Vocabulary = Vocabulary::new(
+pub static MACRO_KINDS: FieldWords = FieldWords::new(
     "macro kind",
     "DW_MACINFO_",
     Some(0xff),
     "define=1 undef start_file end_file vendor_ext=ff",
 );
 
-pub static EMISSION_KINDS: Vocabulary = Vocabulary::new(
+pub static EMISSION_KINDS: FieldWords = FieldWords::new(
     "emission kind",
     "",
     Some(3),
     "NoDebug FullDebug LineTablesOnly DebugDirectivesOnly",
 );
 
-pub static NAME_TABLE_KINDS: Vocabulary =
-    Vocabulary::new("name table kind", "", Some(3), "Default GNU None Apple");
+pub static NAME_TABLE_KINDS: FieldWords =
+    FieldWords::new("name table kind", "", Some(3), "Default GNU None Apple");
 
-pub static FIXED_POINT_KINDS: Vocabulary =
-    Vocabulary::new("fixed-point kind", "", Some(2), "Binary Decimal Rational");
+pub static FIXED_POINT_KINDS: FieldWords =
+    FieldWords::new("fixed-point kind", "", Some(2), "Binary Decimal Rational");
 
-pub static CHECKSUM_KINDS: Vocabulary =
-    Vocabulary::new("checksum kind", "CSK_", None, "MD5 SHA1 SHA256");
+pub static CHECKSUM_KINDS: FieldWords =
+    FieldWords::new("checksum kind", "CSK_", None, "MD5 SHA1 SHA256");
 
-pub static DI_FLAGS: Vocabulary = Vocabulary::new(
+pub static DI_FLAGS: FieldWords = FieldWords::new(
     "flag",
     "DIFlag",
     Some(0xffff_ffff),
@@ -188,7 +189,7 @@ pub static DI_FLAGS: Vocabulary = Vocabulary::new(
      NameIsSimplified=40000000 IndirectVirtualBase=24",
 );
 
-pub static SUBPROGRAM_FLAGS: Vocabulary = Vocabulary::new(
+pub static SUBPROGRAM_FLAGS: FieldWords = FieldWords::new(
     "subprogram flag",
     "DISPFlag",
     Some(0xffff_ffff),

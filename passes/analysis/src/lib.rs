@@ -5,9 +5,7 @@
 mod cfg;
 mod dominators;
 mod evolution;
-mod joins;
 mod loops;
-mod redundancy;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
@@ -15,6 +13,4 @@ pub use evolution::{
     Comparison, ExitTest, Factor, Polynomial, Recurrence, ScalarEvolution, Signedness, Term,
     TripCount,
 };
-pub use joins::{Given, join_locations};
 pub use loops::{LoopId, Loops};
-pub use redundancy::{Redundancy, redundant_records};

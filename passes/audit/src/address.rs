@@ -1,7 +1,7 @@
 //! The address space. A pointer is an integer: its high half names an object, and its low half is
 //! a signed offset. The number of an object tells its kind.
 
-use crate::datum::mask;
+use irlens_debuginfo::mask;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Object {
@@ -46,7 +46,7 @@ impl AddressSpace {
 
     #[inline]
     pub fn offset(self, address: u64) -> i64 {
-        crate::datum::signed(address & mask(self.shift()), self.shift())
+        irlens_debuginfo::signed(address & mask(self.shift()), self.shift())
     }
 
     #[inline]

@@ -1,9 +1,9 @@
 //! Telling that two versions agree without running them.
 
 use cranelift_entity::EntityRef;
+use irlens_debuginfo::{Context, Variables};
 use irlens_ir::{Detail, Function, Instruction, InstructionId, Value};
 
-use crate::debug::{Context, Variables};
 use crate::pair::Pair;
 
 struct Numbered<'a> {

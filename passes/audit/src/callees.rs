@@ -94,7 +94,7 @@ impl Pair<'_> {
         let [before, after] = global.versions;
         let subprogram = before.map(|global| global.debug_attachment());
         let subprogram = subprogram
-            .and_then(|node| crate::debug::subprogram_key(self.before.target.module, node));
+            .and_then(|node| irlens_debuginfo::subprogram_key(self.before.target.module, node));
         if subprogram.is_some_and(|key| subject.variables().scopes.inlines(key)) {
             return true;
         }

@@ -1,18 +1,18 @@
 //! The values of constants, and the initial bytes of globals.
 
+use irlens_debuginfo::{hash, mask};
 use irlens_ir::{
     Constant, ConstantExpression, ConstantKind, GlobalKind, Keyword as K, Opcode, Type,
 };
 use num_bigint::BigInt;
 
-use crate::datum::{Datum, Lane, Leaves, Lists, mask};
+use crate::datum::{Datum, Lane, Leaves, Lists};
 use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::offsets::Offsets;
 use crate::meaning::operators::Operation;
 use crate::meaning::wide;
 use crate::pair::{Depth, Image, Pair};
 use crate::program::Which;
-use crate::random::hash;
 use crate::target::Target;
 
 const LARGEST_IMAGE: u64 = 16 << 20;
@@ -175,7 +175,7 @@ impl Constants<'_, '_> {
 }
 
 pub fn block_address(pair: &Pair<'_>, block: &irlens_ir::Name) -> u64 {
-    pair.space.made_up(crate::random::mix(hash(block), 0))
+    pair.space.made_up(irlens_debuginfo::mix(hash(block), 0))
 }
 
 impl Pair<'_> {

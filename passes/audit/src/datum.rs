@@ -5,6 +5,7 @@
 //! [`Lists`]. A datum that is not a list stands for each leaf of its type, so zero, undef and
 //! poison have one form for all types.
 
+use irlens_debuginfo::mask;
 use smallvec::SmallVec;
 
 use crate::origin::Origin;
@@ -67,18 +68,6 @@ impl Datum {
             self
         }
     }
-}
-
-/// The lowest `width` bits.
-#[inline]
-pub fn mask(width: u32) -> u64 {
-    if width >= 64 { u64::MAX } else { (1 << width) - 1 }
-}
-
-#[inline]
-pub fn signed(bits: u64, width: u32) -> i64 {
-    let unused = 64 - width.clamp(1, 64);
-    (bits << unused) as i64 >> unused
 }
 
 /// One lane of at most 128 bits, as arithmetic sees it.

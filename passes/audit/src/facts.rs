@@ -1,13 +1,12 @@
 //! What attributes and metadata promise. The optimiser relies on them, so a made-up world keeps
 //! them, and a run of the first version that breaks one has undefined behaviour.
 
+use irlens_debuginfo::mask;
 use irlens_ir::{
     AllocKind, Attribute, AttributeSlot, AttributeValue, Attributes, Constant, Instruction,
     Keyword as K, Layout, Module,
 };
 use smallvec::SmallVec;
-
-use crate::datum::mask;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Promise {

@@ -60,7 +60,6 @@ use std::sync::atomic::Ordering;
 
 use irlens_ir::{Code, Severity};
 
-pub use coverage::{Locations, VariableLocations};
 pub use finding::{
     Assumption, Cause, Counterexample, Difference, Evidence, Finding, Remedy, Shown,
 };

@@ -1,8 +1,9 @@
 //! The memory of one run: sparse words, and the stack and heap objects that they belong to.
 
+use irlens_debuginfo::mask;
 use rustc_hash::FxHashMap;
 
-use crate::datum::{Datum, mask};
+use crate::datum::Datum;
 use crate::origin::Origin;
 
 /// Eight aligned bytes.

@@ -47,14 +47,14 @@ pub fn observe(side: Side<'_>, arguments: &[u64]) -> Result<Vec<Observation>, St
     let observation = |stop| {
         let point = view.next_stop()?;
         let variable = |held| {
-            let (slot, instance) = view.describe(held);
+            let (slice, instance) = view.describe(held);
             let id = view.in_scope(held.frame, instance.scope, point)?;
-            let (cell, shown) = (&instance.cells[slot.cell as usize], held.shown);
+            let (cell, shown) = (&instance.cells[slice.cell as usize], held.shown);
             let value = match shown.state {
                 State::Unreadable => "<unreadable>".to_owned(),
                 _ => (shown.known != 0).then(|| words.cell(cell, shown.bits, shown.known))?,
             };
-            view.is_located(held.frame, slot, id)
+            view.is_located(held.frame, slice, id)
                 .then(|| (format!("{}{}", instance.name, cell.path), value))
         };
         Some(Observation {

@@ -6,14 +6,13 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
+use irlens_debuginfo::{Availability, Variables, hash, mix};
 use irlens_ir::{Function, InstructionId, Type};
 
-use crate::debug::Variables;
 use crate::facts::{Facts, Promise};
 use crate::halt::Halt;
 use crate::meaning::intrinsic::Intrinsic;
 use crate::meaning::offsets::Offsets;
-use crate::random::{hash, mix};
 use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +49,7 @@ pub struct Program<'a> {
     pub registers: usize,
     prepared: Vec<OnceCell<Result<Prepared, Halt>>>,
     variables: OnceCell<Variables>,
+    availability: OnceCell<Availability>,
     facts: OnceCell<Facts>,
 }
 
@@ -68,6 +68,7 @@ impl<'a> Program<'a> {
             registers: first_constant + function.constants().count(),
             prepared: (0..function.instruction_capacity()).map(|_| OnceCell::new()).collect(),
             variables: OnceCell::new(),
+            availability: OnceCell::new(),
             facts: OnceCell::new(),
             function,
         }
@@ -104,6 +105,11 @@ impl<'a> Program<'a> {
 
     #[inline]
     pub fn variables(&self) -> &Variables {
-        self.variables.get_or_init(|| Variables::new(&self.target, &self.function))
+        self.variables
+            .get_or_init(|| Variables::new(self.target.module, &self.function, &self.target.cells))
+    }
+
+    pub fn availability(&self) -> &Availability {
+        self.availability.get_or_init(|| Availability::new(&self.function, self.variables()))
     }
 }

@@ -1,8 +1,9 @@
 //! Where the leaves of a type lie.
 
+use irlens_debuginfo::mask;
 use irlens_ir::{Layout, Module, Type};
 
-use crate::datum::{Datum, mask};
+use crate::datum::Datum;
 
 /// No register holds more, and it bounds the depth of a type.
 const MOST_LEAVES: usize = 2048;

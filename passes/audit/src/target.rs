@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use irlens_ir::{Layout, Metadata, Module, Type};
+use irlens_debuginfo::CellCache;
+use irlens_ir::{Layout, Module, Type};
 use rustc_hash::FxHashMap;
 
-use crate::debug::{Cell, cells_of};
 use crate::halt::{Halt, TOO_LARGE};
 use crate::shape::{Leaf, leaves_of};
 
@@ -15,7 +15,7 @@ pub struct Target<'a> {
     pub layout: Layout<'a>,
     pub pointer_bits: u32,
     shapes: RefCell<FxHashMap<Type, Option<Rc<[Leaf]>>>>,
-    cells: RefCell<FxHashMap<Metadata, Rc<[Cell]>>>,
+    pub cells: CellCache,
 }
 
 impl<'a> Target<'a> {
@@ -28,11 +28,5 @@ impl<'a> Target<'a> {
         let mut shapes = self.shapes.borrow_mut();
         let measure = || leaves_of(self.module, &self.layout, ty).map(Rc::from);
         shapes.entry(ty).or_insert_with(measure).clone().ok_or(TOO_LARGE)
-    }
-
-    /// The parts of a source type that are compared.
-    pub fn cells(&self, ty: &Metadata) -> Rc<[Cell]> {
-        let mut cells = self.cells.borrow_mut();
-        cells.entry(ty.clone()).or_insert_with(|| cells_of(self.module, ty).into()).clone()
     }
 }

@@ -5,15 +5,16 @@
 
 use std::rc::Rc;
 
+use irlens_debuginfo::{mask, mix};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::address::AddressSpace;
-use crate::datum::{Datum, Leaves, mask};
+use crate::datum::{Datum, Leaves};
 use crate::facts::Promise;
 use crate::memory::Word;
 use crate::origin::{Origin, Term};
-use crate::random::{Dice, mix};
+use crate::random::Dice;
 use crate::shape::{Class, Leaf, float_bits};
 
 /// Where an input enters the run.

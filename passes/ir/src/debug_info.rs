@@ -2,7 +2,7 @@
 //!
 //! Metadata can be cyclic or of the wrong kind, so every walk is bounded and every answer optional.
 
-use crate::{FieldName, Instruction, Metadata, Module, Node, NodeKind, dwarf};
+use crate::{FieldName, Metadata, Module, Node, NodeKind, dwarf};
 
 /// Longer chains of scopes, inlined calls or typedefs are taken for cycles.
 const LONGEST_CHAIN: usize = 4096;
@@ -21,13 +21,6 @@ pub struct Variable<'a> {
     pub scope: &'a Metadata,
     pub ty: &'a Metadata,
     pub node: &'a Node,
-}
-
-/// One instance of a source variable. It means something only within one module.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct VariableId {
-    pub variable: Metadata,
-    pub inlined_at: Metadata,
 }
 
 impl Module {
@@ -84,14 +77,6 @@ impl Module {
             ty: node.get(FieldName::Type),
             node,
         })
-    }
-
-    /// The variable instance that `instruction` describes, if it is a record of one.
-    pub fn variable_id(&self, instruction: &Instruction) -> Option<VariableId> {
-        let variable =
-            instruction.record().filter(|record| record.describes_variable())?.variable.clone();
-        let inlined_at = self.location(&instruction.debug_location).map(|at| at.inlined_at.clone());
-        Some(VariableId { variable, inlined_at: inlined_at.unwrap_or_default() })
     }
 
     /// `ty`, then what it is a typedef, qualifier or enumeration of, down to the underlying type.

@@ -46,7 +46,7 @@ pub use attribute_values::{AllocKind, Captures, MemoryEffects};
 pub use constant::{AggregateKind, Constant, ConstantExpression, ConstantKind, InlineAsm};
 pub use contents::{BlockAddress, Contents};
 pub use data_layout::DataLayout;
-pub use debug_info::{Location, Variable, VariableId};
+pub use debug_info::{Location, Variable};
 pub use diagnostic::{Code, Diagnostic, Place, Related, Severity};
 pub use edit::{Edit, end_of_statement, indentation};
 pub use entity::{Entity, EntityKind, Global, GlobalKind, Parameter};

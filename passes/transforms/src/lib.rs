@@ -12,6 +12,7 @@ mod editor;
 mod effects;
 mod loops;
 mod mem2reg;
+mod outcome;
 mod pipeline;
 mod redundant_records;
 mod registry;
@@ -23,6 +24,7 @@ mod stage;
 mod strip_debug;
 
 pub use irlens_ir::Numbering;
+pub use outcome::{Hazard, Options, Outcome, Report};
 pub use pipeline::{Pipeline, PipelineError};
 pub use registry::{PASSES, Pass};
-pub use run::{Hazard, Options, Outcome, Report, run};
+pub use run::run;

@@ -5,7 +5,7 @@
 //! #dbg_value(i32 1, !x, …)     =>    #dbg_value(i32 1, !x, …)
 //! ```
 
-use irlens_analysis::{Redundancy, redundant_records};
+use irlens_debuginfo::{Redundancy, redundant_records};
 use irlens_ir::{Function, Module};
 
 use crate::editor::{Editor, HARMLESS};

@@ -51,8 +51,8 @@ pub static PASSES: &[Pass] = &[
     Pass::new(
         "loop-reduce",
         "Replace multiples of a loop counter with new counters",
-        loops::reduce::may_apply,
-        loops::reduce::run,
+        loops::strength_reduction::may_apply,
+        loops::strength_reduction::run,
     )
     .idle("no loop has a counter that is multiplied, widened or only counted")
     .naive(Naive::NoSalvage),

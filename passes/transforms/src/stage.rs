@@ -148,7 +148,7 @@ impl<'a> Stage<'a> {
         let mut strips_header = false;
         for &step in self.steps {
             let before = editor.changes();
-            editor.start_pass(step);
+            editor.start_pass(step.pass.naive, step.naive);
             match (step.pass.action, unit.zip(job.subprogram)) {
                 (Action::Edit(run), _) => run(&mut editor),
                 (Action::Debugify, Some((unit, first))) => {

@@ -1,28 +1,16 @@
 //! `dbg-malformed`: expressions that LLVM rejects or that no debugger could evaluate.
 
+use irlens_debuginfo::stack::{self, Domain, Stuck};
 use irlens_ir::dwarf::{self, *};
 use irlens_ir::{Expression, FieldName, Node, Operation, Span};
 
 use crate::checker::Checker;
 use crate::dbg_nodes::is_artificial;
 
-/// How many values an operation takes from the stack and how many it leaves, if LLVM allows it.
-fn stack_effect(code: u64) -> Option<(usize, usize)> {
-    Some(match code {
-        OP_LLVM_FRAGMENT | OP_LLVM_TAG_OFFSET | OP_STACK_VALUE => (0, 0),
-        OP_LLVM_ENTRY_VALUE | OP_LLVM_IMPLICIT_POINTER => (0, 0),
-        OP_CONSTU | OP_CONSTS | OP_LIT0 | OP_LLVM_ARG | OP_PUSH_OBJECT_ADDRESS => (0, 1),
-        OP_REGX | OP_BREGX => (0, 1),
-        OP_DEREF | OP_DEREF_SIZE | OP_PLUS_UCONST | OP_NOT | OP_NEG | OP_ABS => (1, 1),
-        OP_LLVM_CONVERT | OP_LLVM_EXTRACT_BITS_SEXT | OP_LLVM_EXTRACT_BITS_ZEXT => (1, 1),
-        OP_PLUS | OP_MINUS | OP_MUL | OP_DIV | OP_MOD | OP_AND | OP_OR | OP_XOR => (2, 1),
-        OP_SHL | OP_SHR | OP_SHRA | OP_XDEREF | OP_EQ..=OP_NE => (2, 1),
-        OP_DUP => (1, 2),
-        OP_SWAP => (2, 2),
-        OP_OVER => (2, 3),
-        OP_ROT => (3, 3),
-        _ => return None,
-    })
+/// LLVM allows the operations that the walker knows, but for a few.
+fn is_allowed(code: u64) -> bool {
+    let is_refused = matches!(code, OP_DROP | OP_NOP) || (OP_LIT0 + 1..OP_REG0).contains(&code);
+    stack::operand_count(code).is_some() && !is_refused
 }
 
 fn name(operation: Operation<'_>) -> String {
@@ -52,7 +40,7 @@ pub(crate) fn check(checker: &mut Checker<'_>, expression: &Expression, span: Sp
                 "must come first and cover one operation"
             }
             OP_ROT | OP_NEG | OP_ABS if !checker.is_at_least(22) => "needs LLVM 22",
-            code if stack_effect(code).is_none() => "is not allowed in an expression",
+            code if !is_allowed(code) => "is not allowed in an expression",
             _ => continue,
         };
         checker.malformed(span, format_args!("`{}` {fault}", name(operation)));
@@ -75,25 +63,40 @@ pub(crate) fn check_stack(
         span,
         "a debugger cannot evaluate a list without `DW_OP_LLVM_arg`"
     );
-    let mut depth = usize::from(!is_variadic);
-    for operation in expression.operations() {
-        let Some((taken, left)) = stack_effect(operation.code) else { return };
-        if let (OP_LLVM_ARG, &[index]) = (operation.code, operation.arguments) {
-            let is_given = index < locations as u64;
-            well_formed!(
-                checker,
-                is_given,
-                span,
-                "a debugger cannot evaluate `DW_OP_LLVM_arg, {index}`: there is no such value"
-            );
+    let fault = match stack::walk(expression.operations(), &mut Depth { locations }) {
+        Err(Stuck::NoValue(Operation { code: OP_LLVM_ARG, arguments: &[index] })) => {
+            format!("`DW_OP_LLVM_arg, {index}`: there is no such value")
         }
-        if depth < taken {
-            return checker.malformed(
-                span,
-                format_args!("a debugger cannot evaluate `{}`: too few values", name(operation)),
-            );
+        Err(Stuck::TooFewValues(operation)) if operation.code != OP_LLVM_ENTRY_VALUE => {
+            format!("`{}`: too few values", name(operation))
         }
-        depth = depth - taken + left;
+        _ => return,
+    };
+    checker.malformed(span, format_args!("a debugger cannot evaluate {fault}"));
+}
+
+/// A stack of which only the depth matters.
+struct Depth {
+    locations: usize,
+}
+
+impl Domain for Depth {
+    type Value = ();
+
+    fn argument(&mut self, index: u64) -> Option<()> {
+        (index < self.locations as u64).then_some(())
+    }
+
+    fn constant(&mut self, _: Operation<'_>, _: Option<u64>) -> Option<()> {
+        Some(())
+    }
+
+    fn unary(&mut self, _: Operation<'_>, (): ()) -> Option<()> {
+        Some(())
+    }
+
+    fn binary(&mut self, _: u64, (): (), (): ()) -> Option<()> {
+        Some(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! `dbg-redundant`: a record is overwritten before any instruction, or repeats what already holds.
 
-use irlens_analysis::{Redundancy, redundant_records};
+use irlens_debuginfo::{Redundancy, redundant_records};
 use irlens_ir::{Code, Diagnostic, Function, Module, Place, excerpt};
 
 pub(crate) fn check(module: &Module, function: &Function, found: &mut Vec<Diagnostic>) {

@@ -6,7 +6,6 @@
 mod checker;
 mod document;
 pub mod features;
-mod formula;
 mod lookup;
 pub mod pictures;
 mod trees;

@@ -1,6 +1,6 @@
 //! Faults planted at a random record of each function after `mem2reg`, audited against -O0.
 
-use irlens_audit::Locations;
+use irlens_debuginfo::{Availability, CellCache, VariableId, Variables};
 use irlens_ir::{Function, InstructionId, Module, Opcode, Record, Severity, Value, dwarf};
 use rayon::prelude::*;
 
@@ -103,14 +103,13 @@ fn delete_kill(
             && earlier.any(|(_, other)| other.variable == record.variable)
     };
     let id = choose(function, random, fits)?;
-    let (next, variable) = (function.next_entry(id)?, module.variable_id(&function[id])?);
+    let (next, variable) = (function.next_entry(id)?, VariableId::of(module, &function[id])?);
     function.unlink(id);
     // Where no earlier location reaches, the variable ends without a kill.
-    let locations = Locations::new(module, function)?;
-    locations
-        .variables()
-        .any(|found| *found.id() == variable && found.is_located(next))
-        .then_some(id)
+    let variables = Variables::new(module, function, &CellCache::default());
+    let availability = Availability::new(function, &variables);
+    let instance = variables.instances.iter().find(|instance| instance.id == variable)?;
+    instance.pieces.clone().any(|piece| availability.has(piece as u32, next)).then_some(id)
 }
 
 /// How many of the faults are reported for the right variable, and how many were planted.

@@ -24,6 +24,8 @@ fn an_expression_gives_a_value_or_an_address() {
             "total = 3*(*%p) + 1",
         ),
         (value("i32 %i", "DW_OP_LLVM_convert, 32, DW_ATE_signed"), "(i32)%i", "total = (i32)%i"),
+        (record("declare_value", "ptr %p", ""), "%p", "total = %p"),
+        (value("ptr @f", "DW_OP_plus_uconst, 4"), "in @f + 4", "total = *(@f + 4)"),
         (record("declare", "ptr %p", "DW_OP_deref"), "in *%p", "&total = *%p"),
         (record("declare", "ptr %p", "DW_OP_stack_value"), "%p", "total = %p"),
     ];

@@ -128,7 +128,10 @@ fn each_fragment_has_a_row() {
     let text = with_body(&format!("{whole}\n%x = add i32 %n, 1\n{low}\nret i32 %x"));
     assert_eq!(
         rows(&draw("irlens/timeline", &text, None).unwrap(), 0),
-        ["total[0:8]: 0..1 value %n; 1..2 lost a record ends it", "total[8:32]: 0..2 value %n"]
+        [
+            "total[0:8]: 0..1 value %n; 1..2 lost a record ends it",
+            "total[8:32]: 0..1 value %n; 1..2 lost a record ends it"
+        ]
     );
 }
 

@@ -7,6 +7,7 @@
 //! behalf of a debug record cannot sway any later answer.
 
 mod counter;
+mod exit_test;
 mod polynomial;
 mod trip_count;
 
@@ -17,8 +18,9 @@ use irlens_ir::{
 use rustc_hash::FxHashMap;
 
 use crate::{Cfg, Dominators, LoopId, Loops};
+pub use exit_test::{Comparison, ExitTest};
 pub use polynomial::{Factor, Polynomial, Recurrence, Signedness, Term};
-pub use trip_count::{Comparison, ExitTest, TripCount};
+pub use trip_count::TripCount;
 
 /// Exact forms hold no larger numbers, so the product of two cannot wrap in 64 bits.
 const LARGEST_EXACT: u64 = 1 << 31;
@@ -52,7 +54,7 @@ impl<'a> ScalarEvolution<'a> {
         dominators: &Dominators,
         loops: &'a Loops,
     ) -> ScalarEvolution<'a> {
-        let tests = |id| trip_count::exit_tests(function, cfg, dominators, loops, id);
+        let tests = |id| exit_test::exit_tests(function, cfg, dominators, loops, id);
         let mut evolution = ScalarEvolution {
             module,
             layout: Layout::new(module),

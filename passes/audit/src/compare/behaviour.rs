@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
+use irlens_debuginfo::mask;
 use irlens_ir::{Code, InstructionId, Node};
 
 use super::Words;
 use super::runs::{BEHAVIOUR, Mismatch, Runs};
 use crate::address::Object;
-use crate::datum::mask;
 use crate::finding::{Cause, Counterexample, Difference, Evidence, Finding};
 use crate::halt::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
 use crate::program::Program;

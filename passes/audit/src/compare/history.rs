@@ -50,8 +50,8 @@ impl History {
         };
         for (time, &event) in view.log.events.iter().enumerate() {
             match event {
-                Event::Set { frame, slot, record, shown } => {
-                    history.add(view, time, Held { frame, slot, record, shown })
+                Event::Set { frame, slice, record, shown } => {
+                    history.add(view, time, Held { frame, slice, record, shown })
                 }
                 Event::Stop { .. } => history.stops.push(time),
                 Event::Step { .. } => {}
@@ -61,20 +61,20 @@ impl History {
     }
 
     fn add(&mut self, view: &View<'_, '_>, time: usize, held: Held) {
-        let (slot, instance) = view.describe(&held);
+        let (slice, instance) = view.describe(&held);
         let track = &mut self.tracks
-            [view.frame(held.frame).first_cell + instance.first_cell + slot.cell as usize];
+            [view.frame(held.frame).first_cell + instance.first_cell + slice.cell as usize];
         if track.is_empty() {
             track.push(TrueValue { time: 0, bits: 0, known: 0, record: None });
             let occurrences =
                 self.occurrences.entry(view.identity(held.frame, instance)).or_default();
-            if !occurrences.contains(&(held.frame, slot.instance)) {
-                occurrences.push((held.frame, slot.instance));
+            if !occurrences.contains(&(held.frame, slice.instance)) {
+                occurrences.push((held.frame, slice.instance));
             }
         }
         let (last, shown) = (track[track.len() - 1], held.shown);
-        let known = last.known & !slot.mask() | shown.known;
-        let bits = last.bits & !slot.mask() | shown.bits & shown.known;
+        let known = last.known & !slice.mask() | shown.known;
+        let bits = last.bits & !slice.mask() | shown.bits & shown.known;
         if (bits, known) != (last.bits, last.known) {
             track.push(TrueValue { time, bits, known, record: Some(held.record) });
         }

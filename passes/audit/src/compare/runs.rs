@@ -79,7 +79,7 @@ impl Runs<'_, '_> {
 
     /// Whether two values agree in the bits that are `known`.
     pub(super) fn agree(&self, old: u64, new: u64, known: u64) -> bool {
-        let address = crate::datum::mask(self.pair.space.pointer_bits);
+        let address = irlens_debuginfo::mask(self.pair.space.pointer_bits);
         if known == address {
             self.is_same(old & known, new & known)
         } else {

@@ -7,6 +7,7 @@
 
 use std::rc::Rc;
 
+use irlens_debuginfo::{CellKind, Instance, Slice};
 use irlens_ir::{Code, InstructionId, RecordKind};
 use rustc_hash::FxHashSet;
 
@@ -14,7 +15,7 @@ use super::history::{History, Occurrence, TrueValue, place_at};
 use super::runs::{Mismatch, Runs, key_of};
 use super::view::{Held, Point, View};
 use super::wording::{Fault, Sighting};
-use crate::debug::{CellKind, Event, Instance, Shown, Slot, State};
+use crate::debug::{Event, Shown, State};
 
 /// What to look for.
 pub struct Scrutiny<'s> {
@@ -25,7 +26,7 @@ pub struct Scrutiny<'s> {
     pub exercised: &'s mut FxHashSet<InstructionId>,
 }
 
-/// How far a slot of the second version has been checked.
+/// How far a slice of the second version has been checked.
 #[derive(Clone, Copy, Default)]
 struct Progress {
     /// The place in its true history that it has reached.
@@ -68,8 +69,8 @@ impl<'r, 'a> Runs<'r, 'a> {
         for &event in &self.after.log.events {
             match event {
                 _ if check.stop >= shared => break,
-                Event::Set { frame, slot, record, shown } => {
-                    check.set(Held { frame, slot, record, shown });
+                Event::Set { frame, slice, record, shown } => {
+                    check.set(Held { frame, slice, record, shown });
                     last_scope = None;
                 }
                 Event::Step { frame, id } if !check.pending.is_empty() => {
@@ -140,10 +141,10 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         is_settled
     }
 
-    /// Checks a slot that is in scope at `point`, and says whether to look at it again.
+    /// Checks a slice that is in scope at `point`, and says whether to look at it again.
     fn observe(&mut self, place: usize, point: Point, id: InstructionId) -> Option<bool> {
         let held = self.after.held[place];
-        let ((slot, instance), shown) = (self.after.describe(&held), held.shown);
+        let ((slice, instance), shown) = (self.after.describe(&held), held.shown);
         let &[occurrence] = &self.history.occurrences.get(&self.progress[place].identity)?[..]
         else {
             return None;
@@ -157,20 +158,20 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             return self.observe_kill(held, occurrence, point);
         }
         // Memory that is filled bit by bit passes through states that the source never had.
-        let is_patchy =
-            shown.state != State::Value && instance.cells[slot.cell as usize].kind == CellKind::Raw;
+        let is_patchy = shown.state != State::Value
+            && instance.cells[slice.cell as usize].kind == CellKind::Raw;
         if shown.known == 0 && shown.state != State::Unreadable
             || is_patchy
-            || !self.after.is_located(held.frame, slot, id)
+            || !self.after.is_located(held.frame, slice, id)
         {
             return None;
         }
         let stretch = self.history.stretch(self.stop);
-        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let track = self.history.track(&self.before, occurrence, slice.cell);
         let start = self.progress[place].cursor.max(place_at(track, stretch.start));
         let end = place_at(track, stretch.end);
         let is_open = |entry: &TrueValue| {
-            entry.known & slot.mask() & if shown.known == 0 { u64::MAX } else { shown.known } == 0
+            entry.known & slice.mask() & if shown.known == 0 { u64::MAX } else { shown.known } == 0
         };
         let window = track.get(start..=end)?;
         let matched = window.iter().position(|entry| !is_open(entry) && self.shows(shown, entry));
@@ -178,7 +179,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let visits = (has_gap || matched.is_none())
             .then(|| self.history.visits(&self.before, self.stop, self.after.position(point)))
             .flatten();
-        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let track = self.history.track(&self.before, occurrence, slice.cell);
         // A time without a true value excuses any, unless this line of the source ran at other times.
         let (first, last) = visits.map_or((start, end), |visits| {
             (place_at(track, visits.first), place_at(track, visits.last))
@@ -223,7 +224,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         self.pending.clear();
         for place in 0..self.after.held.len() {
             let held = self.after.held[place];
-            let (slot, instance) = self.after.describe(&held);
+            let (slice, instance) = self.after.describe(&held);
             let is_shown = !self.progress[place].is_ignored && held.shown.state != State::Absent;
             let id = self.after.in_scope(held.frame, instance.scope, point);
             self.progress[place].is_pending = is_shown && id.is_none();
@@ -235,16 +236,18 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             else {
                 continue;
             };
-            let track = self.history.track(&self.before, occurrence, slot.cell);
+            let track = self.history.track(&self.before, occurrence, slice.cell);
             let truth = place_at(track, self.history.stretch(self.stop).end);
             let is_wrong = track.get(truth).is_some_and(|truth| match held.shown.state {
-                State::Garbage if instance.cells[slot.cell as usize].kind == CellKind::Raw => false,
-                State::Unreadable if self.was_unread(occurrence, slot, old_point) => true,
-                State::Garbage | State::Unreadable => truth.known & slot.mask() == slot.mask(),
+                State::Garbage if instance.cells[slice.cell as usize].kind == CellKind::Raw => {
+                    false
+                }
+                State::Unreadable if self.was_unread(occurrence, slice, old_point) => true,
+                State::Garbage | State::Unreadable => truth.known & slice.mask() == slice.mask(),
                 _ => !self.shows(held.shown, truth),
             });
             if is_wrong
-                && self.after.is_located(held.frame, slot, id)
+                && self.after.is_located(held.frame, slice, id)
                 && !self.has_twin_in_scope(held, point)
             {
                 self.report(held, occurrence, truth, point, true);
@@ -256,16 +259,16 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         self.stop += 1;
     }
 
-    /// Whether the first version, at the stop `point`, has the bits of `slot` in memory that nothing
+    /// Whether the first version, at the stop `point`, has the bits of `slice` in memory that nothing
     /// has read. Whatever they are, a debugger can show them.
-    fn was_unread(&self, (frame, instance): Occurrence, slot: &Slot, point: Point) -> bool {
+    fn was_unread(&self, (frame, instance): Occurrence, slice: &Slice, point: Point) -> bool {
         let variables = self.before.variables[frame as usize];
         let instance = &variables.instances[instance as usize];
         let Some(id) = self.before.in_scope(frame, instance.scope, point) else { return false };
-        instance.slots.clone().any(|index| {
-            let old = &variables.slots[index];
-            old.cell == slot.cell
-                && old.mask() & slot.mask() != 0
+        instance.slices.clone().any(|index| {
+            let old = &variables.slices[index];
+            old.cell == slice.cell
+                && old.mask() & slice.mask() != 0
                 && self.before.get(frame, index).is_some_and(|held| held.shown.is_unread)
                 && self.before.is_located(frame, old, id)
         })
@@ -300,7 +303,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         point: Point,
         is_stop: bool,
     ) {
-        let (slot, instance) = self.after.describe(&held);
+        let (slice, instance) = self.after.describe(&held);
         // A stop makes the better example, because both versions have it.
         let key = key_of(instance.key, Code::DbgWrongValue);
         if is_stop {
@@ -309,7 +312,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         if !self.wants(instance, Code::DbgWrongValue) {
             return;
         }
-        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let track = self.history.track(&self.before, occurrence, slice.cell);
         let was_true = |entry: &TrueValue| {
             entry.known & held.shown.known != 0 && self.shows(held.shown, entry)
         };
@@ -320,8 +323,14 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             _ if track[truth..].iter().any(was_true) => Fault::Early,
             _ => Fault::Wrong,
         };
-        let sighting =
-            self.sighting(fault, instance, slot.cell, (occurrence.0, track[truth]), point, is_stop);
+        let sighting = self.sighting(
+            fault,
+            instance,
+            slice.cell,
+            (occurrence.0, track[truth]),
+            point,
+            is_stop,
+        );
         self.found.push(self.runs.describe(Sighting { held: Some(held), ..sighting }));
     }
 
@@ -349,7 +358,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
     /// A kill is a loss if the first version showed a value whenever it was at the same line.
     /// At a line that it did not run, the question stays open.
     fn observe_kill(&mut self, held: Held, occurrence: Occurrence, point: Point) -> Option<bool> {
-        let (slot, instance) = self.after.describe(&held);
+        let (slice, instance) = self.after.describe(&held);
         if !self.scrutiny.finds_losses || !self.wants(instance, Code::DbgLost) {
             return None;
         }
@@ -358,14 +367,15 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let variables = self.before.variables[occurrence.0 as usize];
         let old_instance = &variables.instances[occurrence.1 as usize];
         let id = self.before.in_scope(occurrence.0, old_instance.scope, visits.point)?;
-        let mut slots = variables.slots[old_instance.slots.clone()].iter();
-        let old_slot = slots.find(|old| old.cell == slot.cell && old.mask() & slot.mask() != 0)?;
-        let track = self.history.track(&self.before, occurrence, slot.cell);
+        let mut slices = variables.slices[old_instance.slices.clone()].iter();
+        let old_slice =
+            slices.find(|old| old.cell == slice.cell && old.mask() & slice.mask() != 0)?;
+        let track = self.history.track(&self.before, occurrence, slice.cell);
         let during = track.get(place_at(track, visits.first)..=place_at(track, visits.last))?;
-        let was_known = during.iter().all(|truth| truth.known & slot.mask() != 0);
-        if was_known && self.before.is_located(occurrence.0, old_slot, id) {
+        let was_known = during.iter().all(|truth| truth.known & slice.mask() != 0);
+        if was_known && self.before.is_located(occurrence.0, old_slice, id) {
             let truth = (occurrence.0, during[0]);
-            let sighting = self.sighting(Fault::Lost, instance, slot.cell, truth, point, false);
+            let sighting = self.sighting(Fault::Lost, instance, slice.cell, truth, point, false);
             self.report_loss(sighting, Some(held));
         }
         None
@@ -374,10 +384,10 @@ impl<'r, 'a> Check<'r, 'a, '_> {
     fn find_losses(&mut self, old_point: Point, point: Point) {
         for place in 0..self.before.held.len() {
             let old = self.before.held[place];
-            let (slot, instance) = self.before.describe(&old);
+            let (slice, instance) = self.before.describe(&old);
             let id = self.before.in_scope(old.frame, instance.scope, old_point);
             if old.shown.known == 0
-                || !id.is_some_and(|id| self.before.is_located(old.frame, slot, id))
+                || !id.is_some_and(|id| self.before.is_located(old.frame, slice, id))
             {
                 continue;
             }
@@ -394,7 +404,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
                     self.sighting(
                         Fault::Lost,
                         instance,
-                        slot.cell,
+                        slice.cell,
                         (old.frame, truth),
                         point,
                         true,
@@ -406,9 +416,9 @@ impl<'r, 'a> Check<'r, 'a, '_> {
     }
 
     /// If the second version is in the scope of `old` at `point` and does not show it: the last
-    /// record that it ran for that slot, if any.
+    /// record that it ran for that slice, if any.
     fn loss_of(&self, old: Held, point: Point) -> Option<Option<Held>> {
-        let (old_slot, old_instance) = self.before.describe(&old);
+        let (old_slice, old_instance) = self.before.describe(&old);
         let old_scope =
             self.before.variables[old.frame as usize].scopes.all[old_instance.scope as usize];
         let context = self.before.frame(old.frame).context.then(old_scope.context);
@@ -420,14 +430,14 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             scope.key == old_scope.key && outer.then(scope.context) == context
         })?;
         let Some(instance) = variables.find(old_instance.key, scope) else { return Some(None) };
-        let mut slots = instance.slots.clone().filter(|&slot| {
-            let slot = &variables.slots[slot];
-            slot.cell == old_slot.cell && slot.mask() & old.shown.known != 0
+        let mut slices = instance.slices.clone().filter(|&slice| {
+            let slice = &variables.slices[slice];
+            slice.cell == old_slice.cell && slice.mask() & old.shown.known != 0
         });
-        slots.find_map(|slot| {
-            let held = self.after.get(frame, slot).copied();
+        slices.find_map(|slice| {
+            let held = self.after.get(frame, slice).copied();
             let is_shown = held.is_some_and(|held| held.shown.state != State::Absent)
-                && self.after.is_located(frame, &variables.slots[slot], id);
+                && self.after.is_located(frame, &variables.slices[slice], id);
             (!is_shown).then_some(held)
         })
     }

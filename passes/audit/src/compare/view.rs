@@ -1,17 +1,18 @@
 //! Replaying the log of one run.
 
+use irlens_debuginfo::{Instance, Slice, Variables};
 use irlens_ir::InstructionId;
 
-use crate::debug::{Event, Instance, Log, LoggedFrame, Shown, Slot, Variables};
+use crate::debug::{Event, Log, LoggedFrame, Shown};
 
 /// An instruction in a frame.
 pub type Point = (u32, InstructionId);
 
-/// A slot that a record has set.
+/// A slice that a record has set.
 #[derive(Clone, Copy)]
 pub struct Held {
     pub frame: u32,
-    pub slot: u32,
+    pub slice: u32,
     pub record: InstructionId,
     pub shown: Shown,
 }
@@ -22,7 +23,7 @@ pub struct View<'r, 'a> {
     pub variables: Vec<&'r Variables>,
     /// In the order in which they were first set.
     pub held: Vec<Held>,
-    /// One more than the place in `held` of each slot of the run.
+    /// One more than the place in `held` of each slice of the run.
     places: Vec<u32>,
     /// The next event.
     pub time: usize,
@@ -31,7 +32,7 @@ pub struct View<'r, 'a> {
 impl<'r, 'a> View<'r, 'a> {
     pub fn new(log: &'r Log<'a>) -> View<'r, 'a> {
         let variables = log.frames.iter().map(|frame| frame.program.variables()).collect();
-        View { log, variables, held: Vec::new(), places: vec![0; log.slot_count], time: 0 }
+        View { log, variables, held: Vec::new(), places: vec![0; log.slice_count], time: 0 }
     }
 
     pub fn frame(&self, frame: u32) -> &'r LoggedFrame<'a> {
@@ -40,7 +41,7 @@ impl<'r, 'a> View<'r, 'a> {
 
     /// Notes a change, and gives its place in `held`.
     pub fn set(&mut self, held: Held) -> usize {
-        let index = self.frame(held.frame).first_slot + held.slot as usize;
+        let index = self.frame(held.frame).first_slice + held.slice as usize;
         if self.places[index] == 0 {
             self.held.push(held);
             self.places[index] = self.held.len() as u32;
@@ -50,8 +51,8 @@ impl<'r, 'a> View<'r, 'a> {
         place
     }
 
-    pub fn get(&self, frame: u32, slot: usize) -> Option<&Held> {
-        self.held.get((self.places[self.frame(frame).first_slot + slot] as usize).checked_sub(1)?)
+    pub fn get(&self, frame: u32, slice: usize) -> Option<&Held> {
+        self.held.get((self.places[self.frame(frame).first_slice + slice] as usize).checked_sub(1)?)
     }
 
     /// Replays the log up to and including its next stop.
@@ -59,8 +60,8 @@ impl<'r, 'a> View<'r, 'a> {
         while let Some(&event) = self.log.events.get(self.time) {
             self.time += 1;
             match event {
-                Event::Set { frame, slot, record, shown } => {
-                    self.set(Held { frame, slot, record, shown });
+                Event::Set { frame, slice, record, shown } => {
+                    self.set(Held { frame, slice, record, shown });
                 }
                 Event::Stop { frame, id } => return Some((frame, id)),
                 Event::Step { .. } => {}
@@ -70,10 +71,10 @@ impl<'r, 'a> View<'r, 'a> {
     }
 
     #[inline]
-    pub fn describe(&self, held: &Held) -> (&'r Slot, &'r Instance) {
+    pub fn describe(&self, held: &Held) -> (&'r Slice, &'r Instance) {
         let variables = self.variables[held.frame as usize];
-        let slot = &variables.slots[held.slot as usize];
-        (slot, &variables.instances[slot.instance as usize])
+        let slice = &variables.slices[held.slice as usize];
+        (slice, &variables.instances[slice.instance as usize])
     }
 
     pub fn identity(&self, frame: u32, instance: &Instance) -> u64 {
@@ -92,10 +93,9 @@ impl<'r, 'a> View<'r, 'a> {
         self.variables[frame as usize].scopes.holds(scope, id).then_some(id)
     }
 
-    /// Whether a debugger has a location for the slot when its frame is at `id`.
-    pub fn is_located(&self, frame: u32, slot: &Slot, id: InstructionId) -> bool {
-        let function = &self.frame(frame).program.function;
-        self.variables[frame as usize].availability(function).has(slot.piece, id)
+    /// Whether a debugger has a location for the slice when its frame is at `id`.
+    pub fn is_located(&self, frame: u32, slice: &Slice, id: InstructionId) -> bool {
+        self.frame(frame).program.availability().has(slice.piece, id)
     }
 
     /// Names the source position of `point` in both versions.

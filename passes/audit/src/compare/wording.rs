@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use irlens_debuginfo::{Cell, CellKind, Instance, mask, signed};
 use irlens_ir::{Code, Function, InstructionId, Opcode, Record, Span, Value, dwarf, excerpt};
 
 use super::history::TrueValue;
 use super::runs::{Mismatch, Runs, key_of};
 use super::view::Held;
 use crate::address::Object;
-use crate::datum::{Datum, mask, signed};
-use crate::debug::{Cell, CellKind, Instance, State};
+use crate::datum::Datum;
+use crate::debug::State;
 use crate::finding::{
     Assumption, Cause, Counterexample, Described, Difference, Evidence, Finding, Remedy, Shown,
 };

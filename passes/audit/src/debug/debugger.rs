@@ -1,10 +1,10 @@
 //! The state of every variable during a run.
 
+use irlens_debuginfo::Argument;
 use irlens_ir::{InstructionId, Metadata};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::evaluate::Argument;
 use super::log::{Event, Log, Shown};
 
 /// A record that has run, with the values that its operands had.
@@ -20,10 +20,10 @@ pub struct Activation {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct SlotState {
+pub struct SliceState {
     pub record: Option<InstructionId>,
     pub shown: Shown,
-    /// When the slot's stack home was last written, if assignments to it are tracked.
+    /// When the slice's stack home was last written, if assignments to it are tracked.
     pub written: usize,
 }
 
@@ -35,7 +35,7 @@ pub struct Debugger<'a> {
     pub log: Log<'a>,
     pub frame: u32,
     pub callees: FxHashMap<(u32, InstructionId, u64), u32>,
-    pub slots: Vec<SlotState>,
+    pub slices: Vec<SliceState>,
     /// Those that depend on memory.
     pub activations: FxHashMap<(u32, InstructionId), Activation>,
     /// By object.
@@ -47,15 +47,15 @@ pub struct Debugger<'a> {
 }
 
 impl Debugger<'_> {
-    pub fn set(&mut self, frame: u32, slot: usize, record: InstructionId, shown: Shown) {
-        let state = &mut self.slots[self.log.frames[frame as usize].first_slot + slot];
+    pub fn set(&mut self, frame: u32, slice: usize, record: InstructionId, shown: Shown) {
+        let state = &mut self.slices[self.log.frames[frame as usize].first_slice + slice];
         if (state.record, state.shown) != (Some(record), shown) {
             (state.record, state.shown) = (Some(record), shown);
-            self.log.events.push(Event::Set { frame, slot: slot as u32, record, shown });
+            self.log.events.push(Event::Set { frame, slice: slice as u32, record, shown });
         }
     }
 
-    pub fn state(&mut self, frame: u32, slot: usize) -> &mut SlotState {
-        &mut self.slots[self.log.frames[frame as usize].first_slot + slot]
+    pub fn state(&mut self, frame: u32, slice: usize) -> &mut SliceState {
+        &mut self.slices[self.log.frames[frame as usize].first_slice + slice]
     }
 }

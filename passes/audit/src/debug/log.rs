@@ -3,10 +3,9 @@
 
 use std::rc::Rc;
 
+use irlens_debuginfo::{Context, Slice};
 use irlens_ir::InstructionId;
 
-use super::scopes::Context;
-use super::variables::Slot;
 use crate::datum::Datum;
 use crate::program::Program;
 
@@ -23,7 +22,7 @@ pub enum State {
     Unreadable,
 }
 
-/// The value of one slot, with its bits placed as in its cell.
+/// The value of one slice, with its bits placed as in its cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Shown {
     pub state: State,
@@ -39,13 +38,13 @@ impl Shown {
     pub const UNKNOWN: Shown =
         Shown { state: State::Value, bits: 0, known: 0, alternative: 0, is_unread: false };
 
-    pub fn of(state: State, slot: &Slot, datum: Datum, alternative: u64) -> Shown {
-        let known = !datum.unknown << slot.shift & slot.mask();
+    pub fn of(state: State, slice: &Slice, datum: Datum, alternative: u64) -> Shown {
+        let known = !datum.unknown << slice.shift & slice.mask();
         Shown {
             state,
-            bits: datum.bits << slot.shift & known,
+            bits: datum.bits << slice.shift & known,
             known,
-            alternative: alternative << slot.shift & known,
+            alternative: alternative << slice.shift & known,
             is_unread: false,
         }
     }
@@ -64,7 +63,7 @@ pub enum Event {
     },
     Set {
         frame: u32,
-        slot: u32,
+        slice: u32,
         record: InstructionId,
         shown: Shown,
     },
@@ -75,8 +74,8 @@ pub struct LoggedFrame<'a> {
     pub program: Rc<Program<'a>>,
     pub caller: Option<(u32, InstructionId)>,
     pub context: Context,
-    /// Where the frame's slots and cells start among those of the run.
-    pub first_slot: usize,
+    /// Where the frame's slices and cells start among those of the run.
+    pub first_slice: usize,
     pub first_cell: usize,
 }
 
@@ -84,6 +83,6 @@ pub struct LoggedFrame<'a> {
 pub struct Log<'a> {
     pub frames: Vec<LoggedFrame<'a>>,
     pub events: Vec<Event>,
-    pub slot_count: usize,
+    pub slice_count: usize,
     pub cell_count: usize,
 }

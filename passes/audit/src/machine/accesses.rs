@@ -1,14 +1,14 @@
 //! The instructions that allocate, read and write memory.
 
+use irlens_debuginfo::{hash, mask, mix};
 use irlens_ir::{Flags, Instruction, InstructionId, Keyword as K, Opcode, Type};
 
 use super::state::{Frame, Machine};
-use crate::datum::{Datum, Lane, Leaves, mask};
+use crate::datum::{Datum, Lane, Leaves};
 use crate::facts::Promise;
 use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::{float, integer};
 use crate::program::{Prepared, Program};
-use crate::random::{hash, mix};
 use crate::shape::{Class, Leaf, extract};
 use crate::trace::StopKind;
 use crate::world::Source;
@@ -44,7 +44,7 @@ impl<'a> Machine<'_, 'a> {
         let count = count.value().ok_or(Halt::Open(count.origin))?;
         let address = self.allocate(size.saturating_mul(count), name, false)?;
         frame.slots.push(address);
-        self.debug_slot(frame, id, address);
+        self.debug_alloca(frame, id, address);
         Ok(Datum::known(address))
     }
 

@@ -1,6 +1,7 @@
 //! Calls and exceptions.
 
 use cranelift_entity::EntityRef;
+use irlens_debuginfo::mix;
 use irlens_ir::{
     BlockId, ConstantKind, Detail, Instruction, InstructionId, Keyword as K, Opcode, Type,
 };
@@ -16,7 +17,6 @@ use crate::meaning::routine::Routine;
 use crate::origin::Origin;
 use crate::pair::{Callee, Depth};
 use crate::program::{CallSite, Prepared, Program};
-use crate::random::mix;
 use crate::shape::{Class, Leaf};
 use crate::trace::StopKind;
 use crate::world::{Outcome, Source, Write};
@@ -221,7 +221,7 @@ impl<'a> Machine<'_, 'a> {
             result
                 .iter_mut()
                 .zip(&*shape)
-                .for_each(|(datum, leaf)| datum.bits &= crate::datum::mask(leaf.width));
+                .for_each(|(datum, leaf)| datum.bits &= irlens_debuginfo::mask(leaf.width));
         }
         match throws {
             Some(thrown) => Err(Halt::Throws(thrown)),

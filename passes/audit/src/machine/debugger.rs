@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
+use irlens_debuginfo::stack::is_direct;
+use irlens_debuginfo::{
+    Argument, CellKind, Concrete, Context, Evaluated, Reading, assignment_id, evaluate, mask,
+    signed,
+};
 use irlens_ir::{Expression, InstructionId, Operand, RecordKind};
 use smallvec::SmallVec;
 
 use super::state::{Frame, Machine};
-use crate::datum::{Datum, Leaves, mask, signed};
-use crate::debug::{
-    Activation, Argument, CellKind, Context, Debugger, Evaluated, Event, LoggedFrame, Reading,
-    Shown, SlotState, State, assignment_id, evaluate, is_direct,
-};
+use crate::datum::{Datum, Leaves};
+use crate::debug::{Activation, Debugger, Event, LoggedFrame, Shown, SliceState, State};
 use crate::halt::Halt;
 use crate::memory::Peek;
 use crate::program::Program;
@@ -36,27 +38,27 @@ impl<'a> Machine<'_, 'a> {
                 .then(scopes.of(call).context)
                 .then(Context::of_call(scopes.site(call).position))
         });
-        let (first_slot, first_cell) = (log.slot_count, log.cell_count);
+        let (first_slice, first_cell) = (log.slice_count, log.cell_count);
         log.frames.push(LoggedFrame {
             program: program.clone(),
             caller,
             context,
-            first_slot,
+            first_slice,
             first_cell,
         });
-        log.slot_count += program.variables().slots.len();
+        log.slice_count += program.variables().slices.len();
         log.cell_count += program.variables().cell_count;
-        debugger.slots.resize(log.slot_count, SlotState::default());
+        debugger.slices.resize(log.slice_count, SliceState::default());
     }
 
     pub fn debug_leave(&mut self) {
         let Some(debugger) = &mut self.debugger else { return };
         let (frame, logged) = (debugger.frame, &debugger.log.frames[debugger.frame as usize]);
         debugger.frame = logged.caller.map_or(0, |caller| caller.0);
-        for slot in 0..logged.program.variables().slots.len() {
-            if let Some(record) = debugger.state(frame, slot).record {
-                debugger.set(frame, slot, record, Shown::default());
-                debugger.state(frame, slot).record = None;
+        for slice in 0..logged.program.variables().slices.len() {
+            if let Some(record) = debugger.state(frame, slice).record {
+                debugger.set(frame, slice, record, Shown::default());
+                debugger.state(frame, slice).record = None;
             }
         }
     }
@@ -85,7 +87,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Starts to follow the variables that live in the alloca `id`.
-    pub fn debug_slot(&mut self, frame: &Frame<'_, 'a>, id: InstructionId, address: u64) {
+    pub fn debug_alloca(&mut self, frame: &Frame<'_, 'a>, id: InstructionId, address: u64) {
         let Some(mut debugger) = self.debugger.take() else { return };
         let variables = frame.program.variables();
         for &record in variables.homes.get(&id).into_iter().flatten() {
@@ -107,13 +109,13 @@ impl<'a> Machine<'_, 'a> {
         let program = frame.program;
         let variables = program.variables();
         let described =
-            variables.described(id).filter(|found| !found.is_home && !found.slots.is_empty());
+            variables.described(id).filter(|found| !found.is_home && !found.slices.is_empty());
         let Some((described, record)) = described.zip(program.function[id].record()) else {
             return Ok(());
         };
         self.spare_fuel = self
             .spare_fuel
-            .checked_sub(1 + described.slots.len() as u64 / 4)
+            .checked_sub(1 + described.slices.len() as u64 / 4)
             .ok_or(Halt::OutOfFuel)?;
         let Some(mut debugger) = self.debugger.take() else { return Ok(()) };
         let arguments =
@@ -128,9 +130,9 @@ impl<'a> Machine<'_, 'a> {
         let held = debugger.log.events.len();
         if described.is_kill {
             described
-                .slots
+                .slices
                 .clone()
-                .for_each(|slot| debugger.set(activation.frame, slot, id, Shown::default()));
+                .for_each(|slice| debugger.set(activation.frame, slice, id, Shown::default()));
         } else if record.kind != RecordKind::Declare && is_direct(&record.expression) {
             self.show_directly(&mut debugger, frame, id);
         } else {
@@ -185,16 +187,16 @@ impl<'a> Machine<'_, 'a> {
         let is_whole_scalar = record.expression.fragment().is_none()
             && cells.len() == 1
             && cells[0].kind != CellKind::Raw;
-        for index in described.slots.clone() {
-            let slot = &variables.slots[index];
-            let offset = slot.offset - record.fragment().offset;
-            let mut part = extract(shape, &leaves, offset, slot.size);
+        for index in described.slices.clone() {
+            let slice = &variables.slices[index];
+            let offset = slice.offset - record.fragment().offset;
+            let mut part = extract(shape, &leaves, offset, slice.size);
             let mut alternative = part.bits;
             // A debugger fills the rest of a narrow value with zeros or with its sign.
             if let (Some(leaf), Some(bits)) = (scalar, datum.value())
                 && (leaf.width == 1 || is_whole_scalar && !self.is_strict)
                 && offset == 0
-                && leaf.width < slot.size
+                && leaf.width < slice.size
             {
                 (part, alternative) = (Datum::known(bits), signed(bits, leaf.width) as u64);
             }
@@ -202,7 +204,7 @@ impl<'a> Machine<'_, 'a> {
                 debugger.frame,
                 index,
                 id,
-                Shown::of(State::Value, slot, part, alternative),
+                Shown::of(State::Value, slice, part, alternative),
             );
         }
     }
@@ -226,7 +228,9 @@ impl<'a> Machine<'_, 'a> {
                 Peek::Unreadable => Err(Evaluated::Unreadable(address)),
             }
         };
-        let mut reading = |reading| evaluate(expression, is_declare, arguments, reading, &mut read);
+        let mut reading = |reading| {
+            evaluate(expression, is_declare, arguments, reading, &mut Concrete(&mut read))
+        };
         let plain = reading(Reading::Plain);
         let is_negative =
             |argument: &Argument| argument.width < 64 && signed(argument.bits, argument.width) < 0;
@@ -245,7 +249,7 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    /// Evaluates a record for all its slots if it has just run, or else for those it still holds.
+    /// Evaluates a record for all its slices if it has just run, or else for those it still holds.
     pub(super) fn show(
         &self,
         debugger: &mut Debugger<'a>,
@@ -272,10 +276,10 @@ impl<'a> Machine<'_, 'a> {
             },
         );
         let (start, mut end) = (record.fragment().offset, 0);
-        for index in described.slots.clone() {
-            let slot = &variables.slots[index];
-            let offset = slot.offset - start;
-            end = offset + u64::from(slot.size);
+        for index in described.slices.clone() {
+            let slice = &variables.slices[index];
+            let offset = slice.offset - start;
+            end = offset + u64::from(slice.size);
             if !is_new && debugger.state(frame, index).record != Some(id) {
                 continue;
             }
@@ -283,7 +287,7 @@ impl<'a> Machine<'_, 'a> {
                 (Evaluated::Value(bits), Evaluated::Value(other)) if end <= 64 => {
                     let shown = Shown::of(
                         State::Value,
-                        slot,
+                        slice,
                         Datum::known(bits >> offset),
                         other >> offset,
                     );
@@ -294,7 +298,7 @@ impl<'a> Machine<'_, 'a> {
                     }
                 }
                 (Evaluated::Address(address), _) if other == found => {
-                    self.in_memory(address, offset, slot)
+                    self.in_memory(address, offset, slice)
                 }
                 (Evaluated::Unreadable(bits), _) if other == found => {
                     Shown { state: State::Unreadable, bits, ..Shown::UNKNOWN }

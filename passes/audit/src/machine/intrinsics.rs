@@ -1,5 +1,6 @@
 //! The intrinsics.
 
+use irlens_debuginfo::mix;
 use irlens_ir::{Flags, Instruction, InstructionId, Keyword as K, Opcode, Type};
 use smallvec::SmallVec;
 
@@ -13,7 +14,6 @@ use crate::meaning::intrinsic::Intrinsic;
 use crate::meaning::operators::{lane_index, lanes};
 use crate::origin::{Operator, Origin};
 use crate::program::Program;
-use crate::random::mix;
 use crate::shape::{Class, Leaf};
 use crate::trace::StopKind;
 
@@ -64,7 +64,7 @@ impl<'a> Machine<'_, 'a> {
             }
             (Intrinsic::LoadRelative, [(_, table), (Type::Int(width), offset)]) => {
                 let offset = offset.value().ok_or(Halt::Open(offset.origin))?;
-                let entry = table.plus(crate::datum::signed(offset, *width) as u64);
+                let entry = table.plus(irlens_debuginfo::signed(offset, *width) as u64);
                 let leaf = Leaf { offset: 0, width: 32, class: Class::Integer };
                 self.read(entry, leaf, Promise::default(), site)?;
                 // Objects are further apart here than 32 bits can say.

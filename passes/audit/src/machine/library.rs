@@ -1,16 +1,16 @@
 //! Running the library calls that LLVM knows.
 
+use irlens_debuginfo::{mask, mix, signed};
 use irlens_ir::Type;
 
 use super::calls::Call;
 use super::state::{Frame, Machine};
 use crate::address::Object;
-use crate::datum::{Datum, mask, signed};
+use crate::datum::Datum;
 use crate::facts::Promise;
 use crate::halt::Halt;
 use crate::meaning::routine::{Routine, mathematical};
 use crate::origin::Operator;
-use crate::random::mix;
 use crate::shape::{Class, Leaf};
 
 impl<'a> Machine<'_, 'a> {

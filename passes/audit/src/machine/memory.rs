@@ -1,13 +1,14 @@
 //! Reading and writing memory, which is made up where the function reads what it was given.
 
+use irlens_debuginfo::{mask, mix};
+
 use super::state::Machine;
 use crate::address::Object;
-use crate::datum::{Datum, mask};
+use crate::datum::Datum;
 use crate::facts::Promise;
 use crate::halt::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
 use crate::memory::{Byte, Loan, Local, Memory, Peek, Word};
 use crate::origin::Origin;
-use crate::random::mix;
 use crate::shape::{Class, Leaf};
 use crate::world::Source;
 

@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 pub use self::control::{case_value, choice_count};
 use self::state::{Frame, Machine};
 use crate::constants::Constants;
-use crate::datum::{Datum, Form, Lane, Leaves, Lists, mask};
+use crate::datum::{Datum, Form, Lane, Leaves, Lists};
 use crate::facts::Facts;
 use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::{offsets::Offsets, operators::Operation};
@@ -29,10 +29,11 @@ use crate::origin::{Operator, Origin, Term};
 use crate::pair::Pair;
 use crate::program::Which;
 use crate::program::{Prepared, Program};
-use crate::random::mix;
 use crate::shape::Leaf;
 use crate::trace::Run;
 use crate::world::{Source, World};
+use irlens_debuginfo::mask;
+use irlens_debuginfo::mix;
 
 const DEEPEST_CALL: usize = 40;
 /// Bounds the memory that composite values take.

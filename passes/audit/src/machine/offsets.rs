@@ -1,10 +1,11 @@
 //! `getelementptr`.
 
+use irlens_debuginfo::{mask, signed};
 use irlens_ir::{Flags, Instruction, Keyword as K};
 
 use super::state::{Frame, Machine};
 use crate::address::Object;
-use crate::datum::{Datum, Leaves, mask, signed};
+use crate::datum::{Datum, Leaves};
 use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::offsets::Offsets;
 use crate::meaning::operators::lanes;

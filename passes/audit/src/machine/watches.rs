@@ -1,23 +1,24 @@
 //! Variables in memory, whose values change without a record.
 
+use irlens_debuginfo::{Slice, Variables, mask};
 use irlens_ir::{InstructionId, Metadata};
 use smallvec::SmallVec;
 
 use super::state::Machine;
-use crate::datum::{Datum, mask};
-use crate::debug::{Activation, Debugger, Event, Shown, Slot, State, Variables};
+use crate::datum::Datum;
+use crate::debug::{Activation, Debugger, Event, Shown, State};
 use crate::memory::Peek;
 use crate::program::Program;
 
 impl<'a> Machine<'_, 'a> {
-    /// The slot at `offset` bits from `address`.
-    pub(super) fn in_memory(&self, address: u64, offset: u64, slot: &Slot) -> Shown {
+    /// The slice at `offset` bits from `address`.
+    pub(super) fn in_memory(&self, address: u64, offset: u64, slice: &Slice) -> Shown {
         let address = address.wrapping_add(offset / 8) & mask(self.pair.space.pointer_bits);
         let shift = (offset % 8) as u32;
-        match self.peek(address, (shift + slot.size).div_ceil(8).min(8)) {
+        match self.peek(address, (shift + slice.size).div_ceil(8).min(8)) {
             Peek::Value(datum) => {
                 let part = Datum::partial(datum.bits >> shift, !(!datum.unknown >> shift));
-                let shown = Shown::of(State::InMemory, slot, part, part.bits);
+                let shown = Shown::of(State::InMemory, slice, part, part.bits);
                 Shown { is_unread: shown.known == 0 && self.is_unread(address), ..shown }
             }
             Peek::Garbage => Shown { state: State::Garbage, ..Shown::UNKNOWN },
@@ -63,16 +64,16 @@ impl<'a> Machine<'_, 'a> {
             debugger.stores.get(&(frame, tag.clone())).copied().filter(|&time| time > last_run);
         let values = debugger.log.events.split_off(held);
         let mut end = 0;
-        for index in described.slots.clone() {
-            let slot = &variables.slots[index];
-            let offset = slot.offset - record.fragment().offset;
-            end = offset + u64::from(slot.size);
+        for index in described.slices.clone() {
+            let slice = &variables.slices[index];
+            let offset = slice.offset - record.fragment().offset;
+            end = offset + u64::from(slice.size);
             let state = debugger.state(frame, index);
             if stored.is_some_and(|time| time >= state.written) {
                 state.record = None;
-                debugger.set(frame, index, id, self.in_home(home, offset, slot));
+                debugger.set(frame, index, id, self.in_home(home, offset, slice));
             } else {
-                let is_own = |event: &&Event| matches!(event, Event::Set { slot, .. } if *slot as usize == index);
+                let is_own = |event: &&Event| matches!(event, Event::Set { slice, .. } if *slice as usize == index);
                 debugger.log.events.extend(values.iter().find(is_own));
             }
         }
@@ -80,8 +81,8 @@ impl<'a> Machine<'_, 'a> {
         self.watch(debugger, home, end.div_ceil(8), (frame, id));
     }
 
-    fn in_home(&self, home: u64, offset: u64, slot: &Slot) -> Shown {
-        match self.in_memory(home, offset, slot) {
+    fn in_home(&self, home: u64, offset: u64, slice: &Slice) -> Shown {
+        match self.in_memory(home, offset, slice) {
             shown if shown.state == State::InMemory => shown,
             _ => Shown { state: State::InMemory, ..Shown::UNKNOWN },
         }
@@ -108,8 +109,8 @@ impl<'a> Machine<'_, 'a> {
             else {
                 continue;
             };
-            let mut slots = described.slots.clone();
-            let is_held = slots.any(|slot| debugger.state(frame, slot).record == Some(id));
+            let mut slices = described.slices.clone();
+            let is_held = slices.any(|slice| debugger.state(frame, slice).record == Some(id));
             let Some(activation) =
                 debugger.activations.get(&(frame, id)).filter(|_| is_held).cloned()
             else {
@@ -121,17 +122,17 @@ impl<'a> Machine<'_, 'a> {
                 continue;
             };
             let is_own = debugger.tag.as_ref().is_none_or(|tag| *tag == assignment.id);
-            for index in described.slots.clone() {
-                let (slot, clock) = (&variables.slots[index], debugger.clock);
-                let offset = slot.offset - record.fragment().offset;
+            for index in described.slices.clone() {
+                let (slice, clock) = (&variables.slices[index], debugger.clock);
+                let offset = slice.offset - record.fragment().offset;
                 let (first, last) =
-                    (home + offset / 8, home + (offset + u64::from(slot.size)).div_ceil(8));
+                    (home + offset / 8, home + (offset + u64::from(slice.size)).div_ceil(8));
                 let state = debugger.state(frame, index);
                 if state.record == Some(id) && first < end && start < last {
                     state.written = clock;
                     match (is_own, state.shown.state) {
                         (true, _) => {
-                            debugger.set(frame, index, id, self.in_home(home, offset, slot))
+                            debugger.set(frame, index, id, self.in_home(home, offset, slice))
                         }
                         (false, State::InMemory) => debugger.set(frame, index, id, Shown::UNKNOWN),
                         _ => {}

@@ -1,11 +1,12 @@
 //! Arithmetic on integers of more than 128 bits.
 
+use irlens_debuginfo::mask;
 use irlens_ir::{Flags, Keyword as K, Opcode};
 use num_bigint::{BigInt, Sign};
 use num_traits::{ToPrimitive, Zero};
 
 use super::integer;
-use crate::datum::{Datum, Leaves, mask};
+use crate::datum::{Datum, Leaves};
 
 fn read(limbs: &[Datum], width: u32, is_signed: bool) -> BigInt {
     let bytes: Vec<u8> = limbs.iter().flat_map(|limb| limb.bits.to_le_bytes()).collect();

@@ -1,10 +1,10 @@
 //! Confirming a mismatch, and making its counterexample small.
 
+use irlens_debuginfo::{mask, signed};
 use irlens_ir::Severity;
 
 use super::Search;
 use crate::compare::Mismatch;
-use crate::datum::{mask, signed};
 use crate::shape::Class;
 use crate::world::{Input, Plan, World};
 

@@ -1,9 +1,9 @@
 //! Working backwards from a decision to the input that would turn it.
 
+use irlens_debuginfo::{mask, signed};
 use irlens_ir::{Keyword as K, Opcode};
 
 use crate::address::Object;
-use crate::datum::{mask, signed};
 use crate::meaning::integer::{holds, is_signed};
 use crate::origin::{Operator, Origin, Term};
 use crate::random::Dice;

@@ -1,7 +1,7 @@
 //! What variables show.
 
 use expect_test::expect;
-use irlens_audit::Locations;
+use irlens_debuginfo::{Availability, CellCache, Variables, coverage};
 
 use crate::{module, warnings};
 
@@ -228,10 +228,11 @@ fn coverage_is_the_share_of_the_scope_with_a_location() {
         }",
     );
     let function = module.function(&"f".into()).unwrap();
-    let locations = Locations::new(&module, &function).unwrap();
-    assert_eq!(locations.coverage(), Some(0.5));
-    let x = locations.variables().next().unwrap();
-    let located: Vec<bool> = function.all_instructions().map(|id| x.is_located(id)).collect();
+    assert_eq!(coverage(&module, &function), Some(0.5));
+    let variables = Variables::new(&module, &function, &CellCache::default());
+    let availability = Availability::new(&function, &variables);
+    let located: Vec<bool> =
+        function.all_instructions().map(|id| availability.has(0, id)).collect();
     assert_eq!(located, [false, true, true, false]);
 }
 

@@ -2,30 +2,13 @@
 
 use std::fmt::{self, Display};
 
-use irlens_analysis::Redundancy;
+use irlens_debuginfo::Redundancy;
 use irlens_ir::{
     BlockId, Expression, Function, InstructionId, Operand, Record, RecordKind, Type, Value, dwarf,
 };
 
-use super::{Editor, Fault, HARMLESS, Position, Risk, Why};
+use super::{Editor, Fault, HARMLESS, Naive, Position, Risk, Why};
 use crate::salvage::{self, Formula, Salvager};
-
-/// The care that a pass leaves out under `<naive>`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Naive {
-    /// A declare's expression is copied to the stored value without being read.
-    CopyExpression,
-    /// Every record of a sunk instruction is cloned, newest first. Where that can undo no
-    /// assignment, the mistake is the other one: the original goes on naming the instruction.
-    CloneAll,
-    /// The records of a folded value are given the result of the fold.
-    UseResult,
-    /// A record whose value goes is ended.
-    NoSalvage,
-    /// A record, and a copy of one, keeps naming a value that does not reach it. A copy that looks
-    /// like an earlier record is dropped.
-    LeaveInPlace,
-}
 
 /// A record is salvaged at most this often, which keeps a long chain of dead values linear.
 const MOST_SALVAGES: u8 = 32;
@@ -40,8 +23,8 @@ impl Editor<'_> {
         Salvager { module: self.module, layout: &self.layout, function: &self.function }
     }
 
-    /// Says in the preview what became of a record. If `why` finds a risk, which only a careful
-    /// pass averts, that is a `dbg-hazard` too.
+    /// Says in the preview what became of a record. If `why` finds a risk and the pass is not run
+    /// as `<naive>`, that is a `dbg-hazard` too.
     pub fn explain(&self, record: InstructionId, why: Why<'_>, fate: impl Display) {
         if let Some(journal) = &self.journal {
             let risk = self.naive.is_none().then(|| why(self)).flatten();
@@ -287,7 +270,7 @@ impl Editor<'_> {
 
     /// Whether the variable of `declare` can be described by the values of type `stored` that go
     /// into its slot, or else why not.
-    pub fn check_promotion(&self, declare: &Record, stored: Type) -> Result<(), Misfit> {
+    pub fn check_promotion(&self, declare: &Record, stored: Type) -> Result<(), Unpromotable> {
         let (size, wanted) = (self.layout.size(stored), self.salvager().variable_bits(declare));
         let bits = size.map(|bytes| bytes * 8).zip(wanted);
         let covers = bits.is_none_or(|(stored, wanted)| stored >= wanted);
@@ -298,13 +281,13 @@ impl Editor<'_> {
             {
                 Ok(())
             }
-            _ if !covers => Err(Misfit::Size),
+            _ if !covers => Err(Unpromotable::Size),
             _ if self.naive == Some(Naive::CopyExpression) => Ok(()),
             [] if self.layout.data.big_endian && bits.is_some_and(|bits| bits.0 > bits.1) => {
-                Err(Misfit::HighPart)
+                Err(Unpromotable::HighPart)
             }
             [] => Ok(()),
-            _ => Err(Misfit::Expression),
+            _ => Err(Unpromotable::Expression),
         }
     }
 
@@ -350,7 +333,7 @@ impl Editor<'_> {
 
 /// Why the values stored to a slot are not those of a variable that is declared in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Misfit {
+pub enum Unpromotable {
     /// They are smaller than the variable, which even a naive pass sees.
     Size,
     /// The target is big-endian, and they are larger.
@@ -359,7 +342,7 @@ pub enum Misfit {
     Expression,
 }
 
-/// How a record stands to the place that its value sinks to.
+/// Whether a record that a sunk value leaves behind would still be current at the new place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stranded {
     /// It is the last assignment of its variable on every path there.

@@ -11,12 +11,12 @@ use crate::Hazard;
 #[derive(Default)]
 pub(crate) struct Journal {
     pub notes: Vec<String>,
-    records: BTreeMap<InstructionId, Entry>,
+    records: BTreeMap<InstructionId, History>,
 }
 
 /// A record that is touched again and again keeps its first risk and its last fate.
 #[derive(Default)]
-struct Entry {
+struct History {
     risk: Option<Risk>,
     /// Completes "its record was".
     fate: String,
@@ -31,9 +31,9 @@ pub(crate) fn counted(count: usize, noun: &str) -> impl Display {
 
 impl Journal {
     pub(super) fn add(&mut self, record: InstructionId, risk: Option<Risk>, fate: String) {
-        let entry = self.records.entry(record).or_default();
-        entry.risk = entry.risk.take().or(risk);
-        entry.fate = fate;
+        let history = self.records.entry(record).or_default();
+        history.risk = history.risk.take().or(risk);
+        history.fate = fate;
     }
 
     /// Adds a fate that does not undo the one so far.
@@ -60,7 +60,7 @@ impl Journal {
         locate: impl Fn(Span) -> Span,
     ) -> (Vec<String>, Vec<Hazard>) {
         let (mut notes, mut hazards) = (self.notes, Vec::new());
-        for (id, Entry { risk, fate, besides }) in self.records {
+        for (id, History { risk, fate, besides }) in self.records {
             let fate = fate + &besides;
             let variable = function[id].record().map(|record| &record.variable);
             let node = variable.and_then(|variable| module.node(variable));

@@ -2,8 +2,8 @@
 //!
 //! An [`Editor`] reads like the [`Function`] in it. It keeps the real uses of each value apart from
 //! its debug uses, and whatever removes, moves or replaces a value also settles the records that
-//! name it. This file changes code; `fate` decides about records, `risk` says what they were
-//! spared, and `journal` explains both.
+//! name it. This file changes code; `fate` decides about records, `risk` says what would go
+//! wrong without that care, and `journal` explains both.
 
 mod fate;
 mod journal;
@@ -21,13 +21,12 @@ use irlens_ir::{
 };
 use smallvec::SmallVec;
 
-pub use self::fate::{Misfit, Naive, Stranded};
+pub use self::fate::{Stranded, Unpromotable};
 pub(crate) use self::journal::{Journal, counted};
-pub use self::risk::{Fault, HARMLESS, Risk, Why};
+pub use self::risk::{Fault, HARMLESS, Naive, Risk, Why};
 pub use self::uses::Use;
 use self::uses::UseLists;
 use crate::effects;
-use crate::pipeline::Step;
 
 /// Where an instruction or a record goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +48,9 @@ pub struct Editor<'a> {
     /// A block is used by the terminators that go to it, not by the phis that name it.
     uses: UseLists,
     debug_uses: UseLists,
-    /// What the pass does under `<naive>`, and the same again if it is now run that way.
+    /// The mistake that the pass makes under `<naive>`.
     pitfall: Option<Naive>,
+    /// The same, but only if it is now run that way.
     naive: Option<Naive>,
     /// How often each record has been salvaged.
     salvages: SecondaryMap<InstructionId, u8>,
@@ -89,11 +89,11 @@ impl<'a> Editor<'a> {
         editor
     }
 
-    pub(crate) fn start_pass(&mut self, step: Step) {
-        (self.pitfall, self.naive) = (step.pass.naive, step.naive);
+    pub(crate) fn start_pass(&mut self, pitfall: Option<Naive>, naive: Option<Naive>) {
+        (self.pitfall, self.naive) = (pitfall, naive);
     }
 
-    /// What the pass has to say.
+    /// The notes of the pass, for the preview.
     pub(crate) fn finish_pass(&mut self) -> Journal {
         self.journal.as_ref().map(RefCell::take).unwrap_or_default()
     }

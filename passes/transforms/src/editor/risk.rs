@@ -6,6 +6,23 @@ use std::fmt::Display;
 
 use irlens_ir::Function;
 
+/// The mistake that a pass makes on purpose under `<naive>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naive {
+    /// A declare's expression is copied to the stored value without being read.
+    CopyExpression,
+    /// Every record of a sunk instruction is cloned, newest first. Where that can undo no
+    /// assignment, the mistake is the other one: the original goes on naming the instruction.
+    CloneAll,
+    /// The records of a folded value are given the result of the fold.
+    UseResult,
+    /// A record whose value goes is ended.
+    NoSalvage,
+    /// A record, and a copy of one, keeps naming a value that does not reach it. A copy that looks
+    /// like an earlier record is dropped.
+    LeaveInPlace,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Undominated,

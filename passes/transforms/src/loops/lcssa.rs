@@ -16,12 +16,12 @@ use cranelift_entity::SecondaryMap;
 use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::Shape;
+use super::LoopAnalyses;
 use crate::editor::{Editor, HARMLESS, Use};
 use crate::effects::intrinsic;
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
-    let Some(Shape { loops, .. }) = Shape::if_looping(function) else { return false };
+    let Some(LoopAnalyses { loops, .. }) = LoopAnalyses::if_looping(function) else { return false };
     let escapes = |(value, block): (Value, BlockId)| {
         let home = value.instruction().and_then(|id| loops.loop_of(function.block_of(id)?));
         home.is_some_and(|home| !loops.contains(home, block))
@@ -35,8 +35,8 @@ pub fn may_apply(_: &Module, function: &Function) -> bool {
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    let Some(shape) = Shape::if_looping(editor) else { return };
-    let mut closure = Closure::new(&shape);
+    let Some(shape) = LoopAnalyses::if_looping(editor) else { return };
+    let mut closure = ExitPhis::new(&shape);
     let blocks = shape.loops.all().flat_map(|id| shape.loops.own_blocks(id));
     let mut work: Vec<InstructionId> = blocks.flat_map(|&at| editor.instructions(at)).collect();
     work.reverse();
@@ -63,8 +63,8 @@ pub(super) fn is_token_like(ty: Type) -> bool {
     }
 }
 
-pub(super) struct Closure<'a> {
-    shape: &'a Shape,
+pub(super) struct ExitPhis<'a> {
+    shape: &'a LoopAnalyses,
     /// A dominator of each block, at distances that let any other be reached in logarithmically
     /// many steps (Myers, "An applicative random-access stack").
     jumps: SecondaryMap<BlockId, Option<BlockId>>,
@@ -72,8 +72,8 @@ pub(super) struct Closure<'a> {
     phis: FxHashMap<(InstructionId, BlockId), InstructionId>,
 }
 
-impl<'a> Closure<'a> {
-    pub fn new(shape: &'a Shape) -> Closure<'a> {
+impl<'a> ExitPhis<'a> {
+    pub fn new(shape: &'a LoopAnalyses) -> ExitPhis<'a> {
         let depth = |block: BlockId| shape.dominators.depth(block);
         let mut jumps: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
         for &block in shape.cfg.reverse_postorder() {
@@ -84,7 +84,7 @@ impl<'a> Closure<'a> {
             });
             jumps[block] = twice.or(Some(parent));
         }
-        Closure { shape, jumps, phis: FxHashMap::default() }
+        ExitPhis { shape, jumps, phis: FxHashMap::default() }
     }
 
     /// Gives each use of `id` outside its innermost loop a phi. Returns the new phis.
@@ -129,7 +129,7 @@ impl<'a> Closure<'a> {
 
     /// The gate of the loop around `home` that dominates `block`.
     fn gate(&self, home: BlockId, block: BlockId) -> Option<BlockId> {
-        let Shape { cfg, dominators, loops } = self.shape;
+        let LoopAnalyses { cfg, dominators, loops } = self.shape;
         let id = loops.loop_of(home).filter(|_| cfg.is_reachable(block))?;
         let is_beyond = |&block: &BlockId| {
             !loops.contains(id, block) && dominators.dominates(loops.header(id), block)

@@ -1,38 +1,39 @@
 //! The loop passes.
 //!
 //! Each analyses the function a fixed number of times, however many loops it has: a pass plans
-//! from one [`Shape`], and makes only changes that leave its other plans valid.
+//! from one [`LoopAnalyses`], and makes only changes that leave its other plans valid.
 
 pub mod lcssa;
-pub mod reduce;
 pub mod rotate;
 pub mod simplify;
 mod split;
+pub mod strength_reduction;
 
 use cranelift_entity::SecondaryMap;
-use irlens_analysis::Redundancy::{OverwrittenBy, Repeats};
-use irlens_analysis::{Cfg, Dominators, Loops, redundant_records};
+use irlens_analysis::{Cfg, Dominators, Loops};
+use irlens_debuginfo::Redundancy::{OverwrittenBy, Repeats};
+use irlens_debuginfo::redundant_records;
 use irlens_ir::{BlockId, Function, InstructionId, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use crate::editor::Editor;
 
 /// The control flow of a function at one moment.
-struct Shape {
+struct LoopAnalyses {
     cfg: Cfg,
     dominators: Dominators,
     loops: Loops,
 }
 
-impl Shape {
-    fn new(function: &Function) -> Shape {
+impl LoopAnalyses {
+    fn new(function: &Function) -> LoopAnalyses {
         let cfg = Cfg::new(function);
         let dominators = Dominators::new(function, &cfg);
-        Shape { loops: Loops::new(function, &cfg, &dominators), cfg, dominators }
+        LoopAnalyses { loops: Loops::new(function, &cfg, &dominators), cfg, dominators }
     }
 
-    fn if_looping(function: &Function) -> Option<Shape> {
-        branches_backwards(function).then(|| Shape::new(function))
+    fn if_looping(function: &Function) -> Option<LoopAnalyses> {
+        branches_backwards(function).then(|| LoopAnalyses::new(function))
     }
 }
 

@@ -15,12 +15,12 @@ use irlens_analysis::LoopId;
 use irlens_ir::{Attachment, BlockId, Function, InstructionId, Module};
 
 use super::split::{exception_pad, obstacle, split_predecessors};
-use super::{Shape, ends_in_jump, terminator};
+use super::{LoopAnalyses, ends_in_jump, terminator};
 use crate::editor::Editor;
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
-    Shape::if_looping(function).is_some_and(|shape| {
-        let Shape { cfg, loops, .. } = &shape;
+    LoopAnalyses::if_looping(function).is_some_and(|shape| {
+        let LoopAnalyses { cfg, loops, .. } = &shape;
         let is_simple = |id: LoopId| {
             loops.preheader(cfg, id).is_some_and(|from| ends_in_jump(function, from))
                 && loops.latch(cfg, id).is_some()
@@ -31,25 +31,25 @@ pub fn may_apply(_: &Module, function: &Function) -> bool {
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    if let Some(shape) = Shape::if_looping(editor) {
+    if let Some(shape) = LoopAnalyses::if_looping(editor) {
         simplify(editor, shape);
     }
 }
 
 /// Returns the new shape.
-pub(super) fn simplify(editor: &mut Editor<'_>, shape: Shape) -> Shape {
+pub(super) fn simplify(editor: &mut Editor<'_>, shape: LoopAnalyses) -> LoopAnalyses {
     let shape = simplify_headers(editor, shape, |_, _| true);
     let before = editor.changes();
     shape.cfg.reverse_postorder().iter().for_each(|&block| dedicate_exit(editor, &shape, block));
-    if editor.changes() == before { shape } else { Shape::new(editor) }
+    if editor.changes() == before { shape } else { LoopAnalyses::new(editor) }
 }
 
 /// Gives a preheader and a single latch to each loop whose header `is_wanted`.
 pub(super) fn simplify_headers(
     editor: &mut Editor<'_>,
-    shape: Shape,
+    shape: LoopAnalyses,
     is_wanted: impl Fn(&Function, BlockId) -> bool,
-) -> Shape {
+) -> LoopAnalyses {
     let before = editor.changes();
     for id in shape.loops.all() {
         let header = shape.loops.header(id);
@@ -69,7 +69,7 @@ pub(super) fn simplify_headers(
             move_loop_metadata(editor, &shape, &groups[0], latch);
         }
     }
-    if editor.changes() == before { shape } else { Shape::new(editor) }
+    if editor.changes() == before { shape } else { LoopAnalyses::new(editor) }
 }
 
 fn can_split(editor: &Editor<'_>, sources: &[BlockId], header: BlockId, part: &str) -> bool {
@@ -92,18 +92,18 @@ fn below(_: &Editor<'_>, sources: &[BlockId]) -> Option<BlockId> {
 }
 
 /// The innermost loop that the edge leaves.
-fn loop_left(shape: &Shape, from: BlockId, target: BlockId) -> Option<LoopId> {
+fn loop_left(shape: &LoopAnalyses, from: BlockId, target: BlockId) -> Option<LoopId> {
     shape.loops.loop_of(from).filter(|&id| !shape.loops.contains(id, target))
 }
 
-fn is_shared_exit(shape: &Shape, target: BlockId) -> bool {
+fn is_shared_exit(shape: &LoopAnalyses, target: BlockId) -> bool {
     let mut left =
         shape.cfg.predecessors(target).iter().map(|&from| loop_left(shape, from, target));
     left.next().is_some_and(|first| left.any(|other| other != first))
 }
 
 /// Splits the edges that leave a loop for `target`, unless all edges to it come from that loop.
-fn dedicate_exit(editor: &mut Editor<'_>, shape: &Shape, target: BlockId) {
+fn dedicate_exit(editor: &mut Editor<'_>, shape: &LoopAnalyses, target: BlockId) {
     if !is_shared_exit(shape, target) {
         return;
     }
@@ -137,7 +137,12 @@ fn dedicate_exit(editor: &mut Editor<'_>, shape: &Shape, target: BlockId) {
 }
 
 /// `!llvm.loop` counts only on the back edges, and only if they all agree on it.
-fn move_loop_metadata(editor: &mut Editor<'_>, shape: &Shape, old: &[BlockId], latch: BlockId) {
+fn move_loop_metadata(
+    editor: &mut Editor<'_>,
+    shape: &LoopAnalyses,
+    old: &[BlockId],
+    latch: BlockId,
+) {
     let branches: Vec<InstructionId> = old.iter().map(|&from| terminator(editor, from)).collect();
     let first = editor[branches[0]].attachment(LOOP);
     let is_agreed = branches.iter().all(|&branch| editor[branch].attachment(LOOP) == first);

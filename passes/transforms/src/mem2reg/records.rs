@@ -1,10 +1,11 @@
 //! From the records that describe a slot to records of the values that were in it.
 
+use irlens_debuginfo::VariableId;
 use irlens_ir::{BlockId, Function, InstructionId, Metadata, Record, RecordKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slot::Slot;
-use crate::editor::{Editor, Fault, HARMLESS, Misfit, Position, counted};
+use crate::editor::{Editor, Fault, HARMLESS, Position, Unpromotable, counted};
 
 #[derive(Default)]
 pub(super) struct Converter {
@@ -23,7 +24,7 @@ impl Converter {
                 assigns.push(id);
             } else if record.kind == RecordKind::Declare {
                 if declared
-                    .insert((editor.module.variable_id(&editor[id]), record.expression.clone()))
+                    .insert((VariableId::of(editor.module, &editor[id]), record.expression.clone()))
                 {
                     self.convert_declare(editor, slot, id);
                 }
@@ -41,8 +42,8 @@ impl Converter {
             let value = verdict.is_ok().then(|| editor[store].operand(0));
             editor.insert_value_record(declare, value, Position::Before(store));
         }
-        if let Err(misfit) = verdict {
-            return explain_misfit(editor, slot, declare, misfit);
+        if let Err(obstacle) = verdict {
+            return explain_unpromotable(editor, slot, declare, obstacle);
         }
         for &phi in &slot.phis {
             let block = editor.home(phi);
@@ -63,16 +64,21 @@ impl Converter {
     }
 }
 
-fn explain_misfit(editor: &Editor<'_>, slot: &Slot, declare: InstructionId, misfit: Misfit) {
-    let reason = match misfit {
-        Misfit::Size => "a store to the slot does not cover the variable",
-        Misfit::HighPart => "the variable is only the high part of what the slot holds",
-        Misfit::Expression => "its expression computes on an address, not on a value",
+fn explain_unpromotable(
+    editor: &Editor<'_>,
+    slot: &Slot,
+    declare: InstructionId,
+    obstacle: Unpromotable,
+) {
+    let reason = match obstacle {
+        Unpromotable::Size => "a store to the slot does not cover the variable",
+        Unpromotable::HighPart => "the variable is only the high part of what the slot holds",
+        Unpromotable::Expression => "its expression computes on an address, not on a value",
     };
     let why = |function: &Function| {
         let slot = function.display(slot.alloca.into());
         let cause = format_args!("`{slot}` goes, and what was stored there is not the variable");
-        Fault::WrongValue.because(cause).filter(|_| misfit != Misfit::Size)
+        Fault::WrongValue.because(cause).filter(|_| obstacle != Unpromotable::Size)
     };
     editor.explain(declare, &why, format_args!("ended, as {reason}"));
 }
@@ -91,7 +97,7 @@ fn convert_assigns(editor: &mut Editor<'_>, slot: &Slot, assigns: &[InstructionI
     // Each variable, with its first assign and the stores that its assigns stand for.
     let mut variables = FxHashMap::default();
     for &id in assigns {
-        let entry = variables.entry(editor.module.variable_id(&editor[id]));
+        let entry = variables.entry(VariableId::of(editor.module, &editor[id]));
         entry.or_insert_with(|| (id, FxHashSet::default())).1.extend(tag_of(editor.record(id)));
     }
     let mut variables: Vec<(InstructionId, FxHashSet<Metadata>)> =

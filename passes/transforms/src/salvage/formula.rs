@@ -4,6 +4,7 @@
 //! in a register, so whatever reads them must extend first. Only untyped operations are used:
 //! debuggers refuse to mix the result of a `DW_OP_convert` with a plain constant.
 
+use irlens_debuginfo::{mask, signed};
 use irlens_ir::{Value, dwarf};
 use smallvec::{SmallVec, smallvec};
 
@@ -19,10 +20,6 @@ pub struct Formula {
     pub(super) terms: SmallVec<[Term; 6]>,
     /// All bits from this one up are known to be zero.
     pub(super) significant: u32,
-}
-
-pub(super) fn mask(bits: u32) -> u64 {
-    u64::MAX >> (64 - bits)
 }
 
 impl Formula {
@@ -94,7 +91,7 @@ impl Formula {
     pub fn sign_extended(self, bits: u32, stack: u32) -> Formula {
         let (unused, sign) = (u64::from(64 - bits), 1 << (bits - 1));
         match self.as_constant() {
-            Some(value) => Formula::constant(((value << unused) as i64 >> unused) as u64),
+            Some(value) => Formula::constant(signed(value, bits) as u64),
             None if bits == 64 || self.significant < bits => self,
             None if stack == 64 => self.with(dwarf::OP_SHL, unused).with(dwarf::OP_SHRA, unused),
             None => self.zero_extended(bits).with(dwarf::OP_XOR, sign).with(dwarf::OP_MINUS, sign),

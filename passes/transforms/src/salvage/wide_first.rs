@@ -4,15 +4,12 @@
 //! mask to every whole register that the expression reads later. `zext(%a16) * %b64` would show a
 //! wrong value in a debugger, while `%b64 * zext(%a16)` shows the right one.
 
-use irlens_ir::Expression;
-use irlens_ir::dwarf::{
-    OP_AND, OP_CONSTS, OP_CONSTU, OP_DEREF, OP_DEREF_SIZE, OP_DIV, OP_EQ, OP_LLVM_ARG,
-    OP_LLVM_CONVERT, OP_LLVM_FRAGMENT, OP_MINUS, OP_MOD, OP_MUL, OP_NE, OP_NEG, OP_NOT, OP_OR,
-    OP_PLUS, OP_PLUS_UCONST, OP_SHL, OP_SHR, OP_SHRA, OP_STACK_VALUE, OP_SWAP, OP_XOR,
-};
+use irlens_debuginfo::stack::{self, Domain};
+use irlens_ir::dwarf::*;
+use irlens_ir::{Expression, Operation};
 
 /// The operations that compute one entry of the stack.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Part {
     elements: Expression,
     reads_narrow: bool,
@@ -32,53 +29,55 @@ pub(super) fn reordered(
     {
         return Some(expression);
     }
-    let mut stack: Vec<Part> = Vec::new();
-    for operation in expression.operations() {
-        let mut part = match (operation.code, operation.arguments) {
-            (OP_LLVM_ARG, &[index]) => Part {
-                reads_narrow: is_narrow(index),
-                reads_wide: !is_narrow(index),
-                ..Part::default()
-            },
-            (OP_CONSTU | OP_CONSTS, _) => Part::default(),
-            (OP_PLUS_UCONST | OP_NOT | OP_NEG | OP_DEREF | OP_DEREF_SIZE, _) => stack.pop()?,
-            (OP_LLVM_CONVERT | OP_STACK_VALUE | OP_LLVM_FRAGMENT, _) => stack.pop()?,
-            (OP_SWAP, _) => {
-                let below = stack.len().checked_sub(2)?;
-                stack.swap(below, below + 1);
-                continue;
-            }
-            (code, _) => {
-                let right = stack.pop()?;
-                joined(stack.pop()?, right, is_commutative(code)?)?
-            }
-        };
-        part.elements.0.push(operation.code);
-        part.elements.0.extend_from_slice(operation.arguments);
-        stack.push(part);
-    }
-    stack.pop().filter(|_| stack.is_empty()).map(|part| part.elements)
-}
-
-/// `None` for anything but a binary operation.
-fn is_commutative(code: u64) -> Option<bool> {
-    match code {
-        OP_PLUS | OP_MUL | OP_AND | OP_OR | OP_XOR | OP_EQ | OP_NE => Some(true),
-        OP_MINUS | OP_DIV | OP_MOD | OP_SHL | OP_SHR | OP_SHRA => Some(false),
-        _ => (OP_EQ..OP_NE).contains(&code).then_some(false),
-    }
-}
-
-/// Both operands of a binary operation.
-fn joined(left: Part, right: Part, is_commutative: bool) -> Option<Part> {
-    let is_swapped = left.reads_narrow && right.reads_wide;
-    let (mut first, second) = if is_swapped { (right, left) } else { (left, right) };
-    if first.reads_narrow && second.reads_wide {
+    // The walker would drop a tag, and a copied part could double the expression at each step.
+    if [OP_LLVM_TAG_OFFSET, OP_DUP, OP_OVER].into_iter().any(|code| expression.has(code)) {
         return None;
     }
-    first.elements.0.extend(second.elements.0);
-    first.elements.0.extend((is_swapped && !is_commutative).then_some(OP_SWAP));
-    first.reads_narrow |= second.reads_narrow;
-    first.reads_wide |= second.reads_wide;
-    Some(first)
+    let mut stack = stack::walk(expression.operations(), &mut WideFirst(is_narrow)).ok()?;
+    let whole = stack.pop().filter(|_| stack.is_empty())?;
+    let ending =
+        expression.operations().filter(|it| matches!(it.code, OP_STACK_VALUE | OP_LLVM_FRAGMENT));
+    Some(ending.fold(whole, Part::then).elements)
+}
+
+impl Part {
+    fn then(mut self, operation: Operation<'_>) -> Part {
+        self.elements.0.extend([operation.code].iter().chain(operation.arguments).copied());
+        self
+    }
+}
+
+struct WideFirst<F>(F);
+
+impl<F: Fn(u64) -> bool> Domain for WideFirst<F> {
+    type Value = Part;
+
+    fn argument(&mut self, index: u64) -> Option<Part> {
+        let (elements, is_narrow) = (Expression::new(&[OP_LLVM_ARG, index]), self.0(index));
+        Some(Part { elements, reads_narrow: is_narrow, reads_wide: !is_narrow })
+    }
+
+    fn constant(&mut self, operation: Operation<'_>, bits: Option<u64>) -> Option<Part> {
+        bits.map(|_| Part::default().then(operation))
+    }
+
+    fn unary(&mut self, operation: Operation<'_>, part: Part) -> Option<Part> {
+        Some(part.then(operation))
+    }
+
+    fn binary(&mut self, code: u64, left: Part, right: Part) -> Option<Part> {
+        let is_commutative =
+            matches!(code, OP_PLUS | OP_MUL | OP_AND | OP_OR | OP_XOR | OP_EQ | OP_NE);
+        let is_swapped = left.reads_narrow && right.reads_wide;
+        let (mut first, second) = if is_swapped { (right, left) } else { (left, right) };
+        if first.reads_narrow && second.reads_wide {
+            return None;
+        }
+        first.elements.0.extend(second.elements.0);
+        first.elements.0.extend((is_swapped && !is_commutative).then_some(OP_SWAP));
+        first.elements.0.push(code);
+        first.reads_narrow |= second.reads_narrow;
+        first.reads_wide |= second.reads_wide;
+        Some(first)
+    }
 }

@@ -1,7 +1,8 @@
 //! Whether a variable may be assigned again between a record and a block below it.
 
 use irlens_analysis::Dominators;
-use irlens_ir::{BlockId, Fragment, InstructionId, VariableId};
+use irlens_debuginfo::VariableId;
+use irlens_ir::{BlockId, Fragment, InstructionId};
 use rustc_hash::FxHashMap;
 
 use crate::editor::Editor;
@@ -36,7 +37,7 @@ impl Assignments {
             self.fill(editor, dominators);
         }
         let (source, below) = (dominators.subtree(editor.home(record)), dominators.subtree(target));
-        let all = &self.0[&editor.module.variable_id(&editor[record])];
+        let all = &self.0[&VariableId::of(editor.module, &editor[record])];
         let rest = &all[all.partition_point(|other| {
             other.number < source.start
                 || (other.number == source.start && !dominators.comes_before(record, other.record))
@@ -64,7 +65,10 @@ impl Assignments {
             if let Some(number) = dominators.subtree(block).next() {
                 let assignment =
                     Assignment { record: id, block, number, fragment: record.fragment() };
-                self.0.entry(editor.module.variable_id(&editor[id])).or_default().push(assignment);
+                self.0
+                    .entry(VariableId::of(editor.module, &editor[id]))
+                    .or_default()
+                    .push(assignment);
             }
         }
         self.0.values_mut().for_each(|all| all.sort_by_key(|assignment| assignment.number));

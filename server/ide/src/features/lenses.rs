@@ -1,6 +1,5 @@
 //! Code lenses above each function: previews, and how well debug info covers it.
 
-use irlens_audit::Locations;
 use irlens_driver::{Settings, builtin_passes};
 use irlens_ir::{Definition, Function, Module, Name, Span};
 
@@ -84,8 +83,8 @@ fn pipelines(
 }
 
 fn coverage(module: &Module, function: &Function) -> String {
-    let locations = Locations::new(module, function);
-    match locations.map(|locations| locations.coverage()) {
+    let is_sound = function.has_sound_cfg && !function.has_errors();
+    match is_sound.then(|| irlens_debuginfo::coverage(module, function)) {
         Some(Some(share)) => format!("{:.0}% variable coverage", share * 100.0),
         Some(None) => "no variable coverage: no variables".to_owned(),
         None => "variable coverage unknown: the function has errors".to_owned(),

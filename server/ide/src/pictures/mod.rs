@@ -1,7 +1,6 @@
 //! The data behind the two pictures of a function. Drawing them is the client's job.
 
 mod graph;
-mod reaching;
 mod timeline;
 
 use irlens_ir::{Function, Module};

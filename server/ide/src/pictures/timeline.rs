@@ -1,20 +1,19 @@
 //! For each source variable, where along the function it has a value, has lost it, or is wrong.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::ops::Range;
 
-use irlens_analysis::{Cfg, Given};
+use irlens_debuginfo::stack::Meaning;
+use irlens_debuginfo::{CellCache, Context, Flow, Formula, Given, Instance, Reaching, Variables};
 use irlens_driver::{Cancel, Error, Finding};
 use irlens_ir::{
-    BlockId, Code, Expression, FieldName, Fragment, Function, InstructionId, Module, Record, Value,
-    excerpt,
+    Code, FieldName, Fragment, Function, InstructionId, Module, Record, Value, excerpt,
 };
 use irlens_verify::{CheckOptions, check_function};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Subject;
-use super::reaching::{self, Shown};
-use crate::formula::{Formula, computed};
 
 /// The limit on rows times blocks and records.
 const MOST_WORK: usize = 30_000_000;
@@ -63,33 +62,26 @@ enum State {
     Wrong,
 }
 
-/// Names a variable alike in both modules. The function's own variables sort first, by line.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Identity {
+/// How a variable is listed. The function's own variables sort first, by line.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Heading {
     /// The line and column of each call that it was inlined through, outermost first.
     calls: Vec<(u64, u64)>,
     line: u64,
     name: String,
     subprogram: String,
-    /// Tells apart namesakes on one line, as macros make.
-    scopes: Vec<(u64, u64)>,
     size: Option<u64>,
-}
-
-/// A record, with the place of the first instruction that it holds for.
-#[derive(Clone, Copy)]
-struct Placed<'a> {
-    id: InstructionId,
-    record: &'a Record,
-    block: BlockId,
-    place: usize,
+    /// The variable's identity, and how many of its side had that before it, as macros can make.
+    identity: (u64, usize),
 }
 
 struct Side<'a> {
     subject: &'a Subject<'a>,
-    cfg: Cfg,
+    flow: Flow<'a>,
     axis: Axis,
-    records: BTreeMap<Identity, Vec<Placed<'a>>>,
+    /// The rank and the place of each instruction of the axis, by rank.
+    places: Vec<(u32, usize)>,
+    instances: BTreeMap<Heading, &'a Instance>,
     /// The lines of warnings, by the name of the variable.
     faults: FxHashMap<String, FxHashSet<u32>>,
 }
@@ -100,28 +92,38 @@ pub fn timeline(
     findings: &[Finding],
     cancel: &Cancel,
 ) -> Result<Timeline, Error> {
-    let mut sides: Vec<Side<'_>> = subjects.iter().map(Side::new).collect();
+    let variables =
+        |it: &Subject<'_>| Variables::new(it.module, it.function, &CellCache::default());
+    let variables: Vec<Variables> = subjects.iter().map(variables).collect();
+    let mut sides: Vec<Side<'_>> = subjects.iter().zip(&variables).map(Side::new).collect();
     if let Some(after) = sides.last_mut() {
         for finding in findings {
             after.note_fault(finding.code, finding.variable.as_deref(), finding.after_line);
         }
     }
-    let identities: BTreeSet<&Identity> =
-        sides.iter().flat_map(|side| side.records.keys()).collect();
-    let (mut variables, mut work) = (Vec::new(), 0);
-    for identity in identities {
-        let records = sides.iter().filter_map(|side| side.records.get(identity)).flatten();
-        let fragments: Vec<Fragment> = records.map(|placed| placed.record.fragment()).collect();
-        let pieces = pieces(&fragments, identity.size);
-        work += pieces.len() * (fragments.len() + sides[0].axis.blocks.len());
-        if work > MOST_WORK {
-            let reason = "the function has too many variables and blocks to draw a timeline";
-            return Err(Error::Refused(reason.to_owned()));
+    let mut fragments: BTreeMap<Heading, Vec<Fragment>> = BTreeMap::new();
+    for side in &sides {
+        for (heading, instance) in &side.instances {
+            let records =
+                instance.records.iter().filter_map(|&id| side.subject.function[id].record());
+            fragments.entry(heading.clone()).or_default().extend(records.map(Record::fragment));
         }
-        for piece in pieces {
+    }
+    let (mut variables, mut work) = (Vec::new(), 0);
+    for (heading, fragments) in fragments {
+        for piece in pieces(&fragments, heading.size) {
             cancel.check()?;
-            let sides = sides.iter().map(|side| side.stretches(identity, piece)).collect();
-            variables.push(Row { name: identity.label(piece), detail: identity.detail(), sides });
+            work += fragments.len() + sides[0].axis.blocks.len();
+            let bars = sides.iter_mut().map(|side| side.stretches(&heading, piece)).collect();
+            variables.push(Row {
+                name: heading.label(piece),
+                detail: heading.detail(),
+                sides: bars,
+            });
+            if work > MOST_WORK || sides.iter().any(|side| side.flow.is_partial()) {
+                let reason = "the function has too many variables and blocks to draw a timeline";
+                return Err(Error::Refused(reason.to_owned()));
+            }
         }
     }
     Ok(Timeline {
@@ -148,24 +150,21 @@ fn pieces(fragments: &[Fragment], size: Option<u64>) -> Vec<Fragment> {
     runs.collect()
 }
 
-impl Identity {
-    fn of(module: &Module, function: &Function, id: InstructionId) -> Option<Identity> {
-        let variable = module.variable(&function[id].record()?.variable)?;
-        let number = |node: &irlens_ir::Node, field| node.get(field).as_unsigned().unwrap_or(0);
-        let calls = module.inline_chain(&function[id].debug_location).skip(1);
+impl Heading {
+    fn of(module: &Module, instance: &Instance, identity: (u64, usize)) -> Option<Heading> {
+        let variable = module.variable(&instance.id.variable)?;
+        let calls = module.inline_chain(&instance.id.inlined_at);
         let mut calls: Vec<_> = calls.map(|call| (call.line, call.column)).collect();
         calls.reverse();
-        let scopes = || module.scope_chain(variable.scope).map(|scope| scope.1);
-        let subprogram = scopes().last().and_then(|scope| scope.get(FieldName::Name).as_str());
-        Some(Identity {
+        let outermost = module.scope_chain(variable.scope).last();
+        let subprogram = outermost.and_then(|scope| scope.1.get(FieldName::Name).as_str());
+        Some(Heading {
             calls,
-            line: number(variable.node, FieldName::Line),
+            line: variable.node.get(FieldName::Line).as_unsigned().unwrap_or(0),
             name: variable.name.to_owned(),
             subprogram: subprogram.unwrap_or_default().to_owned(),
-            scopes: scopes()
-                .map(|scope| (number(scope, FieldName::Line), number(scope, FieldName::Column)))
-                .collect(),
             size: module.type_size(variable.ty),
+            identity,
         })
     }
 
@@ -186,28 +185,26 @@ impl Identity {
 }
 
 impl<'a> Side<'a> {
-    fn new(subject: &'a Subject<'a>) -> Side<'a> {
+    fn new((subject, variables): (&'a Subject<'a>, &'a Variables)) -> Side<'a> {
         let &Subject { module, function, line_of } = subject;
-        let (axis, records, faults) = Default::default();
-        let mut side = Side { subject, cfg: Cfg::new(function), axis, records, faults };
+        let (axis, places, instances, faults) = Default::default();
+        let flow = Flow::new(function, variables, true);
+        let mut side = Side { subject, flow, axis, places, instances, faults };
         for block in function.blocks() {
             let start = side.axis.lines.len();
             side.axis.blocks.push(Tick { name: function[block].name.plain(), start });
-            // Records cannot stand among phis, so those just after them hold for the phis too.
-            let mut place = start;
-            for id in function.entries(block) {
-                let Some(record) = function[id].record() else {
-                    side.axis.lines.push(line_of(function[id].span.start));
-                    if function[id].opcode != irlens_ir::Opcode::Phi {
-                        place = side.axis.lines.len();
-                    }
-                    continue;
-                };
-                if let Some(identity) = Identity::of(module, function, id) {
-                    let placed = Placed { id, record, block, place };
-                    side.records.entry(identity).or_default().push(placed);
-                }
+            for id in function.instructions(block) {
+                side.places.push((side.flow.rank(id), side.axis.lines.len()));
+                side.axis.lines.push(line_of(function[id].span.start));
             }
+        }
+        side.places.sort_unstable();
+        let mut seen: FxHashMap<u64, usize> = FxHashMap::default();
+        for instance in &variables.instances {
+            let identity = variables.identity(instance, Context::OUTERMOST);
+            let twins = *seen.entry(identity).and_modify(|count| *count += 1).or_default();
+            side.instances
+                .extend(Heading::of(module, instance, (identity, twins)).zip(Some(instance)));
         }
         for found in check_function(module, function, CheckOptions::default()) {
             side.note_fault(found.code, found.variable.as_deref(), Some(line_of(found.span.start)));
@@ -222,56 +219,51 @@ impl<'a> Side<'a> {
         }
     }
 
-    fn stretches(&self, identity: &Identity, piece: Fragment) -> Vec<Stretch> {
-        let records = self.records.get(identity).into_iter().flatten();
-        let records: Vec<_> = records.filter(|at| at.record.fragment().overlaps(piece)).collect();
-        let mut changes = self.changes(&records);
-        // Of several at one place the last counts, and a repeat changes nothing.
-        changes
-            .dedup_by(|later, earlier| (later.0 == earlier.0).then(|| *earlier = *later).is_some());
-        changes.dedup_by_key(|change| change.1);
-        let ends = changes.iter().skip(1).map(|change| change.0).chain([self.axis.lines.len()]);
-        let faults = self.faults.get(&identity.name);
-        let stretch = |(&(start, shown), end)| self.stretch(shown, start, end, faults);
-        changes.iter().zip(ends).filter_map(stretch).collect()
-    }
-
-    /// What is shown from each place on, in order.
-    fn changes(&self, records: &[&Placed<'_>]) -> Vec<(usize, Shown)> {
-        let function = self.subject.function;
-        let effect = |placed: &Placed<'_>| match is_ended(function, placed.record) {
-            false => Shown::Value(Given { record: placed.id, phi: None }),
-            true => Shown::Lost(Some(placed.id)),
-        };
-        // A declare holds for the whole function, wherever it stands.
-        if records.iter().all(|placed| !placed.record.assigns()) {
-            return records.first().map(|declare| (0, effect(declare))).into_iter().collect();
+    fn stretches(&mut self, heading: &Heading, piece: Fragment) -> Vec<Stretch> {
+        let Some(instance) = self.instances.get(heading) else { return Vec::new() };
+        let (mut runs, mut bars) = (Vec::new(), Vec::<(Range<usize>, Reaching)>::new());
+        self.flow.follow(instance, piece, &mut runs);
+        let index = |rank: u32| self.places.partition_point(|place| place.0 < rank);
+        for (ranks, reaching) in runs {
+            let places = &self.places[index(ranks.start)..index(ranks.end)];
+            let adjacent = places.chunk_by(|one, next| one.1 + 1 == next.1);
+            bars.extend(adjacent.map(|run| (run[0].1..run[0].1 + run.len(), reaching)));
         }
-        let last = records.iter().map(|placed| (placed.block, effect(placed))).collect();
-        let starts = reaching::at_block_starts(function, &self.cfg, &last);
-        let (mut changes, mut records) = (Vec::new(), records.iter().peekable());
-        for (block, tick) in function.blocks().zip(&self.axis.blocks) {
-            changes.push((tick.start, starts.get(&block).copied().unwrap_or(Shown::Unset)));
-            let own = std::iter::from_fn(|| records.next_if(|placed| placed.block == block));
-            changes.extend(own.map(|placed| (placed.place, effect(placed))));
-        }
-        changes
+        bars.sort_unstable_by_key(|bar| bar.0.start);
+        bars.dedup_by(|next, bar| {
+            (next.0.start == bar.0.end && next.1 == bar.1).then(|| bar.0.end = next.0.end).is_some()
+        });
+        let faults = self.faults.get(&heading.name);
+        bars.into_iter()
+            .filter_map(|(places, reaching)| self.stretch(reaching, places, piece, faults))
+            .collect()
     }
 
     fn stretch(
         &self,
-        shown: Shown,
-        start: usize,
-        end: usize,
+        reaching: Reaching,
+        Range { start, end }: Range<usize>,
+        piece: Fragment,
         faults: Option<&FxHashSet<u32>>,
     ) -> Option<Stretch> {
         let &Subject { function, line_of, .. } = self.subject;
         let line = |id: InstructionId| line_of(function[id].span.start);
-        let (state, text, line) = match shown {
-            Shown::Unset => return None,
-            Shown::Lost(Some(id)) => (State::Lost, "a record ends it".to_owned(), Some(line(id))),
-            Shown::Lost(None) => (State::Lost, "the paths to here disagree".to_owned(), None),
-            Shown::Value(Given { record: id, phi }) => {
+        // The back end drops a record whose value does not dominate it. It is drawn as written.
+        let is_dropped =
+            |record: &Record| record.fragment().covers(piece) && !function.is_kill(record);
+        let reaching = match reaching {
+            Reaching::Ended(Some(record)) if function[record].record().is_some_and(is_dropped) => {
+                Reaching::Given(Given { record, phi: None })
+            }
+            _ => reaching,
+        };
+        let (state, text, line) = match reaching {
+            Reaching::Unset => return None,
+            Reaching::Ended(Some(id)) => {
+                (State::Lost, "a record ends it".to_owned(), Some(line(id)))
+            }
+            Reaching::Ended(None) => (State::Lost, "the paths to here disagree".to_owned(), None),
+            Reaching::Given(Given { record: id, phi }) => {
                 let text = location(function, function[id].record()?, phi)?;
                 // A warning stands on the guilty record, or on where a stale value is seen.
                 let mut lines = self.axis.lines[start..end].iter().copied().chain([line(id)]);
@@ -284,33 +276,23 @@ impl<'a> Side<'a> {
     }
 }
 
-fn is_ended(function: &Function, record: &Record) -> bool {
-    function.is_kill(record) && slot(function, record).is_none()
-}
-
-/// An assign with no value still has its stack slot.
-fn slot<'a>(function: &Function, record: &'a Record) -> Option<(Value, &'a Expression)> {
-    let assignment = record.assignment.as_ref()?;
-    let address = assignment.address.as_ref()?.value;
-    let is_gone = function.as_constant(address).is_some_and(|at| at.is_undef_or_poison());
-    (!is_gone).then_some((address, &assignment.expression))
-}
-
 /// The variable's value as a formula, or `in` and its address. `phi` has taken the operand's place.
 fn location(function: &Function, record: &Record, phi: Option<InstructionId>) -> Option<String> {
     let word = |value: Value| excerpt(&function.display(value).to_string());
     let (formula, expression, operands) = if function.is_kill(record) {
-        let (address, expression) = slot(function, record)?;
-        let operands = vec![word(address)];
-        (computed(expression, &operands).map(Formula::Address), expression, operands)
+        // An assign with no value still has its stack slot.
+        let assignment = record.assignment.as_ref()?;
+        let (expression, operands) =
+            (&assignment.expression, vec![word(assignment.address?.value)]);
+        (Formula::computed(expression, &operands).map(Meaning::Address), expression, operands)
     } else {
         let values = record.locations.iter().map(|it| phi.map_or(it.value, Value::from));
         let operands: Vec<String> = values.map(word).collect();
         (Formula::of_record(function, record, &operands), &record.expression, operands)
     };
     Some(match formula {
-        Some(Formula::Value(value)) => value.to_string(),
-        Some(Formula::Address(address)) => format!("in {address}"),
+        Some(Meaning::Value(value)) => value.to_string(),
+        Some(Meaning::Address(address)) => format!("in {address}"),
         None => format!("{expression} of {}", operands.join(", ")),
     })
 }

@@ -17,28 +17,24 @@ mod records;
 
 use irlens_analysis::Comparison;
 use irlens_ir::{BlockId, Function, Instruction, InstructionId, Module, Opcode, Type, Value};
-use rustc_hash::FxHashMap;
 
-use self::plan::Rotation;
+use self::plan::{Rotation, Versions, version};
 use self::records::Copies;
-use super::lcssa::Closure;
+use super::lcssa::ExitPhis;
 use super::simplify::{LOOP, set_loop_metadata, simplify};
-use super::{Shape, incoming_from, terminator};
+use super::{LoopAnalyses, incoming_from, terminator};
 use crate::editor::{Editor, Position, Use};
 
-/// What stands for each value of the header somewhere else.
-type Versions = FxHashMap<Value, Value>;
-
 pub fn may_apply(module: &Module, function: &Function) -> bool {
-    Shape::if_looping(function).is_some_and(|shape| has_candidate(module, function, &shape))
+    LoopAnalyses::if_looping(function).is_some_and(|shape| has_candidate(module, function, &shape))
 }
 
-fn has_candidate(module: &Module, function: &Function, shape: &Shape) -> bool {
+fn has_candidate(module: &Module, function: &Function, shape: &LoopAnalyses) -> bool {
     shape.loops.all().any(|id| plan::check_header(module, function, shape, id).is_ok())
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    let Some(mut shape) = Shape::if_looping(editor) else { return };
+    let Some(mut shape) = LoopAnalyses::if_looping(editor) else { return };
     if has_candidate(editor.module, editor, &shape) {
         shape = simplify(editor, shape);
     }
@@ -53,7 +49,7 @@ pub fn run(editor: &mut Editor<'_>) {
     if rotations.is_empty() {
         return;
     }
-    let (mut closure, mut copies) = (Closure::new(&shape), Copies::default());
+    let (mut closure, mut copies) = (ExitPhis::new(&shape), Copies::default());
     for rotation in &rotations {
         for id in editor.instructions(rotation.header).collect::<Vec<InstructionId>>() {
             closure.close(editor, id);
@@ -63,15 +59,15 @@ pub fn run(editor: &mut Editor<'_>) {
         rotation.carry_out(editor, &shape, &closure, &mut copies);
     }
     copies.drop_redundant(editor);
-    simplify(editor, Shape::new(editor));
+    simplify(editor, LoopAnalyses::new(editor));
 }
 
 impl Rotation {
     fn carry_out(
         &self,
         editor: &mut Editor<'_>,
-        shape: &Shape,
-        closure: &Closure<'_>,
+        shape: &LoopAnalyses,
+        closure: &ExitPhis<'_>,
         copies: &mut Copies,
     ) {
         let Rotation { header, body, .. } = *self;
@@ -186,10 +182,6 @@ impl Rotation {
         }
         editor.erase_block(header);
     }
-}
-
-fn version(versions: &Versions, value: Value) -> Value {
-    versions.get(&value).copied().unwrap_or(value)
 }
 
 fn constant_condition(function: &Function, condition: Value) -> Option<bool> {

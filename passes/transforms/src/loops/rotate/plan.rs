@@ -1,12 +1,13 @@
 //! Which loops can be rotated, and why the others cannot.
 
 use irlens_analysis::LoopId;
-use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode};
+use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Value};
+use rustc_hash::FxHashMap;
 
 use crate::editor::Editor;
 use crate::effects::{effects, intrinsic};
 use crate::loops::lcssa::is_token_like;
-use crate::loops::{Shape, ends_in_jump, terminator};
+use crate::loops::{LoopAnalyses, ends_in_jump, terminator};
 
 /// A header is copied if it has at most so many instructions, not counting phis, casts and its branch.
 const LARGEST_HEADER: usize = 24;
@@ -25,6 +26,13 @@ const UNIQUE_INTRINSICS: &[&str] = &[
     "spv.",
 ];
 
+/// What stands for each value of the header somewhere else.
+pub(super) type Versions = FxHashMap<Value, Value>;
+
+pub(super) fn version(versions: &Versions, value: Value) -> Value {
+    versions.get(&value).copied().unwrap_or(value)
+}
+
 pub(super) struct Rotation {
     pub preheader: BlockId,
     pub header: BlockId,
@@ -37,10 +45,10 @@ pub(super) struct Rotation {
 
 pub(super) fn plan(
     editor: &Editor<'_>,
-    shape: &Shape,
+    shape: &LoopAnalyses,
     id: LoopId,
 ) -> Result<Rotation, &'static str> {
-    let Shape { cfg, loops, .. } = shape;
+    let LoopAnalyses { cfg, loops, .. } = shape;
     let (body, exit) = check_header(editor.module, editor, shape, id)?;
     let is_plain = |&block: &BlockId| ends_in_jump(editor, block);
     let preheader = loops.preheader(cfg, id).filter(is_plain).ok_or("it has no preheader")?;
@@ -55,10 +63,10 @@ pub(super) fn plan(
 pub(super) fn check_header(
     module: &Module,
     function: &Function,
-    shape: &Shape,
+    shape: &LoopAnalyses,
     id: LoopId,
 ) -> Result<(BlockId, BlockId), &'static str> {
-    let Shape { cfg, loops, .. } = shape;
+    let LoopAnalyses { cfg, loops, .. } = shape;
     let (header, is_outside) = (loops.header(id), |block: &BlockId| !loops.contains(id, *block));
     if loops.latch(cfg, id).is_some_and(|latch| cfg.successors(latch).iter().any(is_outside)) {
         return Err("it already tests at the bottom");

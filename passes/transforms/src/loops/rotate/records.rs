@@ -1,15 +1,13 @@
 //! The records of a rotated loop: those in its header, and those that name the header's values.
 
-use irlens_ir::{
-    BlockId, Fragment, Function, InstructionId, Opcode, RecordKind, Value, VariableId, excerpt,
-};
+use irlens_debuginfo::VariableId;
+use irlens_ir::{BlockId, Fragment, Function, InstructionId, Opcode, RecordKind, Value, excerpt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::Rotation;
-use super::{Versions, version};
+use super::plan::{Rotation, Versions, version};
 use crate::editor::{Editor, Fault, HARMLESS, Position};
-use crate::loops::lcssa::Closure;
-use crate::loops::{Shape, drop_redundant};
+use crate::loops::lcssa::ExitPhis;
+use crate::loops::{LoopAnalyses, drop_redundant};
 
 /// So many records are searched for one that looks like a given one, or overrides it.
 const MOST_COMPARED: usize = 64;
@@ -57,8 +55,8 @@ impl Copies {
             [other, copy].iter().all(|&id| editor.record(id).kind == RecordKind::Value)
                 && operands(other).eq(operands(copy))
                 && editor.record(other).expression == editor.record(copy).expression
-                && editor.module.variable_id(&editor[other])
-                    == editor.module.variable_id(&editor[copy])
+                && VariableId::of(editor.module, &editor[other])
+                    == VariableId::of(editor.module, &editor[copy])
         };
         self.look_alikes.extend(earlier.iter().any(is_alike).then_some(copy));
     }
@@ -69,8 +67,8 @@ impl Copies {
         &mut self,
         editor: &mut Editor<'_>,
         rotation: &Rotation,
-        shape: &Shape,
-        closure: &Closure<'_>,
+        shape: &LoopAnalyses,
+        closure: &ExitPhis<'_>,
         current: &Versions,
         is_guarded: bool,
     ) {
@@ -131,7 +129,7 @@ impl Copies {
 fn final_values(editor: &Editor<'_>, block: BlockId) -> Vec<InstructionId> {
     let mut later: FxHashMap<VariableId, Vec<Fragment>> = FxHashMap::default();
     let is_final = |&id: &InstructionId| {
-        let Some(variable) = editor.module.variable_id(&editor[id]) else { return false };
+        let Some(variable) = VariableId::of(editor.module, &editor[id]) else { return false };
         let (record, later) = (editor.record(id), later.entry(variable).or_default());
         let is_overridden = later.len() >= MOST_COMPARED
             || later.iter().any(|other| other.overlaps(record.fragment()));
@@ -147,13 +145,13 @@ impl Rotation {
     pub(super) fn repair_records(
         &self,
         editor: &mut Editor<'_>,
-        shape: &Shape,
-        closure: &Closure<'_>,
+        shape: &LoopAnalyses,
+        closure: &ExitPhis<'_>,
         copies: &Copies,
         current: &Versions,
         is_guarded: bool,
     ) {
-        let Shape { cfg, dominators, .. } = shape;
+        let LoopAnalyses { cfg, dominators, .. } = shape;
         let keeps_exit = !is_guarded && cfg.predecessors(self.exit).len() == 1;
         let entries = editor.entries_reversed(self.header).filter(|&id| !editor[id].is_record());
         for id in entries.collect::<Vec<InstructionId>>() {

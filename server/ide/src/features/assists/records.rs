@@ -1,6 +1,7 @@
 //! The quick fixes for `dbg-dominance` and `dbg-redundant`.
 
-use irlens_analysis::{Cfg, Dominators, redundant_records};
+use irlens_analysis::{Cfg, Dominators};
+use irlens_debuginfo::{VariableId, redundant_records};
 use irlens_ir::{
     Code, Edit, Function, InstructionId, Module, Opcode, Value, end_of_statement, excerpt,
     indentation, missing_declarations, print_record,
@@ -138,11 +139,12 @@ fn landing(
     id: InstructionId,
     missing: &[Value],
 ) -> Option<Landing> {
-    let (own, fragment) = (module.variable_id(&function[id]), function[id].record()?.fragment());
+    let (own, fragment) =
+        (VariableId::of(module, &function[id]), function[id].record()?.fragment());
     let assigns_same_bits = |other: InstructionId| {
         other != id
             && function[other].record().is_some_and(|record| record.fragment().overlaps(fragment))
-            && module.variable_id(&function[other]) == own
+            && VariableId::of(module, &function[other]) == own
     };
     let next = |&at: &InstructionId| {
         function.next_entry(at).or_else(|| match *cfg.successors(function.block_of(at)?) {

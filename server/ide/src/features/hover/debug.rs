@@ -1,12 +1,13 @@
 //! Hovers on debug records and debug metadata.
 
+use irlens_debuginfo::Formula;
+use irlens_debuginfo::stack::Meaning;
 use irlens_ir::{
     Expression, FieldName, Function, InstructionId, Metadata, Module, Node, NodeKind, RecordKind,
 };
 
 use crate::features::source_place::readable;
 use crate::features::{Markup, SourcePlace};
-use crate::formula::{Formula, computed};
 
 /// So many calls of an inline chain are listed.
 const MOST_CALLS: usize = 32;
@@ -32,10 +33,11 @@ pub(super) fn record(module: &Module, function: &Function, id: InstructionId, ma
             "text",
             &match value {
                 _ if function.is_kill(record) => format!("{subject} = <optimised out>"),
-                Some(Formula::Address(address)) if record.kind == RecordKind::Declare => {
+                Some(Meaning::Address(address)) if record.kind == RecordKind::Declare => {
                     format!("&{subject} = {address}")
                 }
-                Some(formula) => format!("{subject} = {}", formula.value()),
+                Some(Meaning::Address(address)) => format!("{subject} = {}", address.prefixed("*")),
+                Some(Meaning::Value(value)) => format!("{subject} = {value}"),
                 None => format!("{subject} = {} of {}", record.expression, locations.join(", ")),
             },
         );
@@ -52,8 +54,8 @@ pub(super) fn node(module: &Module, id: u32, node: &Node, markup: &mut Markup) {
         NodeKind::Location => inline_chain(module, &Metadata::Id(id), markup),
         NodeKind::Expression => {
             let operands: Vec<String> = (0..16).map(|index| format!("arg{index}")).collect();
-            let value =
-                Expression::of_node(node).and_then(|expression| computed(&expression, &operands));
+            let value = Expression::of_node(node)
+                .and_then(|expression| Formula::computed(&expression, &operands));
             value.iter().for_each(|value| markup.paragraph("Computes {}", &[&value.to_string()]));
         }
         NodeKind::BasicType

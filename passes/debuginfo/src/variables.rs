@@ -1,7 +1,7 @@
 //! The variables of one function, and what each of its records says about them.
 //!
 //! A variable is cut at the edges of its records' fragments into *pieces*, which have locations,
-//! and at the edges of its cells too into *slots*, which have values.
+//! and at the edges of its cells too into *slices*, which have values.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -10,23 +10,41 @@ use std::rc::Rc;
 use cranelift_entity::EntityRef;
 use irlens_analysis::{Cfg, Dominators};
 use irlens_ir::{
-    FieldName, Fragment, Function, InstructionId, Metadata, Module, Opcode, Record, RecordKind,
-    VariableId,
+    FieldName, Fragment, Function, Instruction, InstructionId, Metadata, Module, Opcode, Record,
+    RecordKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::availability::Availability;
-use super::cells::Cell;
-use super::scopes::Scopes;
-use crate::datum::mask;
-use crate::random::{hash, mix};
-use crate::target::Target;
+use crate::bits::{hash, mask, mix};
+use crate::cells::{Cell, CellCache};
+use crate::scopes::{Context, Scopes};
 
 /// A variable is cut at no more places, which keeps the work for each record bounded.
 const MOST_EDGES: usize = 128;
 
-/// A source variable, once for each call that it is inlined at.
+/// A source variable, once for each call that it is inlined at. It means something only within one
+/// module: `Variables::identity` names the same across versions.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct VariableId {
+    pub variable: Metadata,
+    pub inlined_at: Metadata,
+}
+
+impl VariableId {
+    /// The variable that `instruction` describes, if it is a record of one.
+    pub fn of(module: &Module, instruction: &Instruction) -> Option<VariableId> {
+        let record = instruction.record().filter(|record| record.describes_variable())?;
+        let inlined_at =
+            module.location(&instruction.debug_location).map(|at| at.inlined_at.clone());
+        Some(VariableId {
+            variable: record.variable.clone(),
+            inlined_at: inlined_at.unwrap_or_default(),
+        })
+    }
+}
+
+/// What is known of one `VariableId`.
 pub struct Instance {
     pub id: VariableId,
     pub name: Box<str>,
@@ -37,14 +55,15 @@ pub struct Instance {
     pub is_ambiguous: bool,
     pub cells: Rc<[Cell]>,
     pub first_cell: usize,
-    pub slots: Range<usize>,
+    pub slices: Range<usize>,
     pub pieces: Range<usize>,
     /// The reachable ones, in reverse postorder.
     pub records: Vec<InstructionId>,
 }
 
+/// The bits that one cell and one piece have in common.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct Slice {
     pub instance: u32,
     /// An index into the instance's cells.
     pub cell: u32,
@@ -55,17 +74,18 @@ pub struct Slot {
     pub size: u32,
 }
 
-impl Slot {
-    /// The slot's bits within its cell.
+impl Slice {
+    /// The slice's bits within its cell.
     pub fn mask(&self) -> u64 {
         mask(self.size) << self.shift
     }
 }
 
+/// What one record says.
 #[derive(Clone, Debug)]
 pub struct Described {
     pub instance: u32,
-    pub slots: Range<usize>,
+    pub slices: Range<usize>,
     /// Its operands are defined on every path to it.
     pub is_dominated: bool,
     /// It gives no location.
@@ -79,7 +99,7 @@ pub struct Described {
 pub struct Variables {
     pub scopes: Scopes,
     pub instances: Vec<Instance>,
-    pub slots: Vec<Slot>,
+    pub slices: Vec<Slice>,
     pub pieces: Vec<Fragment>,
     pub cell_count: usize,
     /// The home records of each alloca.
@@ -89,19 +109,19 @@ pub struct Variables {
     /// By key and scope.
     indices: FxHashMap<(u64, u32), usize>,
     described: Vec<Option<Described>>,
-    availability: OnceCell<Availability>,
 }
 
-pub fn assignment_id(instruction: &irlens_ir::Instruction) -> Option<&Metadata> {
+pub fn assignment_id(instruction: &Instruction) -> Option<&Metadata> {
     instruction.attachment("DIAssignID")
 }
 
 impl Variables {
-    pub fn new(target: &Target<'_>, function: &Function) -> Variables {
+    /// The function must have no errors.
+    pub fn new(module: &Module, function: &Function, cells: &CellCache) -> Variables {
         let mut variables = Variables {
-            scopes: Scopes::new(target.module, function),
+            scopes: Scopes::new(module, function),
             instances: Vec::new(),
-            slots: Vec::new(),
+            slices: Vec::new(),
             pieces: Vec::new(),
             cell_count: 0,
             homes: FxHashMap::default(),
@@ -109,9 +129,8 @@ impl Variables {
             cfg: Cfg::new(function),
             indices: FxHashMap::default(),
             described: vec![None; function.instruction_capacity()],
-            availability: OnceCell::new(),
         };
-        variables.collect(target, function);
+        variables.collect(module, function, cells);
         variables.scopes.finish();
         let mut linked = FxHashSet::default();
         if variables.has_assigns {
@@ -126,14 +145,13 @@ impl Variables {
         variables
     }
 
-    fn collect(&mut self, target: &Target<'_>, function: &Function) {
-        let module = target.module;
+    fn collect(&mut self, module: &Module, function: &Function, cells: &CellCache) {
         let mut indices: FxHashMap<VariableId, usize> = FxHashMap::default();
         let mut twins: FxHashMap<u64, usize> = FxHashMap::default();
         for (id, record) in
             self.cfg.reverse_postorder().iter().flat_map(|&block| function.records(block))
         {
-            let Some(identity) = module.variable_id(&function[id]) else { continue };
+            let Some(identity) = VariableId::of(module, &function[id]) else { continue };
             self.has_assigns |= record.kind == RecordKind::Assign;
             if let Some(&index) = indices.get(&identity) {
                 self.instances[index].records.push(id);
@@ -141,7 +159,7 @@ impl Variables {
             }
             let Some(variable) = module.variable(&record.variable) else { continue };
             let scope = self.scopes.add(module, variable.scope, &identity.inlined_at);
-            let (around, cells) = (self.scopes.all[scope as usize], target.cells(variable.ty));
+            let (around, cells) = (self.scopes.all[scope as usize], cells.of(module, variable.ty));
             let numbers =
                 [FieldName::Line, FieldName::Arg].map(|name| variable.node.get(name).as_unsigned());
             let outline =
@@ -161,7 +179,7 @@ impl Variables {
                 is_ambiguous,
                 cells,
                 first_cell,
-                slots: 0..0,
+                slices: 0..0,
                 pieces: 0..0,
                 records: vec![id],
             });
@@ -181,14 +199,14 @@ impl Variables {
         edges.sort_unstable();
         edges.dedup();
         edges.truncate(MOST_EDGES);
-        let (first_slot, first_piece) = (self.slots.len(), self.pieces.len());
+        let (first_slice, first_piece) = (self.slices.len(), self.pieces.len());
         for edge in edges.windows(2) {
-            let held = self.slots.len();
+            let held = self.slices.len();
             for (at, cell) in instance.cells.iter().enumerate() {
                 let offset = cell.offset.max(edge[0]);
                 let end = (cell.offset + u64::from(cell.size)).min(edge[1]);
                 if offset < end {
-                    self.slots.push(Slot {
+                    self.slices.push(Slice {
                         instance: index as u32,
                         cell: at as u32,
                         piece: self.pieces.len() as u32,
@@ -198,12 +216,12 @@ impl Variables {
                     });
                 }
             }
-            if self.slots.len() > held {
+            if self.slices.len() > held {
                 self.pieces.push(Fragment { offset: edge[0], size: edge[1] - edge[0] });
             }
         }
-        (instance.slots, instance.pieces) =
-            (first_slot..self.slots.len(), first_piece..self.pieces.len());
+        (instance.slices, instance.pieces) =
+            (first_slice..self.slices.len(), first_piece..self.pieces.len());
     }
 
     fn describe(
@@ -217,14 +235,14 @@ impl Variables {
         let records =
             || instance.records.iter().filter_map(|&id| Some((id, function[id].record()?)));
         let mut homes: SmallVec<[&Record; 2]> = SmallVec::new();
-        let mut has_rivals = false;
+        let mut has_several_locations = false;
         for (_, record) in
             records().filter(|(_, record)| record.assigns() || !function.is_kill(record))
         {
             match homes.iter().find(|home| home.fragment().overlaps(record.fragment())) {
-                Some(home) => has_rivals |= !home.has_location_of(record),
+                Some(home) => has_several_locations |= !home.has_location_of(record),
                 None if homes.len() < MOST_EDGES => homes.push(record),
-                None => has_rivals = true,
+                None => has_several_locations = true,
             }
         }
         for (id, record) in records() {
@@ -234,8 +252,8 @@ impl Variables {
                         .get_or_init(|| Dominators::new(function, &self.cfg))
                         .is_available_at(function, &self.cfg, value, id)
             };
-            let home = slot_of(function, record).filter(|_| !has_rivals);
-            home.into_iter().for_each(|slot| self.homes.entry(slot).or_default().push(id));
+            let home = alloca_of(function, record).filter(|_| !has_several_locations);
+            home.into_iter().for_each(|alloca| self.homes.entry(alloca).or_default().push(id));
             let is_dominated = home.is_some()
                 || record.locations.iter().all(|operand| is_available(operand.value));
             let is_linked = record.assignment.as_ref().is_some_and(|assignment| {
@@ -243,15 +261,15 @@ impl Variables {
                     |address: irlens_ir::Operand| function.as_constant(address.value).is_none();
                 linked.contains(&assignment.id) && assignment.address.is_some_and(is_live)
             });
-            let (all, fragment) = (&self.slots[instance.slots.clone()], record.fragment());
+            let (all, fragment) = (&self.slices[instance.slices.clone()], record.fragment());
             let edge =
-                |at: u64| instance.slots.start + all.partition_point(|slot| slot.offset < at);
+                |at: u64| instance.slices.start + all.partition_point(|slice| slice.offset < at);
             let is_kill = function.is_kill(record) || !is_dominated || record.defect.is_some();
-            // A declare that has lost its slot ends nothing.
+            // A declare that has lost its stack slot ends nothing.
             let is_void = is_kill && !record.assigns();
             self.described[id.index()] = Some(Described {
                 instance: index as u32,
-                slots: if is_void { 0..0 } else { edge(fragment.offset)..edge(fragment.end()) },
+                slices: if is_void { 0..0 } else { edge(fragment.offset)..edge(fragment.end()) },
                 is_dominated,
                 is_kill,
                 is_home: home.is_some(),
@@ -269,17 +287,12 @@ impl Variables {
         self.indices.get(&(key, scope)).map(|&index| &self.instances[index])
     }
 
-    pub fn availability(&self, function: &Function) -> &Availability {
-        self.availability.get_or_init(|| Availability::new(function, self))
-    }
-
     /// Names an instance in both versions, if they are entered by the same calls.
-    pub fn identity(&self, instance: &Instance, frame: super::Context) -> u64 {
+    pub fn identity(&self, instance: &Instance, frame: Context) -> u64 {
         mix(instance.key, frame.then(self.scopes.all[instance.scope as usize].context).hash)
     }
 
-    /// How many variables the subprograms keep a note of, in scopes that have code, though no
-    /// record speaks of them.
+    /// How many of the `retainedNodes` are variables that have no record, in scopes that have code.
     pub fn count_without_records(&self, module: &Module) -> usize {
         let present: FxHashSet<&VariableId> =
             self.instances.iter().map(|instance| &instance.id).collect();
@@ -300,7 +313,7 @@ impl Variables {
 }
 
 /// The alloca of the entry block that a declare names.
-fn slot_of(function: &Function, record: &Record) -> Option<InstructionId> {
+fn alloca_of(function: &Function, record: &Record) -> Option<InstructionId> {
     let [location] = record.locations[..] else { return None };
     let id = location.value.instruction().filter(|_| record.kind == RecordKind::Declare)?;
     (function[id].opcode == Opcode::Alloca && function.block_of(id) == Some(function.entry()))

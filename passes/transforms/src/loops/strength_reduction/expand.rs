@@ -6,29 +6,15 @@ use irlens_analysis::{Factor, LoopId, Polynomial, Recurrence, Signedness, Term};
 use irlens_ir::{
     BlockId, Constant, Detail, Flags, Instruction, InstructionId, Opcode, Operand, Type, Value,
 };
-use rustc_hash::FxHashMap;
 
-use super::Reducer;
+use super::{Induction, StrengthReducer};
 use crate::editor::Position;
 use crate::loops::terminator;
 
 /// Past so many new induction variables in one loop, more would only be spilled.
 const MOST_INDUCTIONS: usize = 12;
 
-/// The extensions made at the end of each block, by what they extend and how.
-pub(super) type Emitted = FxHashMap<(BlockId, Value, Opcode, u32), InstructionId>;
-
-#[derive(Clone)]
-pub(super) struct Induction {
-    pub phi: InstructionId,
-    pub next: InstructionId,
-    pub form: Polynomial,
-    pub step: Polynomial,
-    /// It ends its loop before it can take any value twice.
-    pub counts_down: bool,
-}
-
-impl Reducer<'_, '_> {
+impl StrengthReducer<'_, '_> {
     pub(super) fn preheader(&self, id: LoopId) -> BlockId {
         self.shape.loops.preheader(&self.shape.cfg, id).expect("a loop that counts has a preheader")
     }

@@ -1,8 +1,10 @@
 //! Records that change nothing a debugger shows. Any of them, or all at once, can be removed.
 
-use irlens_ir::{Fragment, Function, InstructionId, Module, Record, RecordKind, VariableId};
+use irlens_ir::{Fragment, Function, InstructionId, Module, Record, RecordKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use crate::variables::VariableId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Redundancy {
@@ -38,7 +40,7 @@ pub fn redundant_records(module: &Module, function: &Function) -> Vec<(Instructi
                 continue;
             };
             let is_sound = record.assigns() && record.defect.is_none();
-            let Some(variable) = is_sound.then(|| module.variable_id(&function[id])).flatten()
+            let Some(variable) = is_sound.then(|| VariableId::of(module, &function[id])).flatten()
             else {
                 continue;
             };

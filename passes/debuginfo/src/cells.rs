@@ -1,6 +1,10 @@
 //! The parts of a source variable that are compared: its scalar fields, without the padding.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use irlens_ir::{FieldName, Metadata, Module, Node, dwarf};
+use rustc_hash::FxHashMap;
 
 /// Of a larger variable, only the first fields are compared.
 const MOST_CELLS: usize = 24;
@@ -27,8 +31,18 @@ pub struct Cell {
     pub path: Box<str>,
 }
 
+/// The cells of each source type of one module.
+#[derive(Default)]
+pub struct CellCache(RefCell<FxHashMap<Metadata, Rc<[Cell]>>>);
+
+impl CellCache {
+    pub(crate) fn of(&self, module: &Module, ty: &Metadata) -> Rc<[Cell]> {
+        self.0.borrow_mut().entry(ty.clone()).or_insert_with(|| cells_of(module, ty).into()).clone()
+    }
+}
+
 /// In order of their offsets, and without overlap.
-pub fn cells_of(module: &Module, ty: &Metadata) -> Vec<Cell> {
+fn cells_of(module: &Module, ty: &Metadata) -> Vec<Cell> {
     let mut walk = Walk { module, cells: Vec::new(), path: String::new(), visits: 0 };
     let is_pointer =
         module.type_chain(ty).last().is_some_and(|node| tag(node).ends_with("pointer_type"));

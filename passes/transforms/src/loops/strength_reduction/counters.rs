@@ -5,7 +5,7 @@ use irlens_ir::{InstructionId, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use super::exit_tests::Rewrite;
-use super::{Reducer, shift_from};
+use super::{StrengthReducer, shift_from};
 use crate::editor::{Position, Use};
 use crate::loops::incoming_from;
 
@@ -17,7 +17,7 @@ struct Family {
     uses: Vec<(InstructionId, Use)>,
 }
 
-impl Reducer<'_, '_> {
+impl StrengthReducer<'_, '_> {
     /// The header's phis that are affine in the loop.
     pub(super) fn counters(&self, id: LoopId) -> Vec<InstructionId> {
         let phis = self.editor.phis(self.shape.loops.header(id));

@@ -5,7 +5,7 @@ use cranelift_entity::EntityRef;
 use irlens_ir::{FieldName, Function, InstructionId, Metadata, Module, Node, NodeKind, Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::random::{hash, mix};
+use crate::bits::{hash, mix};
 
 /// Longer chains of scopes are taken for cycles.
 const DEEPEST_SCOPE: usize = 4096;

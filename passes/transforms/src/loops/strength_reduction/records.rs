@@ -4,7 +4,7 @@ use irlens_analysis::{Factor, LoopId, Polynomial, Signedness};
 use irlens_ir::dwarf::{OP_DIV, OP_MINUS, OP_MUL, OP_PLUS, OP_SHR};
 use irlens_ir::{Function, InstructionId, Value};
 
-use super::{MOST_COUNTERS, Reducer};
+use super::{MOST_COUNTERS, StrengthReducer};
 use crate::editor::Fault;
 use crate::loops::incoming_from;
 use crate::salvage::Formula;
@@ -20,7 +20,7 @@ struct Counter {
     counts_down: bool,
 }
 
-impl Reducer<'_, '_> {
+impl StrengthReducer<'_, '_> {
     /// Rebuilds what records of `phi` it can. `kept` are the loop's old counters that stay.
     pub(super) fn rebuild_records(
         &mut self,

@@ -26,11 +26,10 @@ use irlens_ir::{
     BlockId, Detail, Flags, Function, Instruction, InstructionId, Keyword, Module, Opcode, Type,
     Value,
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::expand::{Emitted, Induction};
 use super::simplify::simplify_headers;
-use super::{Shape, drop_redundant};
+use super::{LoopAnalyses, drop_redundant};
 use crate::editor::{Editor, HARMLESS, Position};
 
 /// So many of a loop's counters are searched for one that fits.
@@ -43,14 +42,26 @@ const LARGEST_DISTANCE: u64 = 1 << 60;
 /// The factors that an addressing mode applies for nothing.
 const FREE_SCALES: [i64; 3] = [2, 4, 8];
 
-struct Reducer<'r, 'a> {
+struct StrengthReducer<'r, 'a> {
     editor: &'r mut Editor<'a>,
-    shape: &'r Shape,
+    shape: &'r LoopAnalyses,
     evolution: &'r ScalarEvolution<'r>,
     inductions: SecondaryMap<LoopId, Vec<Induction>>,
-    emitted: Emitted,
+    /// The extensions made at the end of each block, by what they extend and how.
+    emitted: FxHashMap<(BlockId, Value, Opcode, u32), InstructionId>,
     /// The records of removed counters. With the increments gone, some may follow each other.
     rebuilt: FxHashSet<InstructionId>,
+}
+
+/// An induction variable that the pass has made.
+#[derive(Clone)]
+struct Induction {
+    phi: InstructionId,
+    next: InstructionId,
+    form: Polynomial,
+    step: Polynomial,
+    /// It ends its loop before it can take any value twice.
+    counts_down: bool,
 }
 
 /// An integer, or the offset of an address, that is affine in a loop.
@@ -61,7 +72,7 @@ struct Candidate {
 }
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
-    Shape::if_looping(function).is_some_and(|shape| {
+    LoopAnalyses::if_looping(function).is_some_and(|shape| {
         shape.loops.all().any(|id| may_count(function, shape.loops.header(id)))
     })
 }
@@ -75,13 +86,19 @@ fn may_count(function: &Function, header: BlockId) -> bool {
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    let Some(shape) = Shape::if_looping(editor) else { return };
+    let Some(shape) = LoopAnalyses::if_looping(editor) else { return };
     let shape = simplify_headers(editor, shape, may_count);
-    let Shape { cfg, dominators, loops } = &shape;
+    let LoopAnalyses { cfg, dominators, loops } = &shape;
     let evolution = ScalarEvolution::new(editor.module, editor, cfg, dominators, loops);
     let (inductions, emitted, rebuilt) = Default::default();
-    let mut reducer =
-        Reducer { editor, shape: &shape, evolution: &evolution, inductions, emitted, rebuilt };
+    let mut reducer = StrengthReducer {
+        editor,
+        shape: &shape,
+        evolution: &evolution,
+        inductions,
+        emitted,
+        rebuilt,
+    };
     let candidates = reducer.candidates();
     // Inner and later loops go first: their new code may use values that an outer or earlier one
     // then replaces, and never the other way round.
@@ -97,7 +114,7 @@ pub fn run(editor: &mut Editor<'_>) {
     drop_redundant(reducer.editor, &reducer.rebuilt);
 }
 
-impl Reducer<'_, '_> {
+impl StrengthReducer<'_, '_> {
     /// Each loop's candidates, every one after its operands.
     fn candidates(&self) -> SecondaryMap<LoopId, Vec<Candidate>> {
         let mut candidates: SecondaryMap<LoopId, Vec<Candidate>> = SecondaryMap::new();

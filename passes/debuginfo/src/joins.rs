@@ -1,11 +1,10 @@
 //! What a debugger shows where paths meet: the location that they agree on, or the phi that merges
 //! theirs, or else nothing.
 
+use irlens_analysis::Cfg;
 use irlens_ir::{BlockId, Function, InstructionId, Record, Value};
 
-use crate::Cfg;
-
-/// What a record says, with `phi` for its operand where one has merged paths since.
+/// The location that a record gives. Past a join, `phi` takes the place of its operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Given {
     pub record: InstructionId,

@@ -3,8 +3,8 @@
 use irlens_analysis::{Comparison, ExitTest, Factor, LoopId, Polynomial, Signedness, TripCount};
 use irlens_ir::{Constant, Detail, Instruction, InstructionId, Keyword, Opcode, Type, Value};
 
-use super::expand::{Induction, extension};
-use super::{LARGEST_SCALE, Reducer};
+use super::expand::extension;
+use super::{Induction, LARGEST_SCALE, StrengthReducer};
 use crate::editor::Position;
 
 pub(super) enum Rewrite {
@@ -21,7 +21,7 @@ pub(super) enum Rewrite {
     Count(ExitTest, TripCount),
 }
 
-impl Reducer<'_, '_> {
+impl StrengthReducer<'_, '_> {
     /// A way to make `compare`, of which `counter` is one side, with an induction variable.
     pub(super) fn scaled_test(
         &self,

@@ -305,11 +305,6 @@ impl Editor<'_> {
         self.modify(phi, |phi| phi.operands = operands.map(Operand::from).collect());
     }
 
-    /// The one value that a phi has, if it has just one besides itself.
-    pub fn only_incoming(&self, phi: InstructionId) -> Option<Value> {
-        crate::salvage::only_incoming(self, phi)
-    }
-
     /// Erases `old`, and gives its uses and its records to `new`, which must have the same value
     /// and be available wherever `old` was.
     pub fn replace(&mut self, old: InstructionId, new: Value) {

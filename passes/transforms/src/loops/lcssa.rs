@@ -16,12 +16,12 @@ use cranelift_entity::SecondaryMap;
 use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
-use super::LoopAnalyses;
+use super::ControlFlow;
 use crate::editor::{Editor, HARMLESS, Use};
 use crate::effects::intrinsic;
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
-    let Some(LoopAnalyses { loops, .. }) = LoopAnalyses::if_looping(function) else { return false };
+    let Some(ControlFlow { loops, .. }) = ControlFlow::if_looping(function) else { return false };
     let escapes = |(value, block): (Value, BlockId)| {
         let home = value.instruction().and_then(|id| loops.loop_of(function.block_of(id)?));
         home.is_some_and(|home| !loops.contains(home, block))
@@ -35,18 +35,18 @@ pub fn may_apply(_: &Module, function: &Function) -> bool {
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    let Some(shape) = LoopAnalyses::if_looping(editor) else { return };
-    let mut closure = ExitPhis::new(&shape);
-    let blocks = shape.loops.all().flat_map(|id| shape.loops.own_blocks(id));
+    let Some(flow) = ControlFlow::if_looping(editor) else { return };
+    let mut exit_phis = ExitPhis::new(&flow);
+    let blocks = flow.loops.all().flat_map(|id| flow.loops.own_blocks(id));
     let mut work: Vec<InstructionId> = blocks.flat_map(|&at| editor.instructions(at)).collect();
     work.reverse();
     while let Some(id) = work.pop() {
-        let phis = closure.close(editor, id);
+        let phis = exit_phis.close(editor, id);
         if phis.is_empty() {
             continue;
         }
         for record in editor.debug_users(id) {
-            if let Some(phi) = closure.phi_for(id, editor.home(id), editor.home(record)) {
+            if let Some(phi) = exit_phis.phi_for(id, editor.home(id), editor.home(record)) {
                 editor.rename_record(record, id.into(), phi, HARMLESS);
             }
         }
@@ -64,7 +64,7 @@ pub(super) fn is_token_like(ty: Type) -> bool {
 }
 
 pub(super) struct ExitPhis<'a> {
-    shape: &'a LoopAnalyses,
+    flow: &'a ControlFlow,
     /// A dominator of each block, at distances that let any other be reached in logarithmically
     /// many steps (Myers, "An applicative random-access stack").
     jumps: SecondaryMap<BlockId, Option<BlockId>>,
@@ -73,18 +73,18 @@ pub(super) struct ExitPhis<'a> {
 }
 
 impl<'a> ExitPhis<'a> {
-    pub fn new(shape: &'a LoopAnalyses) -> ExitPhis<'a> {
-        let depth = |block: BlockId| shape.dominators.depth(block);
+    pub fn new(flow: &'a ControlFlow) -> ExitPhis<'a> {
+        let depth = |block: BlockId| flow.dominators.depth(block);
         let mut jumps: SecondaryMap<BlockId, Option<BlockId>> = SecondaryMap::new();
-        for &block in shape.cfg.reverse_postorder() {
-            let Some(parent) = shape.dominators.parent(block) else { continue };
+        for &block in flow.cfg.reverse_postorder() {
+            let Some(parent) = flow.dominators.parent(block) else { continue };
             let twice = jumps[parent].and_then(|once| {
                 jumps[once]
                     .filter(|&twice| depth(parent) - depth(once) == depth(once) - depth(twice))
             });
             jumps[block] = twice.or(Some(parent));
         }
-        ExitPhis { shape, jumps, phis: FxHashMap::default() }
+        ExitPhis { flow, jumps, phis: FxHashMap::default() }
     }
 
     /// Gives each use of `id` outside its innermost loop a phi. Returns the new phis.
@@ -110,7 +110,7 @@ impl<'a> ExitPhis<'a> {
         }
         let mut filled = 0;
         while let Some(&phi) = made.get(filled) {
-            for &from in self.shape.cfg.predecessors(editor.home(phi)) {
+            for &from in self.flow.cfg.predecessors(editor.home(phi)) {
                 let value = match self.gate(home, from) {
                     Some(gate) => self.phi_at(editor, id, gate, &mut made),
                     None => id.into(),
@@ -129,7 +129,7 @@ impl<'a> ExitPhis<'a> {
 
     /// The gate of the loop around `home` that dominates `block`.
     fn gate(&self, home: BlockId, block: BlockId) -> Option<BlockId> {
-        let LoopAnalyses { cfg, dominators, loops } = self.shape;
+        let ControlFlow { cfg, dominators, loops } = self.flow;
         let id = loops.loop_of(home).filter(|_| cfg.is_reachable(block))?;
         let is_beyond = |&block: &BlockId| {
             !loops.contains(id, block) && dominators.dominates(loops.header(id), block)

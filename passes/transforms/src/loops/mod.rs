@@ -1,7 +1,7 @@
 //! The loop passes.
 //!
 //! Each analyses the function a fixed number of times, however many loops it has: a pass plans
-//! from one [`LoopAnalyses`], and makes only changes that leave its other plans valid.
+//! from one [`ControlFlow`], and makes only changes that leave its other plans valid.
 
 pub mod lcssa;
 pub mod rotate;
@@ -19,21 +19,21 @@ use rustc_hash::FxHashSet;
 use crate::editor::Editor;
 
 /// The control flow of a function at one moment.
-struct LoopAnalyses {
+struct ControlFlow {
     cfg: Cfg,
     dominators: Dominators,
     loops: Loops,
 }
 
-impl LoopAnalyses {
-    fn new(function: &Function) -> LoopAnalyses {
+impl ControlFlow {
+    fn new(function: &Function) -> ControlFlow {
         let cfg = Cfg::new(function);
         let dominators = Dominators::new(function, &cfg);
-        LoopAnalyses { loops: Loops::new(function, &cfg, &dominators), cfg, dominators }
+        ControlFlow { loops: Loops::new(function, &cfg, &dominators), cfg, dominators }
     }
 
-    fn if_looping(function: &Function) -> Option<LoopAnalyses> {
-        branches_backwards(function).then(|| LoopAnalyses::new(function))
+    fn if_looping(function: &Function) -> Option<ControlFlow> {
+        branches_backwards(function).then(|| ControlFlow::new(function))
     }
 }
 

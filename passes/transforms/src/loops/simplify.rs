@@ -15,50 +15,50 @@ use irlens_analysis::LoopId;
 use irlens_ir::{Attachment, BlockId, Function, InstructionId, Module};
 
 use super::split::{exception_pad, obstacle, split_predecessors};
-use super::{LoopAnalyses, ends_in_jump, terminator};
+use super::{ControlFlow, ends_in_jump, terminator};
 use crate::editor::Editor;
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
-    LoopAnalyses::if_looping(function).is_some_and(|shape| {
-        let LoopAnalyses { cfg, loops, .. } = &shape;
+    ControlFlow::if_looping(function).is_some_and(|flow| {
+        let ControlFlow { cfg, loops, .. } = &flow;
         let is_simple = |id: LoopId| {
             loops.preheader(cfg, id).is_some_and(|from| ends_in_jump(function, from))
                 && loops.latch(cfg, id).is_some()
         };
         !loops.all().all(is_simple)
-            || cfg.reverse_postorder().iter().any(|&block| is_shared_exit(&shape, block))
+            || cfg.reverse_postorder().iter().any(|&block| is_shared_exit(&flow, block))
     })
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    if let Some(shape) = LoopAnalyses::if_looping(editor) {
-        simplify(editor, shape);
+    if let Some(flow) = ControlFlow::if_looping(editor) {
+        simplify(editor, flow);
     }
 }
 
-/// Returns the new shape.
-pub(super) fn simplify(editor: &mut Editor<'_>, shape: LoopAnalyses) -> LoopAnalyses {
-    let shape = simplify_headers(editor, shape, |_, _| true);
+/// Returns the new flow.
+pub(super) fn simplify(editor: &mut Editor<'_>, flow: ControlFlow) -> ControlFlow {
+    let flow = simplify_headers(editor, flow, |_, _| true);
     let before = editor.changes();
-    shape.cfg.reverse_postorder().iter().for_each(|&block| dedicate_exit(editor, &shape, block));
-    if editor.changes() == before { shape } else { LoopAnalyses::new(editor) }
+    flow.cfg.reverse_postorder().iter().for_each(|&block| dedicate_exit(editor, &flow, block));
+    if editor.changes() == before { flow } else { ControlFlow::new(editor) }
 }
 
 /// Gives a preheader and a single latch to each loop whose header `is_wanted`.
 pub(super) fn simplify_headers(
     editor: &mut Editor<'_>,
-    shape: LoopAnalyses,
+    flow: ControlFlow,
     is_wanted: impl Fn(&Function, BlockId) -> bool,
-) -> LoopAnalyses {
+) -> ControlFlow {
     let before = editor.changes();
-    for id in shape.loops.all() {
-        let header = shape.loops.header(id);
+    for id in flow.loops.all() {
+        let header = flow.loops.header(id);
         if !is_wanted(editor, header) {
             continue;
         }
-        let sources = shape.cfg.predecessors(header).iter();
+        let sources = flow.cfg.predecessors(header).iter();
         let (latches, entrances): (Vec<BlockId>, Vec<BlockId>) =
-            sources.partition(|&&from| shape.loops.contains(id, from));
+            sources.partition(|&&from| flow.loops.contains(id, from));
         let has_preheader = matches!(entrances[..], [from] if ends_in_jump(editor, from));
         if !has_preheader && can_split(editor, &entrances, header, "preheader") {
             split_predecessors(editor, header, &[entrances], ".preheader", above(header));
@@ -66,10 +66,10 @@ pub(super) fn simplify_headers(
         if latches.len() > 1 && can_split(editor, &latches, header, "single latch") {
             let groups = [latches];
             let latch = split_predecessors(editor, header, &groups, ".backedge", below)[0];
-            move_loop_metadata(editor, &shape, &groups[0], latch);
+            move_loop_metadata(editor, &flow, &groups[0], latch);
         }
     }
-    if editor.changes() == before { shape } else { LoopAnalyses::new(editor) }
+    if editor.changes() == before { flow } else { ControlFlow::new(editor) }
 }
 
 fn can_split(editor: &Editor<'_>, sources: &[BlockId], header: BlockId, part: &str) -> bool {
@@ -92,24 +92,23 @@ fn below(_: &Editor<'_>, sources: &[BlockId]) -> Option<BlockId> {
 }
 
 /// The innermost loop that the edge leaves.
-fn loop_left(shape: &LoopAnalyses, from: BlockId, target: BlockId) -> Option<LoopId> {
-    shape.loops.loop_of(from).filter(|&id| !shape.loops.contains(id, target))
+fn loop_left(flow: &ControlFlow, from: BlockId, target: BlockId) -> Option<LoopId> {
+    flow.loops.loop_of(from).filter(|&id| !flow.loops.contains(id, target))
 }
 
-fn is_shared_exit(shape: &LoopAnalyses, target: BlockId) -> bool {
-    let mut left =
-        shape.cfg.predecessors(target).iter().map(|&from| loop_left(shape, from, target));
+fn is_shared_exit(flow: &ControlFlow, target: BlockId) -> bool {
+    let mut left = flow.cfg.predecessors(target).iter().map(|&from| loop_left(flow, from, target));
     left.next().is_some_and(|first| left.any(|other| other != first))
 }
 
 /// Splits the edges that leave a loop for `target`, unless all edges to it come from that loop.
-fn dedicate_exit(editor: &mut Editor<'_>, shape: &LoopAnalyses, target: BlockId) {
-    if !is_shared_exit(shape, target) {
+fn dedicate_exit(editor: &mut Editor<'_>, flow: &ControlFlow, target: BlockId) {
+    if !is_shared_exit(flow, target) {
         return;
     }
     let mut by_loop: BTreeMap<Option<LoopId>, Vec<BlockId>> = BTreeMap::new();
-    for &from in shape.cfg.predecessors(target) {
-        by_loop.entry(loop_left(shape, from, target)).or_default().push(from);
+    for &from in flow.cfg.predecessors(target) {
+        by_loop.entry(loop_left(flow, from, target)).or_default().push(from);
     }
     if exception_pad(editor, target).is_none() {
         by_loop.remove(&None);
@@ -130,8 +129,8 @@ fn dedicate_exit(editor: &mut Editor<'_>, shape: &LoopAnalyses, target: BlockId)
     }
     let blocks = split_predecessors(editor, target, &groups, ".loopexit", above(target));
     for (sources, block) in groups.iter().zip(blocks) {
-        if shape.loops.headed_by(target).is_some_and(|id| shape.loops.contains(id, sources[0])) {
-            move_loop_metadata(editor, shape, sources, block);
+        if flow.loops.headed_by(target).is_some_and(|id| flow.loops.contains(id, sources[0])) {
+            move_loop_metadata(editor, flow, sources, block);
         }
     }
 }
@@ -139,7 +138,7 @@ fn dedicate_exit(editor: &mut Editor<'_>, shape: &LoopAnalyses, target: BlockId)
 /// `!llvm.loop` counts only on the back edges, and only if they all agree on it.
 fn move_loop_metadata(
     editor: &mut Editor<'_>,
-    shape: &LoopAnalyses,
+    flow: &ControlFlow,
     old: &[BlockId],
     latch: BlockId,
 ) {
@@ -149,7 +148,7 @@ fn move_loop_metadata(
     let mut agreed: Option<Attachment> = None;
     for (branch, &from) in branches.into_iter().zip(old) {
         let closes_loop = |target: BlockId| {
-            shape.loops.headed_by(target).is_some_and(|id| shape.loops.contains(id, from))
+            flow.loops.headed_by(target).is_some_and(|id| flow.loops.contains(id, from))
         };
         agreed = editor[branch].attachments.iter().find(|found| found.name == LOOP).cloned();
         if agreed.is_some() && !editor[branch].targets().any(closes_loop) {

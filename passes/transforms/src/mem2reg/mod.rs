@@ -21,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use self::slot::Slot;
 use crate::editor::{Editor, Use};
+use crate::salvage::only_incoming;
 use crate::ssa_updater::SsaUpdater;
 
 pub(crate) fn may_apply(_: &Module, function: &Function) -> bool {
@@ -163,7 +164,7 @@ fn only_reaching(
 fn fold_phis(editor: &mut Editor<'_>, mut phis: Vec<InstructionId>) {
     let Some(&first) = phis.iter().min() else { return };
     while let Some(phi) = phis.pop() {
-        if let Some(value) = editor.block_of(phi).and_then(|_| editor.only_incoming(phi)) {
+        if let Some(value) = editor.block_of(phi).and_then(|_| only_incoming(editor, phi)) {
             let users = editor.uses(phi).map(|at| at.user);
             phis.extend(users.filter(|&user| user >= first && editor[user].opcode == Opcode::Phi));
             editor.replace(phi, value);

@@ -22,26 +22,26 @@ use self::plan::{Rotation, Versions, version};
 use self::records::Copies;
 use super::lcssa::ExitPhis;
 use super::simplify::{LOOP, set_loop_metadata, simplify};
-use super::{LoopAnalyses, incoming_from, terminator};
+use super::{ControlFlow, incoming_from, terminator};
 use crate::editor::{Editor, Position, Use};
 
 pub fn may_apply(module: &Module, function: &Function) -> bool {
-    LoopAnalyses::if_looping(function).is_some_and(|shape| has_candidate(module, function, &shape))
+    ControlFlow::if_looping(function).is_some_and(|flow| has_candidate(module, function, &flow))
 }
 
-fn has_candidate(module: &Module, function: &Function, shape: &LoopAnalyses) -> bool {
-    shape.loops.all().any(|id| plan::check_header(module, function, shape, id).is_ok())
+fn has_candidate(module: &Module, function: &Function, flow: &ControlFlow) -> bool {
+    flow.loops.all().any(|id| plan::check_header(module, function, flow, id).is_ok())
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    let Some(mut shape) = LoopAnalyses::if_looping(editor) else { return };
-    if has_candidate(editor.module, editor, &shape) {
-        shape = simplify(editor, shape);
+    let Some(mut flow) = ControlFlow::if_looping(editor) else { return };
+    if has_candidate(editor.module, editor, &flow) {
+        flow = simplify(editor, flow);
     }
     let mut rotations: Vec<Rotation> = Vec::new();
-    for id in shape.loops.all() {
-        let header = editor.display(shape.loops.header(id).into());
-        match plan::plan(editor, &shape, id) {
+    for id in flow.loops.all() {
+        let header = editor.display(flow.loops.header(id).into());
+        match plan::plan(editor, &flow, id) {
             Ok(rotation) => rotations.push(rotation),
             Err(reason) => editor.note(format_args!("loop `{header}` is not rotated: {reason}")),
         }
@@ -49,25 +49,25 @@ pub fn run(editor: &mut Editor<'_>) {
     if rotations.is_empty() {
         return;
     }
-    let (mut closure, mut copies) = (ExitPhis::new(&shape), Copies::default());
+    let (mut exit_phis, mut copies) = (ExitPhis::new(&flow), Copies::default());
     for rotation in &rotations {
         for id in editor.instructions(rotation.header).collect::<Vec<InstructionId>>() {
-            closure.close(editor, id);
+            exit_phis.close(editor, id);
         }
     }
     for rotation in &rotations {
-        rotation.carry_out(editor, &shape, &closure, &mut copies);
+        rotation.carry_out(editor, &flow, &exit_phis, &mut copies);
     }
     copies.drop_redundant(editor);
-    simplify(editor, LoopAnalyses::new(editor));
+    simplify(editor, ControlFlow::new(editor));
 }
 
 impl Rotation {
     fn carry_out(
         &self,
         editor: &mut Editor<'_>,
-        shape: &LoopAnalyses,
-        closure: &ExitPhis<'_>,
+        flow: &ControlFlow,
+        exit_phis: &ExitPhis<'_>,
         copies: &mut Copies,
     ) {
         let Rotation { header, body, .. } = *self;
@@ -85,8 +85,7 @@ impl Rotation {
             let phi = editor.insert_phi(name, editor[id].ty, body);
             editor.add_incoming(phi, first[&id.into()], entrance);
             // Besides the header, only unreachable blocks can go there.
-            shape
-                .cfg
+            flow.cfg
                 .predecessors(body)
                 .iter()
                 .for_each(|&from| editor.add_incoming(phi, id.into(), from));
@@ -94,8 +93,8 @@ impl Rotation {
             current.insert(id.into(), phi.into());
         }
         let is_guarded = entrance != self.preheader;
-        self.repair_records(editor, shape, closure, copies, &current, is_guarded);
-        copies.restate(editor, self, shape, closure, &current, is_guarded);
+        self.repair_records(editor, flow, exit_phis, copies, &current, is_guarded);
+        copies.restate(editor, self, flow, exit_phis, &current, is_guarded);
         editor.note(format_args!(
             "loop `{}` is rotated: it now starts at `{}` and tests in `{}`",
             editor.display(header.into()),

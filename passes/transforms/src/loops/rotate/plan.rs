@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::editor::Editor;
 use crate::effects::{effects, intrinsic};
 use crate::loops::lcssa::is_token_like;
-use crate::loops::{LoopAnalyses, ends_in_jump, terminator};
+use crate::loops::{ControlFlow, ends_in_jump, terminator};
 
 /// A header is copied if it has at most so many instructions, not counting phis, casts and its branch.
 const LARGEST_HEADER: usize = 24;
@@ -45,11 +45,11 @@ pub(super) struct Rotation {
 
 pub(super) fn plan(
     editor: &Editor<'_>,
-    shape: &LoopAnalyses,
+    flow: &ControlFlow,
     id: LoopId,
 ) -> Result<Rotation, &'static str> {
-    let LoopAnalyses { cfg, loops, .. } = shape;
-    let (body, exit) = check_header(editor.module, editor, shape, id)?;
+    let ControlFlow { cfg, loops, .. } = flow;
+    let (body, exit) = check_header(editor.module, editor, flow, id)?;
     let is_plain = |&block: &BlockId| ends_in_jump(editor, block);
     let preheader = loops.preheader(cfg, id).filter(is_plain).ok_or("it has no preheader")?;
     let latch = loops.latch(cfg, id).filter(is_plain).ok_or("it has no single, plain latch")?;
@@ -63,10 +63,10 @@ pub(super) fn plan(
 pub(super) fn check_header(
     module: &Module,
     function: &Function,
-    shape: &LoopAnalyses,
+    flow: &ControlFlow,
     id: LoopId,
 ) -> Result<(BlockId, BlockId), &'static str> {
-    let LoopAnalyses { cfg, loops, .. } = shape;
+    let ControlFlow { cfg, loops, .. } = flow;
     let (header, is_outside) = (loops.header(id), |block: &BlockId| !loops.contains(id, *block));
     if loops.latch(cfg, id).is_some_and(|latch| cfg.successors(latch).iter().any(is_outside)) {
         return Err("it already tests at the bottom");

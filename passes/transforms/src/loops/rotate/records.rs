@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::plan::{Rotation, Versions, version};
 use crate::editor::{Editor, Fault, HARMLESS, Position};
 use crate::loops::lcssa::ExitPhis;
-use crate::loops::{LoopAnalyses, drop_redundant};
+use crate::loops::{ControlFlow, drop_redundant};
 
 /// So many records are searched for one that looks like a given one, or overrides it.
 const MOST_COMPARED: usize = 64;
@@ -67,15 +67,15 @@ impl Copies {
         &mut self,
         editor: &mut Editor<'_>,
         rotation: &Rotation,
-        shape: &LoopAnalyses,
-        closure: &ExitPhis<'_>,
+        flow: &ControlFlow,
+        exit_phis: &ExitPhis<'_>,
         current: &Versions,
         is_guarded: bool,
     ) {
         let Rotation { header, body, exit, .. } = *rotation;
-        let at_exit = |id: InstructionId| Some((id.into(), closure.phi_for(id, header, exit)?));
+        let at_exit = |id: InstructionId| Some((id.into(), exit_phis.phi_for(id, header, exit)?));
         let mut last: Versions = editor.instructions(header).filter_map(at_exit).collect();
-        if shape.cfg.predecessors(exit).len() > 1 {
+        if flow.cfg.predecessors(exit).len() > 1 {
             last.clear();
         }
         for id in final_values(editor, header) {
@@ -145,13 +145,13 @@ impl Rotation {
     pub(super) fn repair_records(
         &self,
         editor: &mut Editor<'_>,
-        shape: &LoopAnalyses,
-        closure: &ExitPhis<'_>,
+        flow: &ControlFlow,
+        exit_phis: &ExitPhis<'_>,
         copies: &Copies,
         current: &Versions,
         is_guarded: bool,
     ) {
-        let LoopAnalyses { cfg, dominators, .. } = shape;
+        let ControlFlow { cfg, dominators, .. } = flow;
         let keeps_exit = !is_guarded && cfg.predecessors(self.exit).len() == 1;
         let entries = editor.entries_reversed(self.header).filter(|&id| !editor[id].is_record());
         for id in entries.collect::<Vec<InstructionId>>() {
@@ -167,7 +167,7 @@ impl Rotation {
                 }
                 let in_body =
                     current.get(&id.into()).filter(|_| dominators.dominates(self.body, block));
-                let reaching = closure.phi_for(id, self.header, block).or(in_body.copied());
+                let reaching = exit_phis.phi_for(id, self.header, block).or(in_body.copied());
                 let why = |function: &Function| {
                     let value = function.display(id.into());
                     match function[id].opcode {

@@ -20,7 +20,7 @@ struct Family {
 impl StrengthReducer<'_, '_> {
     /// The header's phis that are affine in the loop.
     pub(super) fn counters(&self, id: LoopId) -> Vec<InstructionId> {
-        let phis = self.editor.phis(self.shape.loops.header(id));
+        let phis = self.editor.phis(self.flow.loops.header(id));
         let counts = |&phi: &InstructionId| {
             self.evolution.of(phi).is_some_and(|form| self.recurrence(form, id).is_some())
         };
@@ -32,7 +32,7 @@ impl StrengthReducer<'_, '_> {
         let editor = &*self.editor;
         let is_fixed = |value: Value, user: InstructionId| {
             let form = self.evolution.value(editor, value, editor.home(user));
-            form.is_some_and(|form| form.is_invariant(editor, &self.shape.loops, id))
+            form.is_some_and(|form| form.is_invariant(editor, &self.flow.loops, id))
         };
         let needs_it = |&(_, at): &(InstructionId, Use)| match Comparison::of(editor, at.user) {
             Some(_) => !is_fixed(editor[at.user].operand(1 - at.index), at.user),
@@ -124,7 +124,7 @@ impl StrengthReducer<'_, '_> {
             let is_test = Comparison::of(self.editor, user).is_some_and(|it| {
                 let other = if it.left == member.into() { it.right } else { it.left };
                 let other = other.instruction().and_then(|other| self.evolution.of(other));
-                self.shape.loops.contains(id, self.editor.home(user))
+                self.flow.loops.contains(id, self.editor.home(user))
                     && other.is_none_or(|other| other.innermost_loop() != Some(id))
                     && it.left != it.right
             });

@@ -39,7 +39,7 @@ impl StrengthReducer<'_, '_> {
             let step = induction.step.as_number()?;
             let (scale, distance) = self.scaling(id, &exact, &induction.form)?;
             let bound = self.evolution.extended(editor, comparison.right, block, signedness);
-            let bound = bound.filter(|bound| bound.is_invariant(editor, &self.shape.loops, id));
+            let bound = bound.filter(|bound| bound.is_invariant(editor, &self.flow.loops, id));
             let is_sound = scale == 1 || bound.is_some();
             // A negative scale turns the order round.
             let predicate = comparison.both_ways()[usize::from(scale < 0)].predicate;
@@ -74,7 +74,7 @@ impl StrengthReducer<'_, '_> {
         if editor[compare].values().any(is_zero) || !editor.type_of(test.stays.left).is_int() {
             return None;
         }
-        Some(Rewrite::Count(*test, self.evolution.trip_count(editor, &self.shape.cfg, test)?))
+        Some(Rewrite::Count(*test, self.evolution.trip_count(editor, &self.flow.cfg, test)?))
     }
 
     pub(super) fn rewrite_test(&mut self, id: LoopId, compare: InstructionId, rewrite: Rewrite) {
@@ -97,7 +97,7 @@ impl StrengthReducer<'_, '_> {
             }
             Rewrite::Count(test, count) => {
                 let is_late = self.follows_increments(id, compare);
-                let (induction, last) = match self.odometer(id, &count) {
+                let (induction, last) = match self.iteration_counter(id, &count) {
                     Some((induction, step)) => {
                         let last = self.last_value(id, &induction, step, &count, is_late);
                         (induction, last)
@@ -117,7 +117,7 @@ impl StrengthReducer<'_, '_> {
     }
 
     /// An induction variable that cannot be poison, nor repeat within the trip count, and its step.
-    fn odometer(&self, id: LoopId, count: &TripCount) -> Option<(Induction, i64)> {
+    fn iteration_counter(&self, id: LoopId, count: &TripCount) -> Option<(Induction, i64)> {
         self.inductions[id].iter().find_map(|induction| {
             let step =
                 induction.step.as_number().filter(|step| step.unsigned_abs() < LARGEST_SCALE)?;
@@ -128,17 +128,17 @@ impl StrengthReducer<'_, '_> {
         })
     }
 
-    /// What an odometer shows when the loop is left, after its increment if `is_late`.
+    /// The value of an `iteration_counter` when the loop is left, after its increment if `is_late`.
     fn last_value(
         &mut self,
         id: LoopId,
-        odometer: &Induction,
+        induction: &Induction,
         step: i64,
         count: &TripCount,
         is_late: bool,
     ) -> Value {
         let (wide, end) = (Type::Int(64), Position::End(self.preheader(id)));
-        let start = odometer.form.constant().wrapping_add(if is_late { step } else { 0 });
+        let start = induction.form.constant().wrapping_add(if is_late { step } else { 0 });
         let count = self.expand_count(id, count, 0);
         if let Some(count) = self.editor.as_constant(count).and_then(Constant::as_unsigned) {
             return self.number(wide, start.wrapping_add(step * count as i64));

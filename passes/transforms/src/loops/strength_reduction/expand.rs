@@ -16,11 +16,11 @@ const MOST_INDUCTIONS: usize = 12;
 
 impl StrengthReducer<'_, '_> {
     pub(super) fn preheader(&self, id: LoopId) -> BlockId {
-        self.shape.loops.preheader(&self.shape.cfg, id).expect("a loop that counts has a preheader")
+        self.flow.loops.preheader(&self.flow.cfg, id).expect("a loop that counts has a preheader")
     }
 
     pub(super) fn latch(&self, id: LoopId) -> BlockId {
-        self.shape.loops.latch(&self.shape.cfg, id).expect("a loop that counts has one latch")
+        self.flow.loops.latch(&self.flow.cfg, id).expect("a loop that counts has one latch")
     }
 
     /// A new induction variable of the loop, and what to add to it to get `form`. The old ones
@@ -51,7 +51,7 @@ impl StrengthReducer<'_, '_> {
         let (first, amount) = (self.expand(&start, preheader), self.expand(&step, preheader));
         let (phi, next) = self.add_induction(id, first, amount);
         let (name, shown) =
-            (self.editor.display(phi.into()), form.display(self.editor, &self.shape.loops));
+            (self.editor.display(phi.into()), form.display(self.editor, &self.flow.loops));
         self.editor.note(format_args!("`{name}` is the new induction variable {shown}"));
         self.inductions[id].push(Induction {
             phi,
@@ -73,7 +73,7 @@ impl StrengthReducer<'_, '_> {
         let (ty, latch) = (self.editor.type_of(first), self.latch(id));
         let mut phi = Instruction::new(Opcode::Phi, ty, []);
         phi.name = Some(self.editor.fresh_name("lsr.iv"));
-        let phi = self.editor.insert(phi, Position::AfterPhis(self.shape.loops.header(id)));
+        let phi = self.editor.insert(phi, Position::AfterPhis(self.flow.loops.header(id)));
         let mut increment = Instruction::new(Opcode::Add, ty, [phi.into(), step]);
         let anchor = self.increment_anchor(id);
         increment.name = Some(self.editor.fresh_name("lsr.iv.next"));
@@ -104,7 +104,7 @@ impl StrengthReducer<'_, '_> {
         let (ty, end) = (Type::Int(form.bits()), Position::End(block));
         let (mut sum, mut rest) = (None, form.clone());
         if let Some(id) = form.innermost_loop() {
-            let (editor, loops) = (&*self.editor, &self.shape.loops);
+            let (editor, loops) = (&*self.editor, &self.flow.loops);
             let (affine, others) = form.partition(|term| {
                 let mut varying =
                     term.factors.iter().filter(|it| !it.is_invariant(editor, loops, id));

@@ -29,7 +29,7 @@ use irlens_ir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::simplify::simplify_headers;
-use super::{LoopAnalyses, drop_redundant};
+use super::{ControlFlow, drop_redundant};
 use crate::editor::{Editor, HARMLESS, Position};
 
 /// So many of a loop's counters are searched for one that fits.
@@ -44,7 +44,7 @@ const FREE_SCALES: [i64; 3] = [2, 4, 8];
 
 struct StrengthReducer<'r, 'a> {
     editor: &'r mut Editor<'a>,
-    shape: &'r LoopAnalyses,
+    flow: &'r ControlFlow,
     evolution: &'r ScalarEvolution<'r>,
     inductions: SecondaryMap<LoopId, Vec<Induction>>,
     /// The extensions made at the end of each block, by what they extend and how.
@@ -72,9 +72,8 @@ struct Candidate {
 }
 
 pub fn may_apply(_: &Module, function: &Function) -> bool {
-    LoopAnalyses::if_looping(function).is_some_and(|shape| {
-        shape.loops.all().any(|id| may_count(function, shape.loops.header(id)))
-    })
+    ControlFlow::if_looping(function)
+        .is_some_and(|flow| flow.loops.all().any(|id| may_count(function, flow.loops.header(id))))
 }
 
 fn may_count(function: &Function, header: BlockId) -> bool {
@@ -86,14 +85,14 @@ fn may_count(function: &Function, header: BlockId) -> bool {
 }
 
 pub fn run(editor: &mut Editor<'_>) {
-    let Some(shape) = LoopAnalyses::if_looping(editor) else { return };
-    let shape = simplify_headers(editor, shape, may_count);
-    let LoopAnalyses { cfg, dominators, loops } = &shape;
+    let Some(flow) = ControlFlow::if_looping(editor) else { return };
+    let flow = simplify_headers(editor, flow, may_count);
+    let ControlFlow { cfg, dominators, loops } = &flow;
     let evolution = ScalarEvolution::new(editor.module, editor, cfg, dominators, loops);
     let (inductions, emitted, rebuilt) = Default::default();
     let mut reducer = StrengthReducer {
         editor,
-        shape: &shape,
+        flow: &flow,
         evolution: &evolution,
         inductions,
         emitted,
@@ -118,8 +117,8 @@ impl StrengthReducer<'_, '_> {
     /// Each loop's candidates, every one after its operands.
     fn candidates(&self) -> SecondaryMap<LoopId, Vec<Candidate>> {
         let mut candidates: SecondaryMap<LoopId, Vec<Candidate>> = SecondaryMap::new();
-        let blocks = self.shape.cfg.reverse_postorder().iter();
-        let in_loops = blocks.filter(|&&block| self.shape.loops.loop_of(block).is_some());
+        let blocks = self.flow.cfg.reverse_postorder().iter();
+        let in_loops = blocks.filter(|&&block| self.flow.loops.loop_of(block).is_some());
         for id in in_loops.flat_map(|&block| self.editor.instructions(block)) {
             if let Some(form) = self.form(id)
                 && let Some(around) = form.innermost_loop()
@@ -140,7 +139,7 @@ impl StrengthReducer<'_, '_> {
     }
 
     fn recurrence(&self, form: &Polynomial, id: LoopId) -> Option<Recurrence> {
-        form.recurrence(self.editor, &self.shape.loops, id)
+        form.recurrence(self.editor, &self.flow.loops, id)
     }
 
     /// The candidates worth an induction variable: each ends a computation that multiplies or
@@ -222,7 +221,7 @@ impl StrengthReducer<'_, '_> {
                 && counter.factors().filter_map(Factor::value).all(is_shared);
             let multiple = is_usable.then(|| counter.scaled(scale))?;
             let rest = form.minus(&multiple.truncated(form.bits()))?;
-            rest.is_invariant(editor, &self.shape.loops, id)
+            rest.is_invariant(editor, &self.flow.loops, id)
                 .then_some((rest.terms().len(), multiple))
         };
         let integers = counters.iter().filter(|&&phi| editor[phi].ty.is_int()).take(MOST_COUNTERS);
@@ -231,7 +230,7 @@ impl StrengthReducer<'_, '_> {
 
     /// A counter in 64 bits, signed or unsigned, where it does not wrap.
     fn exact_forms(&self, id: LoopId, phi: InstructionId) -> impl Iterator<Item = Polynomial> {
-        let header = self.shape.loops.header(id);
+        let header = self.flow.loops.header(id);
         let extended =
             move |signedness| self.evolution.extended(self.editor, phi.into(), header, signedness);
         let both = [Signedness::Signed, Signedness::Unsigned].into_iter().filter_map(extended);
@@ -335,7 +334,7 @@ impl StrengthReducer<'_, '_> {
     }
 
     fn header_name(&self, id: LoopId) -> impl std::fmt::Display {
-        self.editor.display(self.shape.loops.header(id).into())
+        self.editor.display(self.flow.loops.header(id).into())
     }
 }
 

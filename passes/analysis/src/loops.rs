@@ -65,10 +65,6 @@ impl Loops {
         Loops { loops: loops.into_iter().collect(), innermost, blocks, starts }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.loops.is_empty()
-    }
-
     /// Every loop, each before those inside it.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = LoopId> + ExactSizeIterator + use<> {
         self.loops.keys()
@@ -85,10 +81,6 @@ impl Loops {
     /// One for an outermost loop.
     pub fn depth(&self, id: LoopId) -> u32 {
         self.loops[id].depth
-    }
-
-    pub fn is_innermost(&self, id: LoopId) -> bool {
-        self.loops[id].end == id.0 + 1
     }
 
     /// The innermost loop around `block`. A block made after this analysis is in none.
@@ -140,12 +132,6 @@ impl Loops {
         let sources = cfg.predecessors(self.header(id)).iter().copied();
         only(sources.filter(|&from| !self.contains(id, from)))
             .filter(|&from| cfg.successors(from).len() == 1)
-    }
-
-    /// Each edge that leaves the loop. This visits all its blocks.
-    pub fn exits(&self, cfg: &Cfg, id: LoopId) -> impl Iterator<Item = (BlockId, BlockId)> {
-        let edges = |&from: &BlockId| cfg.successors(from).iter().map(move |&to| (from, to));
-        self.blocks(id).iter().flat_map(edges).filter(move |&(_, to)| !self.contains(id, to))
     }
 }
 

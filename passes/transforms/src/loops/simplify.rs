@@ -36,7 +36,7 @@ pub fn run(editor: &mut Editor<'_>) {
     }
 }
 
-/// Returns the new flow.
+/// Returns the new control flow.
 pub(super) fn simplify(editor: &mut Editor<'_>, flow: ControlFlow) -> ControlFlow {
     let flow = simplify_headers(editor, flow, |_, _| true);
     let before = editor.changes();

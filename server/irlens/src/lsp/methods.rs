@@ -14,6 +14,15 @@ use super::editing::{
 use super::server::Server;
 use super::{actions, capabilities, configuration, diagnostics, documents, execute, parent};
 
+/// Methods that only hand their parameters to a handler.
+macro_rules! forward {
+    ($($method:ident($params:ty) -> $answer:ty = $handler:path;)*) => {$(
+        async fn $method(&self, params: $params) -> Result<$answer> {
+            $handler(self, params).await
+        }
+    )*};
+}
+
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let params = self.peer.get_or_init(|| params);
@@ -69,75 +78,6 @@ impl LanguageServer for Server {
         diagnostics::pull(self, params.text_document.uri).await
     }
 
-    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        actions::offer(self, params).await
-    }
-
-    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        actions::resolve(self, action).await
-    }
-
-    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        execute::execute(self, params).await
-    }
-
-    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        hover::hover(self, params).await
-    }
-
-    async fn goto_definition(
-        &self,
-        params: GotoDefinitionParams,
-    ) -> Result<Option<GotoDefinitionResponse>> {
-        definition::definition(self, params).await
-    }
-
-    async fn goto_declaration(
-        &self,
-        params: GotoDefinitionParams,
-    ) -> Result<Option<GotoDefinitionResponse>> {
-        definition::declaration(self, params).await
-    }
-
-    async fn goto_type_definition(
-        &self,
-        params: GotoDefinitionParams,
-    ) -> Result<Option<GotoDefinitionResponse>> {
-        definition::type_definition(self, params).await
-    }
-
-    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        references::references(self, params).await
-    }
-
-    async fn document_highlight(
-        &self,
-        params: DocumentHighlightParams,
-    ) -> Result<Option<Vec<DocumentHighlight>>> {
-        references::highlights(self, params).await
-    }
-
-    async fn document_symbol(
-        &self,
-        params: DocumentSymbolParams,
-    ) -> Result<Option<DocumentSymbolResponse>> {
-        symbols::in_document(self, params).await
-    }
-
-    async fn symbol(
-        &self,
-        params: WorkspaceSymbolParams,
-    ) -> Result<Option<WorkspaceSymbolResponse>> {
-        symbols::in_workspace(self, params).await
-    }
-
-    async fn prepare_call_hierarchy(
-        &self,
-        params: CallHierarchyPrepareParams,
-    ) -> Result<Option<Vec<CallHierarchyItem>>> {
-        call_hierarchy::prepare(self, params).await
-    }
-
     async fn incoming_calls(
         &self,
         params: CallHierarchyIncomingCallsParams,
@@ -152,71 +92,11 @@ impl LanguageServer for Server {
         call_hierarchy::outgoing(self, params.item).await
     }
 
-    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
-        folding_range::folds(self, params).await
-    }
-
-    async fn selection_range(
-        &self,
-        params: SelectionRangeParams,
-    ) -> Result<Option<Vec<SelectionRange>>> {
-        selection_range::selections(self, params).await
-    }
-
-    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        document_link::links(self, params).await
-    }
-
-    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        inlay_hint::hints(self, params).await
-    }
-
     async fn semantic_tokens_full(
         &self,
         params: SemanticTokensParams,
     ) -> Result<Option<SemanticTokensResult>> {
         semantic_tokens::full(self, &params.text_document.uri).await
-    }
-
-    async fn semantic_tokens_full_delta(
-        &self,
-        params: SemanticTokensDeltaParams,
-    ) -> Result<Option<SemanticTokensFullDeltaResult>> {
-        semantic_tokens::delta(self, params).await
-    }
-
-    async fn semantic_tokens_range(
-        &self,
-        params: SemanticTokensRangeParams,
-    ) -> Result<Option<SemanticTokensRangeResult>> {
-        semantic_tokens::range(self, params).await
-    }
-
-    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        code_lens::lenses(self, params).await
-    }
-
-    async fn code_lens_resolve(&self, params: CodeLens) -> Result<CodeLens> {
-        code_lens::resolve(self, params).await
-    }
-
-    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
-        completion::complete(self, params).await
-    }
-
-    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        signature_help::help(self, params).await
-    }
-
-    async fn prepare_rename(
-        &self,
-        params: TextDocumentPositionParams,
-    ) -> Result<Option<PrepareRenameResponse>> {
-        rename::prepare(self, params).await
-    }
-
-    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        rename::rename(self, params).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
@@ -228,5 +108,42 @@ impl LanguageServer for Server {
         params: DocumentRangeFormattingParams,
     ) -> Result<Option<Vec<TextEdit>>> {
         formatting::format(self, &params.text_document.uri, Some(params.range)).await
+    }
+
+    forward! {
+        code_action(CodeActionParams) -> Option<CodeActionResponse> = actions::offer;
+        code_action_resolve(CodeAction) -> CodeAction = actions::resolve;
+        execute_command(ExecuteCommandParams) -> Option<LSPAny> = execute::execute;
+        hover(HoverParams) -> Option<Hover> = hover::hover;
+        goto_definition(GotoDefinitionParams) -> Option<GotoDefinitionResponse>
+            = definition::definition;
+        goto_declaration(GotoDefinitionParams) -> Option<GotoDefinitionResponse>
+            = definition::declaration;
+        goto_type_definition(GotoDefinitionParams) -> Option<GotoDefinitionResponse>
+            = definition::type_definition;
+        references(ReferenceParams) -> Option<Vec<Location>> = references::references;
+        document_highlight(DocumentHighlightParams) -> Option<Vec<DocumentHighlight>>
+            = references::highlights;
+        document_symbol(DocumentSymbolParams) -> Option<DocumentSymbolResponse>
+            = symbols::in_document;
+        symbol(WorkspaceSymbolParams) -> Option<WorkspaceSymbolResponse> = symbols::in_workspace;
+        prepare_call_hierarchy(CallHierarchyPrepareParams) -> Option<Vec<CallHierarchyItem>>
+            = call_hierarchy::prepare;
+        folding_range(FoldingRangeParams) -> Option<Vec<FoldingRange>> = folding_range::folds;
+        selection_range(SelectionRangeParams) -> Option<Vec<SelectionRange>>
+            = selection_range::selections;
+        document_link(DocumentLinkParams) -> Option<Vec<DocumentLink>> = document_link::links;
+        inlay_hint(InlayHintParams) -> Option<Vec<InlayHint>> = inlay_hint::hints;
+        semantic_tokens_full_delta(SemanticTokensDeltaParams) -> Option<SemanticTokensFullDeltaResult>
+            = semantic_tokens::delta;
+        semantic_tokens_range(SemanticTokensRangeParams) -> Option<SemanticTokensRangeResult>
+            = semantic_tokens::range;
+        code_lens(CodeLensParams) -> Option<Vec<CodeLens>> = code_lens::lenses;
+        code_lens_resolve(CodeLens) -> CodeLens = code_lens::resolve;
+        completion(CompletionParams) -> Option<CompletionResponse> = completion::complete;
+        signature_help(SignatureHelpParams) -> Option<SignatureHelp> = signature_help::help;
+        prepare_rename(TextDocumentPositionParams) -> Option<PrepareRenameResponse>
+            = rename::prepare;
+        rename(RenameParams) -> Option<WorkspaceEdit> = rename::rename;
     }
 }

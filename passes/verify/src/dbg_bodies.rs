@@ -261,7 +261,7 @@ impl<'b, 'a: 'b> Body<'b, 'a> {
         if is_plain || !dbg_expressions::check(self.checker, expression, span) {
             return;
         }
-        dbg_expressions::check_fragment(self.checker, expression, variable, span);
+        crate::dbg_nodes::check_fragment(self.checker, expression, variable, span);
         if function.is_kill(record) {
             return;
         }

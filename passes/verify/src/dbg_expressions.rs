@@ -2,10 +2,9 @@
 
 use irlens_debuginfo::stack::{self, Domain, Stuck};
 use irlens_ir::dwarf::{self, *};
-use irlens_ir::{Expression, FieldName, Node, Operation, Span};
+use irlens_ir::{Expression, Operation, Span};
 
 use crate::checker::Checker;
-use crate::dbg_nodes::is_artificial;
 
 /// LLVM allows the operations that the walker knows, but for a few.
 fn is_allowed(code: u64) -> bool {
@@ -97,26 +96,5 @@ impl Domain for Depth {
 
     fn binary(&mut self, _: u64, (): (), (): ()) -> Option<()> {
         Some(())
-    }
-}
-
-pub(crate) fn check_fragment(
-    checker: &mut Checker<'_>,
-    expression: &Expression,
-    variable: &Node,
-    span: Span,
-) {
-    // Front ends describe the members of an anonymous union as artificial variables that share
-    // their storage, so a fragment may outgrow one.
-    let Some(fragment) = expression.fragment().filter(|_| !is_artificial(variable)) else { return };
-    let Some(size) = checker.module.type_size(variable.get(FieldName::Type)) else { return };
-    let (start, end) = (fragment.offset, fragment.end());
-    if end > size {
-        checker.malformed(
-            span,
-            format_args!("bits {start} to {end} lie outside a variable of {size} bits"),
-        );
-    } else if fragment.size == size {
-        checker.malformed(span, "a fragment cannot be the whole variable");
     }
 }

@@ -200,7 +200,7 @@ impl Rules<'_, '_> {
                 if let (Some(variable), Some(expression)) =
                     (self.checker.node(node.get(F::Var)), expression)
                 {
-                    dbg_expressions::check_fragment(self.checker, &expression, variable, self.span);
+                    check_fragment(self.checker, &expression, variable, self.span);
                 }
             }
             _ => {}
@@ -368,5 +368,26 @@ impl Rules<'_, '_> {
             );
             self.checker.relate(first, foreign);
         }
+    }
+}
+
+pub(crate) fn check_fragment(
+    checker: &mut Checker<'_>,
+    expression: &Expression,
+    variable: &Node,
+    span: Span,
+) {
+    // Front ends describe the members of an anonymous union as artificial variables that share
+    // their storage, so a fragment may outgrow one.
+    let Some(fragment) = expression.fragment().filter(|_| !is_artificial(variable)) else { return };
+    let Some(size) = checker.module.type_size(variable.get(F::Type)) else { return };
+    let (start, end) = (fragment.offset, fragment.end());
+    if end > size {
+        checker.malformed(
+            span,
+            format_args!("bits {start} to {end} lie outside a variable of {size} bits"),
+        );
+    } else if fragment.size == size {
+        checker.malformed(span, "a fragment cannot be the whole variable");
     }
 }

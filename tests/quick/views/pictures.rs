@@ -123,6 +123,22 @@ fn paths_that_disagree_lose_a_variable_unless_a_phi_merges_them() {
 }
 
 #[test]
+fn an_assign_without_a_value_is_in_memory_only_while_its_store_is_there() {
+    let row = |tag: &str| {
+        let body = format!(
+            "%p = alloca i32
+             store i32 %n, ptr %p{tag}
+             #dbg_assign(i32 poison, !7, !DIExpression(), !99, ptr %p, !DIExpression(), !10)
+             ret i32 0"
+        );
+        let text = with_body(&body) + "\n!99 = distinct !DIAssignID()\n";
+        rows(&draw("irlens/timeline", &text, None).unwrap(), 0).remove(0)
+    };
+    assert_eq!(row(", !DIAssignID !99"), "total: 2..3 value in %p");
+    assert_eq!(row(""), "total: 2..3 lost a record ends it");
+}
+
+#[test]
 fn each_fragment_has_a_row() {
     let (whole, low) = (record("i32 %n", ""), record("i8 poison", "DW_OP_LLVM_fragment, 0, 8"));
     let text = with_body(&format!("{whole}\n%x = add i32 %n, 1\n{low}\nret i32 %x"));

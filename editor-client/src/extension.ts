@@ -9,7 +9,7 @@ import { Picker } from "./picker";
 import { Picture } from "./pictures";
 import { Previews } from "./previews";
 import type { FunctionEntry, PreviewParams } from "./protocol";
-import { reduceFinding } from "./reduce";
+import { reduce, reduceFinding, type ReduceParams } from "./reduce";
 import { Server } from "./server";
 import { Sources } from "./sources";
 import { chooseOpt, Status } from "./status";
@@ -78,6 +78,7 @@ export function activate(context: vscode.ExtensionContext): void {
     restart: () => server.restart(),
     showLog: () => server.log.show(),
   };
+  server.ownCommands.set("irlens.reduce", (params: ReduceParams) => reduce(server, params));
   server.ownCommands.set("irlens.preview", (params: PreviewParams) => previews.open(params));
 
   context.subscriptions.push(

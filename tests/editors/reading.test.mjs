@@ -151,3 +151,14 @@ test("a reduction that fails leaves no empty file behind", async () => {
   await eventually(async () => assert.equal(await page.locator(".tab", { hasText: "reduced" }).count(), 0));
   assert.ok(await code.after.isVisible());
 });
+
+test("the code action on a warning of the source opens an unsaved test too", async () => {
+  await code.open("sum.ll");
+  await code.source.locator(".squiggly-warning").waitFor();
+  await code.clickLine(code.source, "#dbg_value(i32 %new");
+  await page.keyboard.press("ArrowLeft");
+  await code.codeAction(/^Reduce dbg-dominance/);
+  await code.sees(page.locator('.monaco-editor[data-uri^="untitled"]'), /^; RUN: irlens check/);
+  await page.keyboard.press("Control+s");
+  await eventually(() => assert.match(readFileSync(join(sandbox.work, "reduced-dbg-dominance.ll"), "utf8"), /^; RUN: irlens check/));
+});

@@ -1,4 +1,4 @@
-//! The lexer and the error-recovering parser for the textual IR of LLVM 13 to 22.
+//! The lexer and the error-recovering parser for the textual IR of LLVM 13 to 23.
 //!
 //! A file is cut into [`items`] by looking at line starts alone, so a fault stays in its item.
 //! One grammar parses an item into a [`FlatTree`], an array that is cheap to fill and reuse,

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 pub const OLDEST: u32 = 13;
-pub const NEWEST: u32 = 22;
+pub const NEWEST: u32 = 23;
 
 /// A range of releases. It displays as the tail of a message, which is empty for all releases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

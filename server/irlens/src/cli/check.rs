@@ -20,8 +20,8 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     selection: Selection,
-    /// Accept only what this LLVM release accepts [default: any from 13 to 22]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(13..=22))]
+    /// Accept only what this LLVM release accepts [default: any from 13 to 23]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(13..=23))]
     llvm_version: Option<u32>,
     /// List every finding, where a long list would be grouped by cause
     #[arg(long)]

@@ -9,6 +9,8 @@ use crate::{Keyword, Span, SyntaxKind};
 pub struct SyntaxError {
     pub span: Span,
     pub message: String,
+    /// The span is a word that a later LLVM may have, with its arguments. Its statement is whole.
+    pub is_unknown_word: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +35,7 @@ impl FlatTree {
         Element { entry: &self.entries[0], inside: &self.entries[1..] }
     }
 
-    /// At most one error for each instruction, header or other entity, in source order.
+    /// For each instruction, header or other entity, one error or its unknown words, in source order.
     pub fn errors(&self) -> &[SyntaxError] {
         &self.errors
     }

@@ -28,6 +28,16 @@ pub(crate) struct Parser<'a> {
     pub depth: u32,
     /// The current statement has its error; further ones would only follow from it.
     reported: bool,
+    guessing: Guessing,
+}
+
+/// Whether the current statement is read on the guess that its unknown words are a later LLVM's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guessing {
+    NotYet,
+    Guessed,
+    /// The statement made no sense that way, as when the word is a misspelt type.
+    Refuted,
 }
 
 impl<'a> Parser<'a> {
@@ -37,7 +47,8 @@ impl<'a> Parser<'a> {
         let mut lexer = Lexer::within(text, span);
         let token = lexer.significant();
         let previous = Span::new(span.start, span.start);
-        Parser { tree, text, bodies, token, lexer, previous, depth: 0, reported: false }
+        let guessing = Guessing::NotYet;
+        Parser { tree, text, bodies, token, lexer, previous, depth: 0, reported: false, guessing }
     }
 
     #[inline]
@@ -227,19 +238,41 @@ impl<'a> Parser<'a> {
         &mut self,
         kind: SyntaxKind,
         resumes: fn(&Self) -> bool,
-        rule: impl FnOnce(&mut Self) -> Parsed,
+        rule: impl Fn(&mut Self) -> Parsed,
     ) {
-        let outer = std::mem::replace(&mut self.reported, false);
-        let (start, index) = (self.token.span.start, self.checkpoint());
-        self.node(kind, |parser| {
-            if rule(parser).is_err() {
-                parser.recover(start, resumes);
+        let outer = (self.reported, self.guessing);
+        (self.reported, self.guessing) = (false, Guessing::NotYet);
+        let (index, errors) = (self.checkpoint(), self.tree.errors.len());
+        let (token, previous, lexer) = (self.token, self.previous, self.lexer.clone());
+        loop {
+            self.node(kind, |parser| {
+                if rule(parser).is_err() {
+                    parser.recover(token.span.start, resumes);
+                }
+            });
+            if !self.reported || self.guessing != Guessing::Guessed {
+                break;
             }
-        });
+            self.tree.entries.truncate(index);
+            self.tree.errors.truncate(errors);
+            (self.token, self.previous, self.lexer) = (token, previous, lexer.clone());
+            (self.reported, self.guessing) = (false, Guessing::Refuted);
+        }
         if let Some(entry) = self.tree.entries.get_mut(index) {
             entry.has_error = self.reported;
         }
-        self.reported = outer;
+        (self.reported, self.guessing) = outer;
+    }
+
+    pub fn may_guess(&self) -> bool {
+        self.guessing != Guessing::Refuted
+    }
+
+    /// Reports what was read from `start` on as an unknown word, which does not break the statement.
+    pub fn guess(&mut self, start: u32, message: String) {
+        self.guessing = Guessing::Guessed;
+        let span = Span::new(start, self.previous.end);
+        self.tree.errors.push(SyntaxError { span, message, is_unknown_word: true });
     }
 
     #[cold]
@@ -255,7 +288,7 @@ impl<'a> Parser<'a> {
 
     pub fn report(&mut self, span: Span, message: String) {
         if !std::mem::replace(&mut self.reported, true) {
-            self.tree.errors.push(SyntaxError { span, message });
+            self.tree.errors.push(SyntaxError { span, message, is_unknown_word: false });
         }
     }
 

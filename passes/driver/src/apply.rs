@@ -97,7 +97,7 @@ fn verify(
             spans.into_iter().flat_map(|span| module.segments_in(span)).copied().collect();
         ids.dedup();
         let found = ids.into_par_iter().flat_map_iter(|id| check_segment(module, id, options));
-        found.filter(Diagnostic::is_error).collect::<Vec<Diagnostic>>()
+        found.filter(Diagnostic::is_obstacle).collect::<Vec<Diagnostic>>()
     };
     let (old, new): (Vec<Span>, Vec<Span>) = Edit::regions(edits).unzip();
     let has = errors(after, new);

@@ -25,6 +25,8 @@ pub struct CompareOptions {
     pub cancel: Cancel,
     /// The change is known to have looked at nothing but this function.
     pub is_within_function: bool,
+    /// The user's `opt` has read the one version and written the other, so no word is unknown.
+    pub is_from_opt: bool,
     /// The audit of a large function may be left for later.
     pub may_defer: bool,
     /// What to show in place of each side's text, where their numbers do not correspond.
@@ -77,13 +79,16 @@ pub fn compare(
     let (old, new) = (Side::new(before, name, 0, options)?, Side::new(after, name, 1, options)?);
     let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
     drop(diffing);
-    let had = check_function(before, &old.function, CheckOptions::default());
-    let has = check_function(after, &new.function, CheckOptions::default());
+    let [had, has] = [(before, &old), (after, &new)].map(|(module, side)| {
+        let mut found = check_function(module, &side.function, CheckOptions::default());
+        found.retain(|found| !(found.is_unknown_word && options.is_from_opt));
+        found
+    });
     options.cancel.check()?;
     let is_deferred = options.may_defer
         && !hunks.is_empty()
         && old.function.instruction_capacity() > LARGE_FUNCTION;
-    let obstacle = match [&had, &has].map(|found| found.iter().any(Diagnostic::is_error)) {
+    let obstacle = match [&had, &has].map(|found| found.iter().any(Diagnostic::is_obstacle)) {
         [true, _] => Some("it has errors"),
         [_, true] => Some("the new version has errors"),
         _ => is_deferred.then_some("the audit is still running"),

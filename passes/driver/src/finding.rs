@@ -22,6 +22,8 @@ pub struct Finding {
     pub before_line: Option<u32>,
     /// In its after text, from 1.
     pub after_line: Option<u32>,
+    /// See [`Diagnostic::is_unknown_word`].
+    pub is_unknown_word: bool,
 }
 
 /// What there is to say of a finding. It becomes words only when a front displays it.
@@ -94,6 +96,7 @@ impl Finding {
             cause,
             before_line,
             after_line,
+            is_unknown_word: false,
         }
     }
 
@@ -116,6 +119,7 @@ impl Finding {
         Finding {
             related,
             function: function.map(|function| function.name.plain()),
+            is_unknown_word: diagnostic.is_unknown_word,
             variable: diagnostic.variable.as_ref().map(ToString::to_string),
             ..Finding::new(
                 diagnostic.code,

@@ -39,7 +39,7 @@ pub use foreign::foreign_format;
 pub use function_text::{FunctionText, TextOptions};
 pub use irlens_llvm::opt::{Fact, Invocation, Pipeline, is_bitcode};
 pub use lit::{LitPipeline, lit_pipelines};
-pub use llvm::{ListedPass, Passes, verify_with_opt};
+pub use llvm::{ListedPass, Passes, opt_accepts, verify_with_opt};
 pub use preview::{Preview, preview, preview_each};
 pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
 pub use rest::Rest;

@@ -123,6 +123,11 @@ impl Passes {
     }
 }
 
+/// Whether `opt` reads the document, and so knows every word in it.
+pub fn opt_accepts(document: &Module, opt: &Opt, cancel: &Cancel) -> Result<bool, Error> {
+    Ok(verify_with_opt(document, opt, cancel)?.is_none_or(|found| found.code == Code::DbgMalformed))
+}
+
 /// What `opt` has against the document, as at most one finding.
 pub fn verify_with_opt(
     document: &Module,

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use irlens_ir::{Definition, Module, SegmentId};
 use irlens_verify::{CheckOptions, check_segment};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::{Finding, foreign_format};
 
@@ -14,7 +15,7 @@ const PARALLEL_BYTES: usize = 64 << 10;
 /// The result of checking a module once.
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// In text order.
+    /// In text order. An unknown word is here once, where it first stands.
     pub findings: Vec<Finding>,
     pub checked: usize,
     /// The functions whose errors kept some checks from running.
@@ -44,7 +45,9 @@ pub fn survey(module: &Module, only: Option<Definition<'_>>, options: CheckOptio
         for function in selected.filter(|found| found.entity.body().is_some()) {
             let span = module.span_of(function);
             let is_inside = |finding: &Finding| {
-                finding.severity() == irlens_ir::Severity::Error && span.covers(finding.span)
+                finding.severity() == irlens_ir::Severity::Error
+                    && !finding.is_unknown_word
+                    && span.covers(finding.span)
             };
             match function.entity.global().filter(|_| findings.iter().any(is_inside)) {
                 Some(broken) => survey.unchecked.push(broken.name.plain()),
@@ -53,6 +56,10 @@ pub fn survey(module: &Module, only: Option<Definition<'_>>, options: CheckOptio
         }
         survey.findings.append(&mut findings);
     }
+    let mut words: FxHashSet<String> = FxHashSet::default();
+    survey
+        .findings
+        .retain(|found| !found.is_unknown_word || words.insert(found.message.to_string()));
     survey
 }
 

@@ -25,6 +25,9 @@ pub enum AttributeKey {
     Word(Keyword),
     Text(SmolStr),
     Group(u32),
+    /// A word that we do not know, as written with its arguments. Before a function's type it may as
+    /// well be a calling convention or a flag.
+    Unknown(SmolStr),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +51,8 @@ pub enum AttributeValue {
     ByteRanges(Arc<[Range<i64>]>),
     /// An argument that cannot be read, and so promises nothing. The verifier reports these faults.
     Invalid(Arc<[(Span, String)]>),
+    /// The same, where each fault is a word that we do not know.
+    Unknown(Arc<[(Span, String)]>),
 }
 
 #[derive(Clone, Debug)]
@@ -59,7 +64,7 @@ pub struct Attribute {
 }
 
 impl Attribute {
-    /// The attribute's word, or `Keyword::Unknown` for a string or a group.
+    /// The attribute's word, or `Keyword::Unknown` for a string, a group or an unknown word.
     pub fn keyword(&self) -> Keyword {
         if let AttributeKey::Word(keyword) = self.key { keyword } else { Keyword::Unknown }
     }

@@ -111,6 +111,8 @@ pub struct Diagnostic {
     /// The source variable that it is about.
     pub variable: Option<SmolStr>,
     pub related: Option<Box<Related>>,
+    /// An error only in the releases that we know: a later LLVM or a fork may read the word.
+    pub is_unknown_word: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -129,11 +131,17 @@ pub enum Place {
 
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { code, span, message: message.into(), variable: None, related: None }
+        let message = message.into();
+        Diagnostic { code, span, message, variable: None, related: None, is_unknown_word: false }
     }
 
     pub fn invalid(span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Code::InvalidIr, span, message)
+    }
+
+    /// The message names the word and not its place, so that it is the same wherever the word is.
+    pub fn unknown_word(code: Code, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { is_unknown_word: true, ..Diagnostic::new(code, span, message) }
     }
 
     pub fn with_related(self, place: Place, message: impl Into<String>) -> Diagnostic {
@@ -146,5 +154,10 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
+    }
+
+    /// Whether it keeps passes and the audit from the code, as an unknown word does not.
+    pub fn is_obstacle(&self) -> bool {
+        self.is_error() && !self.is_unknown_word
     }
 }

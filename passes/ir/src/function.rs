@@ -73,6 +73,8 @@ pub struct Function {
     pub opaque_uses: Vec<Operand>,
     /// The spans of the `uselistorder` directives.
     pub use_list_orders: Vec<Span>,
+    /// The unknown flags and attributes of the body, with their arguments, in text order.
+    pub(crate) unknown_words: Vec<Span>,
     pub(crate) instructions: PrimaryMap<InstructionId, Instruction>,
     pub(crate) links: Vec<Link>,
     pub(crate) blocks: PrimaryMap<BlockId, Block>,
@@ -123,9 +125,18 @@ impl Function {
         &self.source.as_str()[self.span]
     }
 
-    /// Whether lowering met an error. The verifier may find more.
+    /// Whether lowering met an error other than an unknown word. The verifier may find more.
     pub fn has_errors(&self) -> bool {
-        self.broken_header || self.diagnostics.iter().any(Diagnostic::is_error)
+        self.broken_header || self.diagnostics.iter().any(Diagnostic::is_obstacle)
+    }
+
+    /// The unknown flags and attributes that are written in `id`, or in what it is a copy of.
+    #[inline]
+    pub fn unknown_spans(&self, id: InstructionId) -> &[Span] {
+        let span = self[id].span;
+        let rest =
+            &self.unknown_words[self.unknown_words.partition_point(|it| it.start < span.start)..];
+        &rest[..rest.partition_point(|it| it.end <= span.end)]
     }
 
     /// There is always one, if need be an empty one.

@@ -38,6 +38,7 @@ mod segment;
 mod shared_text;
 pub mod tokens;
 mod types;
+mod unknown_words;
 mod value;
 mod vocabulary;
 
@@ -71,6 +72,7 @@ pub use renumber::{consecutive, renamed};
 pub use segment::{Lowering, Segment, SegmentId};
 pub use shared_text::SharedText;
 pub use types::{ArrayType, FloatKind, FunctionType, StructType, TargetType, Type, VectorType};
+pub use unknown_words::UnknownWord;
 pub use value::{BlockId, ConstantId, InstructionId, Operand, Value};
 pub use vocabulary::{
     FieldKind, FieldName, FieldSchema, FieldWords, Intrinsic, Misfit, NodeClass, NodeKind,

@@ -136,6 +136,24 @@ impl Field {
         Field { name, value, start: span.start, length: span.len().try_into().unwrap_or(1) }
     }
 
+    /// A field that we do not know. It holds a pair of its name and `value`, so that it prints and
+    /// compares as written, and what it refers to is found.
+    pub fn unknown(name: &str, value: Metadata, span: Span) -> Field {
+        let part = |value: Metadata| Field::new(FieldName::Positional, value, span);
+        let fields = [part(Metadata::word(name)), part(value)].into();
+        let pair = Node { kind: NodeKind::Tuple, distinct: false, fields };
+        Field::new(FieldName::Unknown, Metadata::Node(Arc::new(pair)), span)
+    }
+
+    /// The name of a field, or of a node, that we do not know.
+    pub fn unknown_name(&self) -> Option<&str> {
+        match (self.name, &self.value) {
+            (FieldName::Unknown, Metadata::Node(pair)) => pair.fields[0].value.as_str(),
+            (FieldName::Spelling, name) => name.as_str(),
+            _ => None,
+        }
+    }
+
     /// The span of the value, or of its first character if it is longer than 64 KB.
     #[inline]
     pub fn span(&self) -> Span {
@@ -178,6 +196,9 @@ impl Display for Field {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.name, &self.value) {
             (FieldName::Positional, value) => value.fmt(out),
+            (FieldName::Unknown, Metadata::Node(pair)) => {
+                write!(out, "{}: {}", pair.fields[0], pair.fields[1])
+            }
             (FieldName::Operands, Metadata::Node(tuple)) => {
                 write!(out, "operands: {{{}}}", commas(&tuple.fields))
             }
@@ -189,9 +210,12 @@ impl Display for Field {
 impl Display for Node {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(if self.distinct { "distinct " } else { "" })?;
-        match self.kind {
-            NodeKind::Tuple => write!(out, "!{{{}}}", commas(&self.fields)),
-            kind => write!(out, "!{}({})", kind.text(), commas(&self.fields)),
+        match (self.kind, &*self.fields) {
+            (NodeKind::Tuple, _) => write!(out, "!{{{}}}", commas(&self.fields)),
+            (_, [first, rest @ ..]) if first.name == FieldName::Spelling => {
+                write!(out, "!{}({})", first.value, commas(rest))
+            }
+            (kind, _) => write!(out, "!{}({})", kind.text(), commas(&self.fields)),
         }
     }
 }

@@ -19,6 +19,15 @@ pub struct Effects {
 
 pub fn effects(module: &Module, function: &Function, id: InstructionId) -> Effects {
     let (instruction, none) = (&function[id], Effects::default());
+    if has_unknown_word(module, function, id) {
+        return Effects {
+            reads: true,
+            writes: true,
+            may_not_return: true,
+            is_convergent: true,
+            no_duplicate: true,
+        };
+    }
     match instruction.opcode {
         Opcode::Load => {
             let ordering = instruction.memory().and_then(|memory| memory.ordering);
@@ -34,6 +43,11 @@ pub fn effects(module: &Module, function: &Function, id: InstructionId) -> Effec
         opcode if opcode.is_exception_pad() => Effects { reads: true, writes: true, ..none },
         _ => none,
     }
+}
+
+/// Such an instruction may do anything, so no pass moves, copies, rewrites or erases it.
+pub fn has_unknown_word(module: &Module, function: &Function, id: InstructionId) -> bool {
+    !function.unknown_words(module, id).is_empty()
 }
 
 /// The name of the intrinsic that `id` calls, without `llvm.`.

@@ -225,7 +225,7 @@ fn obstacle(
 ) -> Option<String> {
     let found = check_function(module, function, CheckOptions::default());
     if let Some(error) =
-        definition.segment.diagnostics.iter().chain(&found).find(|found| found.is_error())
+        definition.segment.diagnostics.iter().chain(&found).find(|found| found.is_obstacle())
     {
         return Some(format!("it has an error: {}", error.message));
     }

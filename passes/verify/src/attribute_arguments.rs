@@ -1,6 +1,6 @@
 //! What stands in the parentheses of an attribute or a modifier.
 
-use irlens_ir::{Attribute, AttributeValue, Keyword as K, Type};
+use irlens_ir::{Attribute, AttributeValue, Code, Keyword as K, Type};
 
 use crate::checker::Checker;
 use crate::constants::{self, Role};
@@ -35,6 +35,9 @@ pub(crate) fn check(checker: &mut Checker<'_>, attribute: &Attribute) {
         (_, AttributeValue::Invalid(faults)) => {
             faults.iter().for_each(|(span, message)| _ = checker.error(*span, message))
         }
+        (_, AttributeValue::Unknown(faults)) => faults
+            .iter()
+            .for_each(|(span, message)| checker.unknown_word(Code::InvalidIr, *span, message)),
         _ => {}
     }
 }

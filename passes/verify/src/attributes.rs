@@ -37,7 +37,7 @@ pub(crate) fn check_spelling(checker: &mut Checker<'_>, attributes: &Attributes)
             attribute_arguments::check(checker, attribute);
         }
     }
-    checker.found.len() == before
+    checker.found[before..].iter().all(|found| found.is_unknown_word)
 }
 
 pub(crate) fn check(
@@ -156,7 +156,8 @@ fn together(checker: &mut Checker<'_>, group: &[Attribute], owner: Owner) {
         &[Writable, Readnone],
         &[Writable, Readonly],
     ];
-    let members = group.iter().map(|attribute| (attribute.keyword(), attribute.span));
+    let known = group.iter().filter(|attribute| !matches!(attribute.key, AttributeKey::Unknown(_)));
+    let members = known.map(|attribute| (attribute.keyword(), attribute.span));
     let is_plain =
         |keyword| matches!(keyword, Noundef | Nonnull | Align | Dereferenceable | Captures);
     if members.clone().filter(|member| !is_plain(member.0)).count() > 1 {

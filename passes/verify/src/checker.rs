@@ -86,6 +86,11 @@ impl<'a> Checker<'a> {
         false
     }
 
+    #[cold]
+    pub fn unknown_word(&mut self, code: Code, span: Span, message: impl Display) {
+        self.found.push(Diagnostic::unknown_word(code, span, message.to_string()));
+    }
+
     /// An error that only some releases make. Returns whether it was let pass.
     #[cold]
     pub fn error_in(&mut self, releases: Releases, span: Span, message: impl Display) -> bool {

@@ -1,8 +1,8 @@
 //! The fields of metadata nodes against their schema: what LLVM cannot even read.
 
 use irlens_ir::{
-    Code, Constant, ConstantKind, Diagnostic, Field, FieldKind, FieldName as F, FieldWords,
-    Metadata, Node, NodeKind, NodeSchema, Span, did_you_mean, excerpt,
+    Code, Constant, ConstantKind, Field, FieldKind, FieldName as F, FieldWords, Metadata, Node,
+    NodeKind, NodeSchema, Span, did_you_mean, excerpt,
 };
 use irlens_syntax::releases::{OLDEST, before};
 
@@ -61,11 +61,17 @@ fn is_readable(checker: &mut Checker<'_>, node: &Node, span: Span) -> bool {
     let (schema, kind, first) = (NodeSchema::of(node.kind), node.kind.text(), checker.found.len());
     ensure!(checker, before(schema.since), schema.since == OLDEST, span, "there is no `!{kind}`");
     let mut seen: u64 = 0;
-    for field in node.fields.iter().filter(|field| field.name != F::Positional) {
+    for field in
+        node.fields.iter().filter(|field| !matches!(field.name, F::Positional | F::Unknown))
+    {
         let (name, span) = (field.name.text(), field.span());
         let Some((place, known)) = schema.field(field.name) else {
             let hint = did_you_mean(name, schema.fields.iter().map(|known| known.name.text()));
-            checker.error(span, format_args!("`!{kind}` has no field `{name}`{hint}"));
+            checker.unknown_word(
+                Code::InvalidIr,
+                span,
+                format_args!("`!{kind}` has no field `{name}`{hint}"),
+            );
             continue;
         };
         ensure!(checker, seen & 1 << place == 0, span, "`{name}` is given twice");
@@ -84,7 +90,7 @@ fn is_readable(checker: &mut Checker<'_>, node: &Node, span: Span) -> bool {
     if node.kind != NodeKind::Location {
         whole(checker, node, span);
     }
-    checker.found.len() == first
+    checker.found[first..].iter().all(|found| found.is_unknown_word)
 }
 
 #[inline]
@@ -164,7 +170,7 @@ fn word(checker: &mut Checker<'_>, field: &Field, words: &FieldWords, is_set: bo
             excerpt(unknown),
             did_you_mean(unknown, words.words())
         );
-        checker.found.push(Diagnostic::new(Code::Syntax, span, message));
+        checker.unknown_word(Code::Syntax, span, message);
     }
 }
 

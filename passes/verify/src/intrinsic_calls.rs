@@ -1,8 +1,8 @@
 //! Calls of intrinsics against their signatures.
 
 use irlens_ir::{
-    AttributeSlot, Constant, ConstantKind, Intrinsic, Keyword as K, Misfit, Opcode, did_you_mean,
-    excerpt,
+    AttributeSlot, Code, Constant, ConstantKind, Intrinsic, Keyword as K, Misfit, Opcode,
+    did_you_mean, excerpt,
 };
 use irlens_syntax::releases::{ALL, NEWEST, before, since};
 
@@ -18,8 +18,8 @@ pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, name: &str, is_d
     if !is_declared {
         let shown = excerpt(name);
         if forms.is_empty() && !Intrinsic::may_be_unlisted(name) {
-            checker.error(span, format_args!("unknown intrinsic `@{shown}`{}", suggestion(name)));
-            return;
+            let message = format!("unknown intrinsic `@{shown}`{}", suggestion(name));
+            return checker.unknown_word(Code::InvalidIr, span, message);
         }
         ensure!(checker, before(18), false, span, "undefined global `@{shown}`");
     }

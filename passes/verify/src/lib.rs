@@ -100,7 +100,7 @@ pub fn check_function(
 /// The first error of a function body. Cheaper than `check_function`: debug info is not checked.
 pub fn first_error(module: &Module, function: &Function) -> Option<Diagnostic> {
     let found = body_diagnostics(module, function, CheckOptions::default(), false);
-    found.into_iter().filter(Diagnostic::is_error).min_by_key(|error| error.span)
+    found.into_iter().filter(Diagnostic::is_obstacle).min_by_key(|error| error.span)
 }
 
 fn body_diagnostics(

@@ -88,7 +88,8 @@ impl Checker {
         if self.stale.is_empty() { Ok(ids.len()) } else { Err(Error::Cancelled) }
     }
 
-    /// As of the last update: the most severe first, then in text order. In a file of another
+    /// As of the last update: the most severe first, then in text order, and each unknown word
+    /// once. In a file of another
     /// format, [`foreign_format`] takes the place of them all.
     pub fn ranked<'a>(&'a self, module: &Module) -> impl Iterator<Item = Kept<'a>> + use<'a> {
         let mut runs = Vec::new();
@@ -103,8 +104,12 @@ impl Checker {
             }
         }
         runs.sort_unstable_by_key(|run| run.0);
-        runs.into_iter().flat_map(|(_, segment, first, run)| {
+        let all = runs.into_iter().flat_map(|(_, segment, first, run)| {
             (first..).zip(run).map(move |(serial, diagnostic)| Kept { serial, segment, diagnostic })
+        });
+        let mut words: FxHashSet<&str> = FxHashSet::default();
+        all.filter(move |Kept { diagnostic, .. }| {
+            !diagnostic.is_unknown_word || words.insert(&diagnostic.message)
         })
     }
 

@@ -3,7 +3,7 @@
 use crate::SyntaxKind::*;
 use crate::keyword_info::ArgumentKind;
 use crate::parser::{Parsed, Parser};
-use crate::{Keyword as K, KeywordClass, did_you_mean, excerpt};
+use crate::{Keyword as K, KeywordClass};
 
 impl Parser<'_> {
     /// Any number of attributes. An unknown word among them is reported and kept.
@@ -12,20 +12,18 @@ impl Parser<'_> {
         loop {
             match self.token.kind {
                 Word if self.at_class(KeywordClass::Attribute) => {}
-                Word if self.at_unknown_word() && !self.token.starts_line => self.unknown_word(),
+                Word if self.at_new_word() => {
+                    self.new_word()?;
+                    continue;
+                }
+                Word if self.at_unknown_word() && !self.token.starts_line => {
+                    self.report(self.token.span, self.unknown_word_message())
+                }
                 String | AttributeGroupId => {}
                 _ => return Ok(()),
             }
             self.node(Attribute, Self::attribute)?;
         }
-    }
-
-    #[cold]
-    fn unknown_word(&mut self) {
-        let word = &self.text[self.token.span];
-        let known = K::ALL.iter().map(|keyword| keyword.text());
-        let message = format!("unknown word `{}`{}", excerpt(word), did_you_mean(word, known));
-        self.report(self.token.span, message);
     }
 
     fn attribute(&mut self) -> Parsed {

@@ -103,6 +103,10 @@ impl Parser<'_> {
         self.expect(Equals)?;
         self.expect(LeftBrace)?;
         self.attributes()?;
+        while self.at_unknown_word() && self.may_guess() {
+            self.new_word()?;
+            self.attributes()?;
+        }
         self.expect(RightBrace)
     }
 
@@ -112,8 +116,9 @@ impl Parser<'_> {
         while self.at_class(KeywordClass::Linkage)
             || self.at_class(KeywordClass::Property)
             || self.at_word(K::Addrspace)
+            || self.at_new_word()
         {
-            self.modifier()?;
+            self.modifier_or_new_word()?;
         }
         match self.token.keyword {
             K::Global | K::Constant => {
@@ -142,10 +147,15 @@ impl Parser<'_> {
                 K::NoSanitizeAddress | K::NoSanitizeHwaddress => self.modifier(),
                 K::SanitizeAddressDyninit | K::SanitizeMemtag => self.modifier(),
                 _ if self.at(MetadataName) => self.attachment(),
+                _ if self.at_new_word() => self.new_property(),
                 _ => self.expected("a property such as `align`", &[KeywordClass::Structure]),
             }?;
         }
         self.attributes()
+    }
+
+    fn modifier_or_new_word(&mut self) -> Parsed {
+        if self.at_unknown_word() { self.new_word() } else { self.modifier() }
     }
 
     fn declaration(&mut self) -> Parsed {
@@ -189,8 +199,9 @@ impl Parser<'_> {
         while self.at_class(KeywordClass::Linkage)
             || self.at_class(KeywordClass::Property)
             || self.at_class(KeywordClass::CallingConvention)
+            || self.at_new_word()
         {
-            self.modifier()?;
+            self.modifier_or_new_word()?;
         }
         self.attributes()?;
         self.ty()?;

@@ -102,6 +102,9 @@ impl Parser<'_> {
         }
         self.bump();
         self.flags(opcode);
+        if self.at(Word) && !self.at_class(KeywordClass::Type) {
+            self.new_flags(opcode)?;
+        }
         self.operands_of(opcode)?;
         let takes_align =
             matches!(opcode, K::Alloca | K::Load | K::Store | K::CmpXchg | K::AtomicRmw);
@@ -115,6 +118,7 @@ impl Parser<'_> {
                 K::Addrspace if opcode == K::Alloca && !is_late => {
                     self.modifier().map(|()| is_late = true)
                 }
+                _ if self.at_new_word() && !is_late => self.new_property(),
                 _ => self.expected("a metadata attachment", &[KeywordClass::Attribute]),
             }?;
         }
@@ -142,6 +146,27 @@ impl Parser<'_> {
     pub(super) fn flags(&mut self, opcode: K) {
         while self.at(Word) && takes_flag(opcode, self.token.keyword) {
             self.bump();
+        }
+    }
+
+    /// The flags from the first that we do not know on.
+    fn new_flags(&mut self, opcode: K) -> Parsed {
+        let is_call = matches!(opcode, K::Call | K::Invoke | K::CallBr);
+        loop {
+            let is_borrowed = !is_call
+                && matches!(
+                    self.token.keyword.class(),
+                    KeywordClass::Flag | KeywordClass::Attribute
+                )
+                && !self.token.starts_line;
+            if self.at_new_word() {
+                self.new_word()?;
+            } else if is_borrowed && self.may_guess() {
+                self.new_flag(opcode)?;
+            } else {
+                return Ok(());
+            }
+            self.flags(opcode);
         }
     }
 
@@ -311,6 +336,7 @@ impl Parser<'_> {
             let next = self.peek();
             next.kind != MetadataName
                 && !matches!(next.keyword, K::Align | K::Addrspace)
+                && !(next.kind == Word && next.keyword == K::Unknown && self.may_guess())
                 && self.eat(Comma)
         }
     }

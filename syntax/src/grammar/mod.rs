@@ -8,4 +8,5 @@ mod entities;
 mod instructions;
 mod metadata;
 mod types;
+mod unknown_words;
 mod values;

@@ -41,7 +41,11 @@ pub fn blame<T: Send>(
     let job = runner.map(|it| it.job(document, engine.pipeline(), only, cancel));
     // An audit that entered a stand-in for a callee would end there, and miss all that follows.
     let is_within_function = job.as_ref().is_some_and(|job| job.is_function_slice);
-    let compare = CompareOptions { is_within_function, ..options.compare.clone() };
+    let compare = CompareOptions {
+        is_within_function,
+        is_from_opt: engine.kind() == crate::EngineKind::Opt,
+        ..options.compare.clone()
+    };
     let mut tracker = Tracker::new(document, only, &compare, &keep);
     let result = match &job {
         Some(job) => through_opt(job, &mut tracker, options),

@@ -10,7 +10,7 @@ use crate::{
 
 /// The value of the attribute `node` of `text`, or `None` if `kind` is not made of words and numbers.
 pub(super) fn read(text: &str, node: Element<'_>, kind: ArgumentKind) -> Option<AttributeValue> {
-    let mut reader = Reader { text, node, faults: Vec::new() };
+    let mut reader = Reader { text, node, faults: Vec::new(), unknown_words: 0 };
     let value = match kind {
         ArgumentKind::Bytes | ArgumentKind::Type | ArgumentKind::Range => return None,
         ArgumentKind::Unchecked => return None,
@@ -28,6 +28,8 @@ pub(super) fn read(text: &str, node: Element<'_>, kind: ArgumentKind) -> Option<
     };
     Some(if reader.faults.is_empty() {
         value
+    } else if reader.faults.len() == reader.unknown_words {
+        AttributeValue::Unknown(reader.faults.into())
     } else {
         AttributeValue::Invalid(reader.faults.into())
     })
@@ -43,6 +45,8 @@ struct Reader<'a> {
     text: &'a str,
     node: Element<'a>,
     faults: Vec<(Span, String)>,
+    /// How many of the faults are only that.
+    unknown_words: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -156,6 +160,7 @@ impl<'a> Reader<'a> {
         choices: impl Iterator<Item = &'c str> + Clone,
     ) -> Option<usize> {
         choices.clone().position(|choice| choice == word).or_else(|| {
+            self.unknown_words += usize::from(word.starts_with(char::is_alphabetic));
             let hint = did_you_mean(word, choices.clone());
             let choices = choices.collect::<Vec<_>>().join(", ");
             self.faults.push((span, format!("`{}` is none of {choices}{hint}", excerpt(word))));

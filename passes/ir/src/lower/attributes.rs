@@ -18,6 +18,10 @@ impl Lowerer<'_> {
             Some(first) if first.kind() == S::AttributeGroupId => {
                 AttributeKey::Group(self.id(first))
             }
+            _ if node.keyword() == K::Unknown => {
+                let key = AttributeKey::Unknown(self.text_of(node).into());
+                return Attribute { slot, key, value: AttributeValue::None, span: node.span() };
+            }
             _ => AttributeKey::Word(node.keyword()),
         };
         let kind = node.keyword().info().argument;

@@ -72,6 +72,7 @@ fn function(
             has_sound_cfg: true,
             opaque_uses: Vec::new(),
             use_list_orders: Vec::new(),
+            unknown_words: Vec::new(),
             instructions: PrimaryMap::with_capacity(lines),
             links: Vec::with_capacity(lines),
             blocks: PrimaryMap::with_capacity(lines / 8),
@@ -98,7 +99,10 @@ fn function(
     TREE.with_borrow_mut(|tree| {
         tree.parse(&segment.text, entity.span, Bodies::Parse);
         let errors = tree.errors().iter().filter(|error| error.span.start >= body.start);
-        errors.for_each(|error| lowering.lowerer.syntax_error(error));
+        for error in errors {
+            lowering.lowerer.syntax_error(error);
+            lowering.function.unknown_words.extend(error.is_unknown_word.then_some(error.span));
+        }
         let node = tree.root().children().next().and_then(|function| function.child(S::Body));
         node.into_iter().flat_map(Element::children).for_each(|block| lowering.blocks(block));
     });

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::Lowerer;
 use crate::{
-    Attachment, Expression, Field, FieldName, Keyword as K, Metadata, Node, NodeKind, Span, Symbol,
-    Type, dwarf,
+    Attachment, Diagnostic, Expression, Field, FieldName, Keyword as K, Metadata, Node, NodeKind,
+    NodeSchema, Span, Symbol, Type, dwarf,
 };
 
 impl Lowerer<'_> {
@@ -69,6 +69,10 @@ impl Lowerer<'_> {
             matches!(kind, NodeKind::Tuple | NodeKind::Expression | NodeKind::ArgList);
         let errors = self.diagnostics.len();
         let mut fields = Vec::with_capacity(children.clone().count());
+        if let Some(name) = name.filter(|_| kind == NodeKind::Unknown) {
+            let spelling = Metadata::word(&self.text_of(name)[1..]);
+            fields.push(Field::new(FieldName::Spelling, spelling, name.span()));
+        }
         for child in children {
             let is_named = child.kind() == S::MetadataField;
             if kind != NodeKind::Unknown && is_named == is_positional {
@@ -91,8 +95,18 @@ impl Lowerer<'_> {
                 ));
             }
         }
-        if self.diagnostics.len() > errors {
-            kind = NodeKind::Unknown;
+        if self.diagnostics.len() > errors && kind != NodeKind::Unknown {
+            let found = &mut self.diagnostics[errors..];
+            // Where a field that must be there is not, the unknown one is its misspelling.
+            let has = |name: FieldName| fields.iter().any(|field| field.name == name);
+            if !is_positional
+                && NodeSchema::of(kind).fields.iter().any(|it| it.required && !has(it.name))
+            {
+                found.iter_mut().for_each(|found| found.is_unknown_word = false);
+            }
+            if found.iter().any(Diagnostic::is_obstacle) {
+                kind = NodeKind::Unknown;
+            }
         }
         Node { kind, distinct, fields: fields.into() }
     }
@@ -114,23 +128,22 @@ impl Lowerer<'_> {
         let mut children = node.children();
         let (label, first) = (children.next()?, children.next()?);
         let label_text = self.text_of(label);
-        let Some(name) = FieldName::from_text(&label_text[..label_text.len() - 1]) else {
-            if kind != NodeKind::Unknown {
-                self.unknown_word(
-                    label.span(),
-                    "field",
-                    FieldName::ALL.iter().map(|name| name.text()),
-                );
-            }
-            return None;
+        let spelling = &label_text[..label_text.len() - 1];
+        let (value, span) = if children.next().is_none() {
+            (self.field_value(first), first.span())
+        } else {
+            let flags = node.children().skip(1).map(|flag| self.text_of(flag));
+            let span = Span::new(first.span().start, node.span().end);
+            let joined = || Metadata::word(flags.collect::<Vec<&str>>().join(" | "));
+            (shared_word(&self.text[span], joined), span)
         };
-        if children.next().is_none() {
-            return Some(Field::new(name, self.field_value(first), first.span()));
+        if let Some(name) = FieldName::from_text(spelling) {
+            return Some(Field::new(name, value, span));
         }
-        let flags = node.children().skip(1).map(|flag| self.text_of(flag));
-        let span = Span::new(first.span().start, node.span().end);
-        let joined = || Metadata::word(flags.collect::<Vec<&str>>().join(" | "));
-        Some(Field::new(name, shared_word(&self.text[span], joined), span))
+        if kind != NodeKind::Unknown {
+            self.unknown_word(label.span(), "field", FieldName::ALL.iter().map(|name| name.text()));
+        }
+        Some(Field::unknown(spelling, value, span))
     }
 
     fn expression_element(&mut self, element: Element<'_>) -> u64 {
@@ -139,7 +152,8 @@ impl Lowerer<'_> {
         }
         dwarf::code(self.text_of(element)).unwrap_or_else(|| {
             let known = dwarf::OPERATIONS.iter().chain(dwarf::ENCODINGS).map(|row| row.0);
-            self.unknown_word(element.span(), "DWARF operation", known);
+            // How many operands it takes is not known, so the rest cannot be read either.
+            self.unknown_word(element.span(), "DWARF operation", known).is_unknown_word = false;
             dwarf::OP_DEREF
         })
     }

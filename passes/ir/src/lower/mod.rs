@@ -105,21 +105,24 @@ impl<'a> Lowerer<'a> {
         self.diagnostics.push(Diagnostic::invalid(span, message));
     }
 
+    /// Reports the word at `span`, and returns the report.
     #[cold]
     fn unknown_word(
         &mut self,
         span: Span,
         what: &str,
         known: impl IntoIterator<Item = &'static str>,
-    ) {
+    ) -> &mut Diagnostic {
         let word = self.text[span].trim_start_matches('!').trim_end_matches(':');
         let message =
             format!("unknown {what} `{}`{}", excerpt(word), crate::did_you_mean(word, known));
-        self.diagnostics.push(Diagnostic::new(Code::Syntax, span, message));
+        self.diagnostics.push(Diagnostic::unknown_word(Code::Syntax, span, message));
+        self.diagnostics.last_mut().expect("one was just added")
     }
 
     fn syntax_error(&mut self, error: &SyntaxError) {
-        self.diagnostics.push(Diagnostic::new(Code::Syntax, error.span, error.message.clone()));
+        let found = Diagnostic::new(Code::Syntax, error.span, error.message.clone());
+        self.diagnostics.push(Diagnostic { is_unknown_word: error.is_unknown_word, ..found });
     }
 }
 

@@ -80,7 +80,7 @@ impl<'a> InstructionPrinter<'a> {
         }
         match instruction.record() {
             Some(record) if is_rebuilt => return self.write_record(out, instruction, record),
-            None if is_rebuilt => self.write_data(out, instruction)?,
+            None if is_rebuilt => self.write_data(out, id)?,
             record => {
                 let operands = instruction
                     .operands
@@ -108,7 +108,8 @@ impl<'a> InstructionPrinter<'a> {
         commas(operands.iter().map(|operand| self.names.typed(operand.value)))
     }
 
-    fn write_data(&self, out: &mut String, instruction: &Instruction) -> fmt::Result {
+    fn write_data(&self, out: &mut String, id: InstructionId) -> fmt::Result {
+        let instruction = &self.function[id];
         let Instruction { opcode, flags, ty, operands, detail, .. } = instruction;
         let value = |index: usize| self.names.value(operands[index].value);
         write!(out, "{opcode}")?;
@@ -116,6 +117,10 @@ impl<'a> InstructionPrinter<'a> {
         flags.iter().filter(after_type).try_for_each(|flag| write!(out, " {flag}"))?;
         match (opcode, detail) {
             (Opcode::Phi, _) => {
+                // Its edges follow the CFG whatever its flags. No pass rebuilds another with such.
+                for &word in self.function.unknown_spans(id) {
+                    write!(out, " {}", &self.function.source.as_str()[word])?;
+                }
                 let edges = (0..operands.len() / 2)
                     .map(|edge| format!("[ {}, {} ]", value(2 * edge), value(2 * edge + 1)));
                 write!(out, " {ty} {}", commas(edges))

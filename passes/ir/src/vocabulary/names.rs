@@ -52,7 +52,11 @@ macro_rules! names {
             /// The name of a field of a specialised node.
             FieldName [
                 /// An element of a tuple, an expression or an argument list.
-                Positional
+                Positional,
+                /// One that we do not know. See [`crate::Field::unknown`].
+                Unknown,
+                /// Not written as a field: the name of a node that we do not know, which it starts with.
+                Spelling
             ]
             $($fields)*
         }

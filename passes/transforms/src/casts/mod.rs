@@ -58,6 +58,9 @@ fn foldable(layout: &DataLayout, function: &Function, second: InstructionId) -> 
     let cast_operand =
         |id: InstructionId| function[id].values().next().filter(|_| function[id].opcode.is_cast());
     let first = cast_operand(second)?.instruction()?;
+    if [first, second].iter().any(|&id| !function.unknown_spans(id).is_empty()) {
+        return None;
+    }
     let pair = Pair {
         source: function.type_of(cast_operand(first)?),
         first: function[first].opcode,

@@ -63,10 +63,11 @@ fn terminator(function: &Function, block: BlockId) -> InstructionId {
     function.terminator(block).expect("the function is verified")
 }
 
-/// Whether the block ends in `br label`.
+/// Whether the block ends in a plain `br label`.
 fn ends_in_jump(function: &Function, block: BlockId) -> bool {
-    let last = &function[terminator(function, block)];
-    last.opcode == Opcode::Br && last.operands.len() == 1
+    let last = terminator(function, block);
+    (function[last].opcode, function[last].operands.len()) == (Opcode::Br, 1)
+        && function.unknown_spans(last).is_empty()
 }
 
 fn incoming_from(function: &Function, phi: InstructionId, from: BlockId) -> Value {

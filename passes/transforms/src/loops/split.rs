@@ -23,7 +23,8 @@ pub(super) fn obstacle(
     if sources.iter().any(is_computed) {
         return Some("an edge from `indirectbr` or `callbr` cannot be split");
     }
-    let is_pinned = exception_pad(editor, target).is_some_and(is_funclet);
+    let is_pinned = exception_pad(editor, target)
+        .is_some_and(|pad| is_funclet(pad) || !editor.unknown_spans(pad).is_empty());
     is_pinned.then_some("an edge to this kind of exception pad cannot be split")
 }
 

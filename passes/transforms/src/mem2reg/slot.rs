@@ -29,6 +29,7 @@ impl Slot {
     pub fn of(editor: &Editor<'_>, alloca: InstructionId) -> Result<Slot, &'static str> {
         let (mut loads, mut stores, mut markers, mut ty) =
             (Vec::new(), Vec::new(), Vec::new(), None);
+        let is_unknown = |id: InstructionId| effects::has_unknown_word(editor.module, editor, id);
         for at in editor.uses(alloca) {
             match role(editor, at)? {
                 Role::Load => loads.push(at.user),
@@ -44,6 +45,14 @@ impl Slot {
             {
                 return Err("it is accessed as different types");
             }
+        }
+        if [&loads, &stores, &markers]
+            .into_iter()
+            .flatten()
+            .chain([&alloca])
+            .any(|&id| is_unknown(id))
+        {
+            return Err("it or an access to it has an unknown word");
         }
         let allocated = editor[alloca].memory().map(|memory| memory.ty);
         let ty = ty.or(allocated).unwrap_or(Type::BOOL);

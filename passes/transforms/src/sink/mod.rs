@@ -74,11 +74,13 @@ fn is_movable(function: &Function, id: InstructionId, effects: Effects) -> bool 
     !(is_fixed || effects.writes || effects.may_not_return || effects.is_convergent)
 }
 
-/// A call in a funclet needs its bundle, and one in a coroutine may depend on the thread.
+/// A call in a funclet needs its bundle, and one in a coroutine may depend on the thread. An
+/// unknown attribute of the function may say something like it.
 fn pins_calls(editor: &Editor<'_>) -> bool {
     let is_funclet =
         |id: InstructionId| matches!(editor[id].opcode, Opcode::CatchPad | Opcode::CleanupPad);
     editor.header.attributes.function_has(editor.module, Keyword::Presplitcoroutine)
+        || !editor.unknown_header_words(editor.module).is_empty()
         || editor.all_instructions().any(is_funclet)
 }
 

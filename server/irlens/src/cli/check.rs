@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use irlens_driver::{Settings, survey};
+use irlens_driver::{Cancel, Settings, opt_accepts, survey};
 
 use super::options::{FormatOption, Selection};
 use super::report::{Origin, Report};
@@ -23,6 +23,9 @@ pub struct Check {
     /// Accept only what this LLVM release accepts [default: any from 13 to 23]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(13..=23))]
     llvm_version: Option<u32>,
+    /// Check for this LLVM, and ask it about unknown words: a program, or the folder of a build
+    #[arg(long, value_name = "PATH")]
+    opt: Option<String>,
     /// List every finding, where a long list would be grouped by cause
     #[arg(long)]
     all: bool,
@@ -50,8 +53,19 @@ impl Check {
             .as_deref()
             .map(|name| irlens_driver::function_named(document, name))
             .transpose()?;
-        let settings = Settings { llvm_version: self.llvm_version, ..Settings::default() };
-        let found = survey(document, only, settings.check_options());
+        let settings = Settings {
+            llvm_version: self.llvm_version,
+            opt: self.opt.clone(),
+            ..Settings::default()
+        };
+        let opt = settings.names_opt().then(|| settings.find_opt()).transpose()?;
+        let mut found = survey(document, only, settings.check_options());
+        if let Some(opt) = opt
+            && found.findings.iter().any(|found| found.is_unknown_word)
+            && opt_accepts(document, &opt, &Cancel::default())?
+        {
+            found.findings.retain(|found| !found.is_unknown_word);
+        }
         let mut report = self.empty_report();
         report.checked = found.checked;
         for function in found.unchecked {

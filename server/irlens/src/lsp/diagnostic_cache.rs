@@ -3,10 +3,12 @@
 //! LSP has no way to send only what changed, and optimised code has hints by the hundred. So a
 //! diagnostic is converted once, and after that only moved up or down.
 
+use std::sync::Arc;
+
 use irlens_driver::{Cancel, Error, Finding, Settings, foreign_format};
 use irlens_ide::{Checker, Document, Kept};
 use irlens_ir::{Change, Place};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tower_lsp::ls_types::Diagnostic;
 
 /// Editors slow down on more, and nobody reads them.
@@ -16,6 +18,10 @@ const MAX_DIAGNOSTICS: usize = 1000;
 pub struct DiagnosticCache {
     checker: Checker,
     entries: Vec<CachedDiagnostic>,
+    /// The messages about unknown words that are not to be shown.
+    pub accepted_words: Arc<FxHashSet<String>>,
+    /// The version last checked, and the messages about unknown words that it shows.
+    pub unknown_words: (i32, Vec<String>),
 }
 
 struct CachedDiagnostic {
@@ -48,7 +54,11 @@ impl DiagnosticCache {
         };
         let mut old: FxHashMap<Option<u64>, CachedDiagnostic> =
             self.entries.drain(..).map(|entry| (entry.serial, entry)).collect();
+        self.unknown_words = (document.version, Vec::new());
         let entry = |Kept { serial, segment, diagnostic }: Kept<'_>| {
+            if diagnostic.is_unknown_word {
+                self.unknown_words.1.push(diagnostic.message.clone());
+            }
             let first_line = module.first_line_of(segment);
             if let Some(mut entry) = old.remove(&Some(serial)) {
                 entry.move_to(first_line);
@@ -62,7 +72,13 @@ impl DiagnosticCache {
         match foreign_format(module) {
             Some(finding) => self.entries.push(new(finding, None, 0)),
             None => {
-                self.entries.extend(self.checker.ranked(module).take(MAX_DIAGNOSTICS).map(entry))
+                let is_shown = |Kept { diagnostic, .. }: &Kept<'_>| {
+                    !(diagnostic.is_unknown_word
+                        && self.accepted_words.contains(&diagnostic.message))
+                };
+                self.entries.extend(
+                    self.checker.ranked(module).filter(is_shown).take(MAX_DIAGNOSTICS).map(entry),
+                )
             }
         }
         self.entries.extend(extra.into_iter().map(|finding| new(finding, None, 0)));

@@ -128,7 +128,7 @@ fn wake_all(server: &Server) {
 }
 
 /// Hands the newest version, and its diagnostics, to `take`.
-async fn with_current<T: Send + 'static>(
+pub async fn with_current<T: Send + 'static>(
     server: &Server,
     uri: &Uri,
     open: &Arc<OpenDocument>,
@@ -148,6 +148,7 @@ async fn with_current<T: Send + 'static>(
             (server.snapshot_of(&uri, text.document.clone()), std::mem::take(&mut text.changes));
         let extra = text.extra.values().flatten().filter(|_| !pushes_extra_apart(&server));
         let extra: Vec<Finding> = extra.cloned().collect();
+        cache.accepted_words = text.accepted_words.clone();
         drop(text);
         let (document, convert) = (&snapshot.document, |finding| snapshot.diagnostic(finding));
         let version = document.version;

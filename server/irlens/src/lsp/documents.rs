@@ -33,6 +33,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
             document,
             changes: Vec::new(),
             extra: BTreeMap::new(),
+            accepted_words: Arc::default(),
         }),
         diagnostics: Mutex::default(),
         tokens: Mutex::default(),
@@ -40,6 +41,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
     });
     lock(&server.documents).insert(uri.clone(), open.clone());
     tokio::spawn(super::hand_edits::watch(server.clone(), uri.clone(), open.clone(), version));
+    super::unknown_words::ask_opt(server, &uri);
     tokio::spawn(diagnostics::push(server.clone(), uri, open));
 }
 
@@ -73,6 +75,7 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
 pub fn save(server: &Server, uri: &Uri) {
     super::hand_edits::saved(server, uri);
     super::llvm::verify(server, uri);
+    super::unknown_words::ask_opt(server, uri);
 }
 
 pub fn close(server: &Server, uri: &Uri) {

@@ -13,7 +13,7 @@ use super::editing::code_lens;
 use super::lock::lock;
 use super::open_document::Event;
 use super::server::Server;
-use super::{diagnostics, work};
+use super::{diagnostics, unknown_words, work};
 
 /// How often the files of `opt` and its plugins are looked at, once they have been used.
 const WATCH_PERIOD: Duration = Duration::from_millis(500);
@@ -48,6 +48,7 @@ pub async fn watch(server: Server) {
             let finder = settings.clone();
             if let Ok(rebuilt) = work::run(move |_| finder.find_opt()).await {
                 seen = Some((settings, rebuilt));
+                unknown_words::ask_again(&server);
                 diagnostics::refresh(&server);
                 refresh_previews(&server).await;
             }
@@ -58,6 +59,7 @@ pub async fn watch(server: Server) {
 /// Looks for a newly named `opt` at once, to say so if there is none and to learn its release.
 pub fn settings_changed(server: &Server) {
     let (server, settings) = (server.clone(), server.settings());
+    unknown_words::ask_again(&server);
     let has_previews = !lock(&server.documents).is_empty();
     tokio::spawn(async move {
         if has_previews {

@@ -36,6 +36,7 @@ mod server;
 mod surrogates;
 mod trace;
 mod transport;
+mod unknown_words;
 mod uri_spellings;
 mod work;
 

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use irlens_driver::Finding;
 use irlens_ide::Document;
 use irlens_ir::{Change, Module};
+use rustc_hash::FxHashSet;
 use tokio::sync::watch;
 use tower_lsp::ls_types::SemanticTokens;
 
@@ -31,6 +32,8 @@ pub struct Text {
     pub changes: Vec<Change>,
     /// Findings from slower checks, by their source. An edit drops them.
     pub extra: BTreeMap<&'static str, Vec<Finding>>,
+    /// The messages about unknown words that the user's `opt` has read. They outlast edits.
+    pub accepted_words: Arc<FxHashSet<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

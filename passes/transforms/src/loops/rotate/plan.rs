@@ -5,7 +5,7 @@ use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 use crate::editor::Editor;
-use crate::effects::{effects, intrinsic};
+use crate::effects::{effects, has_unknown_word, intrinsic};
 use crate::loops::lcssa::is_token_like;
 use crate::loops::{ControlFlow, ends_in_jump, terminator};
 
@@ -94,7 +94,9 @@ pub(super) fn check_header(
 fn pin(module: &Module, function: &Function, id: InstructionId) -> Option<&'static str> {
     let (instruction, effects) = (&function[id], effects(module, function, id));
     let is_unique = |name: &str| UNIQUE_INTRINSICS.iter().any(|family| name.starts_with(family));
-    Some(if effects.is_convergent {
+    Some(if has_unknown_word(module, function, id) {
+        "its header has an instruction with an unknown word"
+    } else if effects.is_convergent {
         "its header makes a `convergent` call"
     } else if effects.no_duplicate {
         "its header makes a `noduplicate` call"

@@ -101,7 +101,15 @@ pub fn run(editor: &mut Editor<'_>) {
     let candidates = reducer.candidates();
     // Inner and later loops go first: their new code may use values that an outer or earlier one
     // then replaces, and never the other way round.
+    let unknown = nests_with_unknown_flags(reducer.editor, &flow);
     for id in loops.all().rev() {
+        if unknown.iter().any(|&nest| loops.contains(nest, loops.header(id))) {
+            let header = reducer.editor.display(loops.header(id).into());
+            reducer
+                .editor
+                .note(format_args!("loop `{header}` stays: its nest has an unknown flag"));
+            continue;
+        }
         let counters = reducer.counters(id);
         let keeps_index = counters.iter().any(|&phi| reducer.is_needed_as_index(id, phi));
         for root in reducer.roots(&candidates[id], keeps_index) {
@@ -111,6 +119,21 @@ pub fn run(editor: &mut Editor<'_>) {
         reducer.retire_counters(id, &counters);
     }
     drop_redundant(reducer.editor, &reducer.rebuilt);
+}
+
+/// The outermost loops in which an unknown flag may change what scalar evolution relies on.
+fn nests_with_unknown_flags(function: &Function, flow: &ControlFlow) -> Vec<LoopId> {
+    let is_read =
+        |id: InstructionId| function[id].call().is_none() && function[id].memory().is_none();
+    let has_one = |&block: &BlockId| {
+        function.instructions(block).any(|id| !function.unknown_spans(id).is_empty() && is_read(id))
+    };
+    let nest = |block: BlockId| {
+        std::iter::successors(flow.loops.loop_of(block), |&id| flow.loops.parent(id)).last()
+    };
+    let mut nests: Vec<LoopId> = function.blocks().filter(has_one).filter_map(nest).collect();
+    nests.dedup();
+    nests
 }
 
 impl StrengthReducer<'_, '_> {

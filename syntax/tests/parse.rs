@@ -89,6 +89,7 @@ fn an_unknown_word_gets_the_nearest_known_one() {
         "declare void @g(i32 nondef) nounwnd\ndefine void @f() {\n  %a = ad i32 1, 2\n  #dbg_vlaue()\n  ret void\n}\ndefnie void @h()\n",
         expect![[r#"
             1: unknown word `nondef`; did you mean `noundef`?
+            1: unknown word `nounwnd`; did you mean `nounwind`?
             3: unknown instruction `ad`; did you mean `add`?
             4: unknown debug record `#dbg_vlaue`; did you mean `#dbg_value`?
             7: expected a top-level entity, found `defnie`; did you mean `define`?

@@ -36,5 +36,5 @@ fn arguments_are_typed() {
 
 #[test]
 fn an_argument_with_an_unknown_word_promises_nothing() {
-    assert!(matches!(value("() memory(stack: none)"), V::Invalid(_)));
+    assert!(matches!(value("() memory(stack: none)"), V::Unknown(_)));
 }

@@ -238,3 +238,42 @@ fn the_log_has_each_child_and_stage_and_is_off_by_default() {
         assert!(logged.stderr.contains(part), "no `{part}` in:\n{}", logged.stderr);
     }
 }
+
+const NEW_WORD: &str = "define i32 @f() {\n  %x = add zqflag i32 1, 2\n  ret i32 %x\n}\n";
+
+#[test]
+fn a_word_that_opt_reads_is_no_error_on_the_command_line() {
+    let machine = Machine::new();
+    let status = |arguments: &[&str]| run(machine.command().args(arguments), NEW_WORD).status;
+    let opt = machine.install("opt", "22.1.0", "echo '; ModuleID = x'; cat");
+    let opt = opt.to_str().unwrap();
+    assert_eq!(status(&["check", "-"]), 1);
+    assert_eq!(status(&["check", "-", "--opt", opt]), 0);
+
+    let script = fs::read_to_string(opt).unwrap().replace("echo '; ModuleID = x'; cat", REJECT);
+    run(Command::new("/bin/sh").args(["-c", "cat > \"$0\"", opt]), script).success();
+    assert_eq!(status(&["check", "-", "--opt", opt]), 1);
+}
+
+const REJECT: &str = "echo 'opt: <stdin>:2:12: error: expected type' >&2; exit 1";
+
+#[test]
+fn a_word_that_opt_reads_is_no_error_in_the_editor() {
+    let machine = Machine::new();
+    let opt = machine.install("opt", "22.1.0", "echo '; ModuleID = x'; cat");
+    let mut client = machine.server(NEW_WORD);
+    assert_eq!(client.diagnostics(URI).len(), 1);
+    let choose = |client: &mut Client, opt: &str, errors: usize| {
+        let settings = json!({"settings": {"irlens": {"opt": opt}}});
+        client.notify("workspace/didChangeConfiguration", settings);
+        client.wait_for("textDocument/publishDiagnostics", |sent| {
+            sent["diagnostics"].as_array().unwrap().len() == errors
+        });
+    };
+    choose(&mut client, opt.to_str().unwrap(), 0);
+
+    client.replace(URI, "1, 2", "1, 3\n  %y = add zqother i32 1, 2");
+    let found = client.diagnostics(URI);
+    assert!(matches!(&found[..], [one] if one["message"] == "unknown word `zqother`"), "{found:?}");
+    choose(&mut client, "", 2);
+}

@@ -18,6 +18,9 @@ macro_rules! vocabulary {
             /// All that have a spelling.
             pub const ALL: &[$type] = &[$($type::$name,)*];
 
+            /// How many there are, with a spelling or without.
+            pub const COUNT: usize = [$($type::$wordless,)*].len() + $type::ALL.len();
+
             pub fn text(self) -> &'static str {
                 match self {
                     $($type::$wordless => "",)*

@@ -142,7 +142,7 @@ impl NodeSchema {
 
     fn new(help: &'static str, fields: Vec<FieldSchema>) -> NodeSchema {
         let mut required = 0;
-        let mut places = vec![u8::MAX; FieldName::ALL.len() + 1];
+        let mut places = vec![u8::MAX; FieldName::COUNT];
         for (place, field) in fields.iter().enumerate() {
             places[field.name as usize] = place as u8;
             required |= u64::from(field.required) << place;

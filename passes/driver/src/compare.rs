@@ -25,8 +25,8 @@ pub struct CompareOptions {
     pub cancel: Cancel,
     /// The change is known to have looked at nothing but this function.
     pub is_within_function: bool,
-    /// The user's `opt` has read the one version and written the other, so no word is unknown.
-    pub is_from_opt: bool,
+    /// The user's `opt` reads both versions, so no word is unknown.
+    pub is_read_by_opt: bool,
     /// The audit of a large function may be left for later.
     pub may_defer: bool,
     /// What to show in place of each side's text, where their numbers do not correspond.
@@ -81,7 +81,7 @@ pub fn compare(
     drop(diffing);
     let [had, has] = [(before, &old), (after, &new)].map(|(module, side)| {
         let mut found = check_function(module, &side.function, CheckOptions::default());
-        found.retain(|found| !(found.is_unknown_word && options.is_from_opt));
+        found.retain(|found| !(found.is_unknown_word && options.is_read_by_opt));
         found
     });
     options.cancel.check()?;

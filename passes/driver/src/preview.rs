@@ -112,7 +112,7 @@ impl Run<'_> {
         let (old, new) = (text_in(before).unwrap_or_default(), text_in(&self.after));
         let mut options = self.options.clone();
         options.is_within_function = engine.kind() == EngineKind::Builtin;
-        options.is_from_opt = engine.kind() == EngineKind::Opt;
+        options.is_read_by_opt = engine.kind() == EngineKind::Opt;
         // LLVM numbers values afresh. The built-in passes keep their numbers for a preview.
         if let Some(new) =
             new.as_ref().filter(|new| engine.kind() == EngineKind::Opt && **new != old)

@@ -249,6 +249,10 @@ fn a_word_that_opt_reads_is_no_error_on_the_command_line() {
     let opt = opt.to_str().unwrap();
     assert_eq!(status(&["check", "-"]), 1);
     assert_eq!(status(&["check", "-", "--opt", opt]), 0);
+    let before = machine.temporary.path().join("before.ll");
+    fs::write(&before, MODULE).unwrap();
+    let audit = ["audit", before.to_str().unwrap(), "-", "--opt", opt];
+    assert_eq!((status(&audit[..3]), status(&audit)), (1, 0));
 
     let script = fs::read_to_string(opt).unwrap().replace("echo '; ModuleID = x'; cat", REJECT);
     run(Command::new("/bin/sh").args(["-c", "cat > \"$0\"", opt]), script).success();

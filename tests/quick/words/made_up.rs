@@ -65,7 +65,8 @@ fn places(line: &str, name: &str, random: &mut Rng) -> Vec<Place> {
             add(Kind::Convention, behind(&format!("{first} ")), "", name, " ");
             add(
                 Kind::Attribute,
-                behind("(ptr ").filter(|&at| line[..at].contains('@')),
+                behind("(ptr ")
+                    .filter(|&at| line[..at].contains('@') && !line[at..].starts_with("addrspace")),
                 "",
                 &attribute,
                 " ",

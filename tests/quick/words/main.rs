@@ -1,86 +1,16 @@
 //! Words that irlens does not know: each is reported once and kept, and all else still works.
 
 mod made_up;
+mod property;
 
-use std::collections::BTreeSet;
 use std::fs;
 
 use fastrand::Rng;
-use irlens_harness::{Value, irlens, root};
+use irlens_harness::root;
 use irlens_ir::Module;
 
-use self::made_up::{KINDS, Kind, Sprinkled, sprinkled};
-
-const PIPELINE: &str = "mem2reg,instcombine-casts,instcombine-sink,loop-rotate,loop-reduce,dce";
-
-fn report(arguments: &[&str], text: &str) -> Value {
-    irlens!().run(&[arguments, &["--format", "json"]].concat(), text).json()
-}
-
-fn errors(text: &str) -> Vec<String> {
-    let report = report(&["check", "-", "--all"], text);
-    let all = report["findings"].as_array().unwrap().iter();
-    let errors = all.filter(|found| found["severity"] == "error");
-    errors.map(|found| found["message"].as_str().unwrap().to_owned()).collect()
-}
-
-fn applied(pipeline: &str, text: &str) -> String {
-    irlens!().run(&["apply", "-", "-p", pipeline], text).success()
-}
-
-/// Whether the audit finds the wrong value that the record of the `nth` local `i32` is given.
-fn finds_planted(text: &str, nth: usize) -> bool {
-    const RECORD: &str = "#dbg_value(i32 %";
-    let Some((at, _)) = text.match_indices(RECORD).nth(nth) else { return false };
-    let value = at + RECORD.len() - 1..at + text[at..].find(',').unwrap();
-    let after = [&text[..value.start], "12345", &text[value.end..]].concat();
-    let header = &text[text[..at].rfind("define ").unwrap()..];
-    let name = header.split('@').nth(1).unwrap().split('(').next().unwrap().trim_matches('"');
-    let before = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&before, text).unwrap();
-    let report =
-        report(&["audit", before.path().to_str().unwrap(), "-", "--function", name], &after);
-    let mut all = report["findings"].as_array().unwrap().iter();
-    all.any(|found| found["code"] == "dbg-wrong-value" || found["code"] == "dbg-order")
-}
-
-/// What the checks of a test got to see.
-#[derive(Debug, Default)]
-struct Seen {
-    kinds: BTreeSet<Kind>,
-    changed: usize,
-    planted: usize,
-}
-
-fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize, seen: &mut Seen) {
-    let Sprinkled { text, words } = sprinkled(plain, random, rarity);
-    let errors = errors(&text);
-    assert!(errors.iter().all(|error| error.contains("zqx")), "{name}: {errors:?}");
-    assert_eq!(errors.len(), words.len(), "{name}: {errors:?}");
-
-    let unchecked = |text: &str| {
-        let report = report(&["preview", "-", "-p", PIPELINE], text);
-        let all = report["unchecked"].as_array().unwrap().iter();
-        all.map(|it| it["function"].to_string()).collect::<BTreeSet<String>>()
-    };
-    let more = &unchecked(&text) - &unchecked(plain);
-    assert!(more.is_empty(), "{name}: {more:?}");
-
-    let result = applied(PIPELINE, &text);
-    for (kind, word) in &words {
-        assert_eq!(result.matches(word).count(), 1, "{name}: {word}");
-        seen.kinds.insert(*kind);
-    }
-    seen.changed += usize::from(result != text);
-
-    for _ in 0..3 {
-        let nth = random.usize(..plain.matches("#dbg_value(i32 %").count().max(1));
-        if finds_planted(plain, nth) {
-            assert!(finds_planted(&text, nth), "{name}: record {nth}");
-            seen.planted += 1;
-        }
-    }
-}
+use self::made_up::KINDS;
+use self::property::{Seen, applied, check_with_words, errors, finds_planted};
 
 #[test]
 fn made_up_words_in_the_tests_of_passes() {
@@ -96,17 +26,6 @@ fn made_up_words_in_the_tests_of_passes() {
         check_with_words(&path.to_string_lossy(), &plain, &mut random, 5, &mut seen);
     }
     assert!(seen.kinds.len() == KINDS && seen.changed > 10 && seen.planted > 10, "{seen:?}");
-}
-
-#[cfg(feature = "llvm-tests")]
-#[test]
-fn made_up_words_in_real_inputs() {
-    let (mut random, mut seen) = (Rng::with_seed(15), Seen::default());
-    for name in ["cpp.O0", "cpp.O2", "lua.O2", "rust.O2"] {
-        let plain = fs::read_to_string(irlens_harness::input(name)).unwrap();
-        check_with_words(name, &plain, &mut random, 40, &mut seen);
-    }
-    assert!(seen.kinds.len() == KINDS && seen.changed > 2 && seen.planted > 2, "{seen:?}");
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub fn blame<T: Send>(
     let is_within_function = job.as_ref().is_some_and(|job| job.is_function_slice);
     let compare = CompareOptions {
         is_within_function,
-        is_from_opt: engine.kind() == crate::EngineKind::Opt,
+        is_read_by_opt: engine.kind() == crate::EngineKind::Opt,
         ..options.compare.clone()
     };
     let mut tracker = Tracker::new(document, only, &compare, &keep);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use irlens_driver::{Counterpart, compare_versions};
+use irlens_driver::{Counterpart, Settings, compare_versions, opt_accepts};
 
 use super::input;
 use super::options::{FormatOption, Selection};
@@ -19,6 +19,9 @@ pub struct Audit {
     after: PathBuf,
     #[command(flatten)]
     selection: Selection,
+    /// Ask this LLVM about unknown words: a program, or the folder of a build
+    #[arg(long, value_name = "PATH")]
+    opt: Option<String>,
     /// Show the diff of every function that has changed
     #[arg(long)]
     diff: bool,
@@ -36,7 +39,13 @@ impl Audit {
         let (before, after) = (before?, after?);
         let (old, new) = (&before.source.module, &after.source.module);
         let only = self.selection.function_in(old)?;
-        let options = self.selection.compare_options();
+        let mut options = self.selection.compare_options();
+        let settings = Settings { opt: self.opt.clone(), ..Settings::default() };
+        if settings.names_opt() {
+            let (opt, cancel) = (settings.find_opt()?, &options.cancel);
+            options.is_read_by_opt =
+                opt_accepts(old, &opt, cancel)? && opt_accepts(new, &opt, cancel)?;
+        }
         let keep = |counterpart: Counterpart| {
             let mut report = Report::new(self.format.format);
             match counterpart {

@@ -44,6 +44,7 @@ fn passes_on_no_program_plugin_or_file() {
     for option in [
         "-load-pass-plugin=./plugin.so",
         "-load=./plugin.so",
+        "-plugin-arg=Mine,-threshold=3",
         "-o=victim",
         "-exec-on-ir-change=program",
         "-print-changed-diff-path=program",

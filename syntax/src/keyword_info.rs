@@ -50,6 +50,8 @@ pub enum ArgumentKind {
     Captures,
     /// `nofpclass(nan inf)`
     FloatClasses,
+    /// `denormal_fpenv(ieee|dynamic, float: preservesign)`
+    Denormals,
     /// `allockind("alloc,zeroed")`
     AllocKind,
     /// One of these words, which commas separate.

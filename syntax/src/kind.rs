@@ -38,6 +38,8 @@ kinds! {
     Word,
     /// `i32`
     IntegerType,
+    /// `b8`
+    ByteType,
     /// `entry:`, `3:`, `"a b":`, and also a metadata field's `line:`
     Label,
     /// `%x`, a value, a block or a type

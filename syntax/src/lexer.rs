@@ -219,6 +219,14 @@ impl<'a> Lexer<'a> {
             {
                 (SyntaxKind::Integer, end)
             }
+            [b'f', b'0', b'x', digits @ ..]
+                if !digits.is_empty() && digits.iter().all(u8::is_ascii_hexdigit) =>
+            {
+                (SyntaxKind::Float, end)
+            }
+            [b'b', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+                (SyntaxKind::ByteType, end)
+            }
             [b'c', b'c', b'0'..=b'9', ..] => {
                 *keyword = Keyword::Cc;
                 (SyntaxKind::Word, start + 2)
@@ -236,8 +244,11 @@ impl<'a> Lexer<'a> {
             return (SyntaxKind::Label, end);
         }
         match self.byte(end) {
-            _ if !has_digits => (SyntaxKind::Invalid, run_end),
-            b'x' if &self.bytes[start..end] == b"0" => (SyntaxKind::Float, run_end),
+            _ if !has_digits => self.signed_word(start + 1, run_end),
+            b'x' if matches!(&self.bytes[start..end], b"0" | b"+0" | b"-0") => {
+                let has_plus = matches!(self.bytes[run_end - 1..], [b'p' | b'P', b'+', ..]);
+                (SyntaxKind::Float, if has_plus { self.digits(run_end + 1) } else { run_end })
+            }
             b'.' => {
                 let end = self.digits(end + 1);
                 let digits = end + 1 + usize::from(matches!(self.byte(end + 1), b'-' | b'+'));
@@ -247,6 +258,22 @@ impl<'a> Lexer<'a> {
             }
             _ if self.byte(start) == b'+' => (SyntaxKind::Invalid, run_end),
             _ => (SyntaxKind::Integer, end),
+        }
+    }
+
+    /// The word after the sign of `+inf`, `-qnan` or `+snan(0x1)`.
+    #[cold]
+    fn signed_word(&self, start: usize, end: usize) -> (SyntaxKind, usize) {
+        match &self.bytes[start..end] {
+            b"inf" | b"qnan" => (SyntaxKind::Float, end),
+            b"nan" | b"snan" if self.bytes[end..].starts_with(b"(0x") => {
+                let close = self.skip(end + 3, |byte| byte.is_ascii_hexdigit());
+                match self.byte(close) {
+                    b')' => (SyntaxKind::Float, close + 1),
+                    _ => (SyntaxKind::Invalid, close),
+                }
+            }
+            _ => (SyntaxKind::Invalid, end),
         }
     }
 }

@@ -37,7 +37,7 @@ impl Leaf {
 #[inline]
 pub fn scalar(ty: Type, pointer_bits: u32) -> Option<(u32, Class)> {
     match ty {
-        Type::Int(width @ 1..) => Some((width, Class::Integer)),
+        Type::Int(width @ 1..) | Type::Byte(width @ 1..) => Some((width, Class::Integer)),
         Type::Pointer { .. } => Some((pointer_bits, Class::Pointer)),
         Type::Float(kind) => Some((kind.bits(), Class::Float)),
         _ => None,

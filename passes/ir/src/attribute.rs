@@ -6,7 +6,8 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use crate::{
-    AllocKind, Captures, Constant, Keyword, KeywordClass, MemoryEffects, Name, Span, Type,
+    AllocKind, Captures, Constant, DenormalModes, Keyword, KeywordClass, MemoryEffects, Name, Span,
+    Type,
 };
 
 /// What an attribute is said of.
@@ -45,6 +46,7 @@ pub enum AttributeValue {
     /// The classes that `nofpclass` rules out, in the bits of `llvm.is.fpclass`.
     FloatClasses(u16),
     AllocKind(AllocKind),
+    Denormals(DenormalModes),
     /// The one or two numbers of `allocsize` or `vscale_range`.
     Numbers(Arc<[u32]>),
     /// The offsets that `initializes` covers, in rising order.

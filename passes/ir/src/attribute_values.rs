@@ -3,21 +3,22 @@
 /// Each word of a set, and the bits that it stands for.
 pub(crate) type Words = &'static [(&'static str, u16)];
 
-/// What `memory(…)` allows at each of [`Self::LOCATIONS`], and last at all other memory.
+/// What `memory(…)` allows at each index of [`Self::LOCATIONS`], and last at all other memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MemoryEffects(pub(crate) [u16; MemoryEffects::LOCATIONS.len() + 1]);
+pub struct MemoryEffects(pub(crate) [u16; 6]);
 
 impl MemoryEffects {
     const READ: u16 = 1;
     const WRITE: u16 = 2;
     pub(crate) const ACCESSES: Words = &[("none", 0), ("read", 1), ("write", 2), ("readwrite", 3)];
-    /// Each with its index.
+    /// Each with the set of its indices.
     pub(crate) const LOCATIONS: Words = &[
-        ("argmem", 0),
-        ("inaccessiblemem", 1),
-        ("errnomem", 2),
-        ("target_mem0", 3),
-        ("target_mem1", 4),
+        ("argmem", 1),
+        ("inaccessiblemem", 2),
+        ("errnomem", 4),
+        ("target_mem0", 8),
+        ("target_mem1", 16),
+        ("target_mem", 8 | 16),
     ];
 
     pub fn reads(self) -> bool {

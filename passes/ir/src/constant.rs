@@ -4,9 +4,8 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use num_bigint::{BigInt, BigUint};
-use rustc_apfloat::ieee::{Double, Single};
-use rustc_apfloat::{Float, FloatConvert};
 
+use crate::float_literal::write_float;
 use crate::print::commas;
 use crate::{Flags, FloatKind, Keyword, Metadata, Name, Type, escape};
 
@@ -20,7 +19,7 @@ pub struct Constant {
 pub enum ConstantKind {
     /// Stands in for a value that has an error.
     Invalid,
-    /// An integer of at most 128 bits, zero-extended. `zeroinitializer` of one is this too.
+    /// An integer or byte of at most 128 bits, zero-extended. `zeroinitializer` of one is this too.
     Int(u128),
     /// An integer of more than 128 bits, zero-extended.
     WideInt(Arc<BigUint>),
@@ -100,7 +99,7 @@ impl Constant {
     }
 
     pub fn as_signed(&self) -> Option<i128> {
-        let unused = 128u32.checked_sub(self.ty.int_bits()?.max(1))?;
+        let unused = 128u32.checked_sub(self.ty.literal_bits()?.max(1))?;
         Some((self.as_unsigned()? << unused) as i128 >> unused)
     }
 
@@ -129,13 +128,16 @@ impl Display for Constant {
             ConstantKind::Invalid => out.write_str("<invalid>"),
             ConstantKind::Int(value) if self.ty == Type::BOOL => (*value != 0).fmt(out),
             ConstantKind::Int(_) => self.as_signed().unwrap_or_default().fmt(out),
-            ConstantKind::WideInt(value) => match self.ty.int_bits() {
+            ConstantKind::WideInt(value) => match self.ty.literal_bits() {
                 Some(bits) if value.bit(u64::from(bits) - 1) => {
                     (BigInt::from((**value).clone()) - (BigInt::from(1) << bits)).fmt(out)
                 }
                 _ => value.fmt(out),
             },
-            ConstantKind::Float(bits) => write_float(out, self.ty, *bits),
+            ConstantKind::Float(bits) => match self.ty {
+                Type::Float(kind) => write_float(out, kind, *bits),
+                _ => write_float(out, FloatKind::Double, *bits),
+            },
             ConstantKind::Null => out.write_str("null"),
             ConstantKind::None => out.write_str("none"),
             ConstantKind::Undef => out.write_str("undef"),
@@ -156,35 +158,5 @@ impl Display for Constant {
             ConstantKind::InlineAsm(asm) => out.write_str(&asm.text),
             ConstantKind::Metadata(metadata) => metadata.fmt(out),
         }
-    }
-}
-
-fn write_float(out: &mut fmt::Formatter<'_>, ty: Type, bits: u128) -> fmt::Result {
-    let (low, high) = (bits as u64, (bits >> 64) as u64);
-    let as_double = match ty {
-        Type::Float(FloatKind::Half) => return write!(out, "0xH{bits:04X}"),
-        Type::Float(FloatKind::BFloat) => return write!(out, "0xR{bits:04X}"),
-        Type::Float(FloatKind::X86Fp80) => return write!(out, "0xK{bits:020X}"),
-        Type::Float(FloatKind::Fp128) => return write!(out, "0xL{low:016X}{high:016X}"),
-        Type::Float(FloatKind::PpcFp128) => return write!(out, "0xM{low:016X}{high:016X}"),
-        // Converting a NaN would quiet it, so its payload is moved by hand.
-        Type::Float(FloatKind::Float) if Single::from_bits(bits).is_nan() => {
-            low >> 31 << 63 | 0x7FF << 52 | (low & 0x7F_FFFF) << 29
-        }
-        Type::Float(FloatKind::Float) => {
-            let double: Double = Single::from_bits(bits).convert(&mut false).value;
-            double.to_bits() as u64
-        }
-        _ => low,
-    };
-    let value = f64::from_bits(as_double);
-    let decimal = format!("{value:.6e}");
-    let exponent =
-        |(digits, exponent): (&str, &str)| Some((digits.to_owned(), exponent.parse::<i32>().ok()?));
-    match decimal.split_once('e').and_then(exponent) {
-        Some((digits, exponent)) if decimal.parse() == Ok(value) => {
-            write!(out, "{digits}e{exponent:+03}")
-        }
-        _ => write!(out, "0x{as_double:016X}"),
     }
 }

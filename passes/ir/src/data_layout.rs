@@ -14,6 +14,9 @@ pub struct DataLayout {
     /// The widths of the target's integer registers.
     pub native_ints: Vec<u32>,
     pub non_integral_spaces: Vec<u32>,
+    /// The address spaces in which every bit of `null` is set.
+    pub all_ones_null_spaces: Vec<u32>,
+    pub(crate) aligns_vectors_as_elements: bool,
     pointers: BTreeMap<u32, PointerSpec>,
     /// The ABI alignment in bits, by `i`, `f` or `v` and width.
     pub(crate) alignments: BTreeMap<(u8, u64), u64>,
@@ -39,6 +42,8 @@ impl DataLayout {
             global_space: 0,
             native_ints: Vec::new(),
             non_integral_spaces: Vec::new(),
+            all_ones_null_spaces: Vec::new(),
+            aligns_vectors_as_elements: false,
             pointers: BTreeMap::new(),
             alignments: BTreeMap::new(),
             aggregate_alignment: 0,
@@ -53,9 +58,12 @@ impl DataLayout {
         let rest = part.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
         let letters = &part.as_bytes()[..part.len() - rest.len()];
         let number = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<u32>().ok() };
-        let numbers: Vec<u32> = rest.split(':').map(number).collect::<Option<_>>()?;
+        // An address space may have a name, as in `p3(local):32:32`.
+        let unnamed = rest.split(':').filter_map(|text| text.split('(').next());
+        let numbers: Vec<u32> = unnamed.map(number).collect::<Option<_>>()?;
         match (letters, &numbers[..]) {
             (b"e" | b"E", _) => self.big_endian = letters == b"E",
+            (b"ve", _) => self.aligns_vectors_as_elements = true,
             (b"P", &[space]) => self.program_space = space,
             (b"A", &[space]) => self.alloca_space = space,
             (b"G", &[space]) => self.global_space = space,
@@ -66,7 +74,10 @@ impl DataLayout {
                 let index_bits = numbers.get(4).copied().filter(|&bits| bits > 0).unwrap_or(bits);
                 self.pointers
                     .insert(space, PointerSpec { bits, alignment: alignment.into(), index_bits });
-                if !flags.is_empty() {
+                if flags.contains(&b'o') {
+                    self.all_ones_null_spaces.push(space);
+                }
+                if flags.contains(&b'u') || flags.contains(&b'e') {
                     self.non_integral_spaces.push(space);
                 }
             }

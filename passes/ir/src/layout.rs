@@ -38,7 +38,7 @@ impl<'a> Layout<'a> {
     /// The number of bits in a value: 1 for `i1`, 80 for `x86_fp80`.
     pub fn bits(&self, ty: Type) -> Option<u64> {
         match ty {
-            Type::Int(bits) => Some(bits.into()),
+            Type::Int(bits) | Type::Byte(bits) => Some(bits.into()),
             Type::Float(kind) => Some(kind.bits().into()),
             Type::Pointer { space, .. } => Some(self.data.pointer_bits(space).into()),
             Type::X86Mmx => Some(64),
@@ -75,12 +75,15 @@ impl<'a> Layout<'a> {
                 least.max(self.of_struct(ty)?.alignment * 8)
             }
             Type::Pointer { space, .. } => self.data.pointer(space).alignment,
-            Type::Int(bits) => {
+            Type::Int(bits) | Type::Byte(bits) => {
                 let wider = table.range((b'i', bits.into())..=(b'i', u64::MAX)).next();
                 *wider.or_else(|| table.range(..=(b'i', u64::MAX)).next_back())?.1
             }
             _ => match table.get(&(if ty.is_float() { b'f' } else { b'v' }, self.bits(ty)?)) {
                 Some(&bits) => bits,
+                None if self.data.aligns_vectors_as_elements && ty.scalar() != ty => {
+                    return self.alignment(ty.scalar());
+                }
                 None => {
                     return self
                         .store_size(ty)?

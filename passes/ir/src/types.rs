@@ -16,6 +16,8 @@ pub enum Type {
     Unknown,
     Void,
     Int(u32),
+    /// `b8`: bits as memory holds them, be they of an integer, of a pointer or poison.
+    Byte(u32),
     Float(FloatKind),
     /// `ptr`, or with a pointee `i8*`, which matters only for printing.
     Pointer {
@@ -136,6 +138,15 @@ impl Type {
         if let Type::Int(bits) = self { Some(bits) } else { None }
     }
 
+    /// The width of a type whose constants are written as integers.
+    pub fn literal_bits(self) -> Option<u32> {
+        if let Type::Int(bits) | Type::Byte(bits) = self { Some(bits) } else { None }
+    }
+
+    pub fn is_byte(self) -> bool {
+        matches!(self, Type::Byte(_))
+    }
+
     pub fn is_int(self) -> bool {
         matches!(self, Type::Int(_))
     }
@@ -203,6 +214,7 @@ impl Display for Type {
             Type::Unknown => out.write_str("<unknown>"),
             Type::Void => out.write_str("void"),
             Type::Int(bits) => write!(out, "i{bits}"),
+            Type::Byte(bits) => write!(out, "b{bits}"),
             Type::Float(kind) => FloatKind::SPELLINGS[kind as usize].1.fmt(out),
             Type::Pointer { space: 0, pointee: None } => out.write_str("ptr"),
             Type::Pointer { space, pointee: None } => write!(out, "ptr addrspace({space})"),

@@ -2,8 +2,9 @@
 //! into `llvm.dbg.*` calls.
 
 use irlens_ir::tokens::{rewrite, significant};
-use irlens_ir::{Module, Name, Spelling};
+use irlens_ir::{FloatScanner, Module, Name, Spelling, Symbol};
 use irlens_syntax::SyntaxKind;
+use irlens_syntax::releases::ALL;
 
 pub(crate) const LIFETIME: &str = "llvm.lifetime.";
 
@@ -31,7 +32,7 @@ pub fn debug_spelling(module: &Module) -> Spelling {
 
 /// `text`, a function that LLVM printed, as `document` would have it. Each line stays one line.
 pub fn respell(text: String, spelling: Spelling, document: &Module) -> String {
-    let text = with_lifetime_sizes(text, document);
+    let text = with_older_floats(with_lifetime_sizes(text, document), document);
     if spelling == Spelling::Record || !text.contains("#dbg_") {
         return text;
     }
@@ -45,6 +46,28 @@ pub fn respell(text: String, spelling: Spelling, document: &Module) -> String {
         }
     }
     out
+}
+
+/// `text`, an entity that LLVM printed, with its floats spelled as every release reads them,
+/// unless the entity of that name in `document` has a literal of LLVM 23 already.
+pub(crate) fn with_older_floats(text: String, document: &Module) -> String {
+    let has_newer = |text: &str| {
+        let mut scanner = FloatScanner::default();
+        significant(text).filter_map(|token| scanner.next(token, text)).any(|it| it.releases != ALL)
+    };
+    let may_have_float = ["float", "double", "half", "fp"].iter().any(|word| text.contains(word));
+    if !may_have_float || !has_newer(&text) {
+        return text;
+    }
+    let name = significant(&text).find(|token| token.kind == SyntaxKind::GlobalName);
+    let symbol = name.and_then(|name| Symbol::of_token(name.kind, &text[name.span]));
+    if symbol.and_then(|symbol| document.lookup(&symbol)).is_some_and(|it| has_newer(it.text())) {
+        return text;
+    }
+    let mut scanner = FloatScanner::default();
+    rewrite(&text, |token, _| {
+        scanner.next(token, &text).filter(|it| it.releases != ALL).map(|it| it.to_string())
+    })
 }
 
 /// LLVM 22 dropped the first argument of the lifetime markers. There, -1 is the whole object.

@@ -10,11 +10,16 @@ use crate::memory::alignment;
 pub(crate) fn check(checker: &mut Checker<'_>, attribute: &Attribute) {
     let (keyword, span) = (attribute.keyword(), attribute.span);
     match (keyword, &attribute.value) {
-        (K::Align, &AttributeValue::Integer(bytes)) => alignment(checker, bytes, span),
+        (K::Align | K::Prefalign, &AttributeValue::Integer(bytes)) => {
+            alignment(checker, bytes, span)
+        }
         (K::Alignstack, &AttributeValue::Integer(bytes)) => {
             ensure!(checker, bytes.is_power_of_two(), span, "an alignment is a power of two")
         }
-        (K::Dereferenceable | K::DereferenceableOrNull, &AttributeValue::Integer(bytes)) => {
+        (
+            K::Dereferenceable | K::DereferenceableOrNull | K::DeadOnReturn,
+            &AttributeValue::Integer(bytes),
+        ) => {
             ensure!(checker, bytes > 0, span, "`{keyword}` takes at least one byte")
         }
         (_, AttributeValue::Type(Type::Void)) => {

@@ -77,7 +77,7 @@ fn on_type(checker: &mut Checker<'_>, attribute: &Attribute, ty: Type) {
     let (keyword, span, found) = (attribute.keyword(), attribute.span, shown(ty));
     let (fits, wanted) = match (keyword.info().applies_to, &attribute.value) {
         (Some(TypeClass::Value), _) => (ty != Type::Void, "a value"),
-        (Some(TypeClass::Integer), _) => (ty.is_int(), "an integer"),
+        (Some(TypeClass::Integer), _) => (ty.is_int() || ty.is_byte(), "an integer"),
         (Some(TypeClass::Pointer), _) => (ty.is_pointer(), "a pointer"),
         (Some(TypeClass::Pointers), _) => (ty.scalar().is_pointer(), "a pointer"),
         (Some(TypeClass::Floats), _) => (holds_floats(ty, checker.is_at_least(20)), "floats"),

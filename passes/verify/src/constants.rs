@@ -61,7 +61,9 @@ impl Walk<'_, '_> {
             ConstantKind::Bytes(bytes)
                 if bytes.windows(3).any(|it| it == "\u{fffd}".as_bytes()) => {}
             ConstantKind::Bytes(bytes) => {
-                let ty = Type::array(bytes.len() as u64, Type::Int(8));
+                let is_raw = matches!(constant.ty, Type::Array(it) if it.element == Type::Byte(8));
+                let element = if is_raw { Type::Byte(8) } else { Type::Int(8) };
+                let ty = Type::array(bytes.len() as u64, element);
                 has_type(checker, "this string", ty, constant.ty, span);
             }
             ConstantKind::Aggregate(kind, elements) => {

@@ -1,7 +1,7 @@
 //! The string of `target datalayout`.
 
 use irlens_ir::{Span, excerpt};
-use irlens_syntax::releases::{ALL, Releases, since};
+use irlens_syntax::releases::{ALL, Releases, before, since};
 
 use crate::checker::Checker;
 
@@ -70,6 +70,7 @@ fn specification(text: &str) -> Result<(), Fault> {
     let parts: Vec<&str> = rest.split(':').collect();
     match (letter, &parts[..]) {
         ("s", _) => Ok(()),
+        ("v", ["e"]) => holds(before(23), false, "vectors cannot be aligned as their elements"),
         ("e" | "E", _) => holds(since(20), rest.is_empty(), "nothing follows the byte order"),
         ("m", _) => {
             let is_known = matches!(parts[..], ["", "e" | "l" | "o" | "m" | "x" | "w" | "a"]);
@@ -90,7 +91,9 @@ fn specification(text: &str) -> Result<(), Fault> {
         ("P" | "A" | "G", [space, ..]) => address_space(space).map(drop),
         ("p", [space, bits, rest @ ..]) => {
             // LLVM 22 lets flags stand before the address space, and a name after it.
-            let space = space.trim_start_matches(['u', 'e']).split('(').next().unwrap_or_default();
+            let unflagged = space.trim_start_matches(['u', 'e', 'z', 'o']);
+            let flags = &space[..space.len() - unflagged.len()];
+            let space = unflagged.split('(').next().unwrap_or_default();
             if !space.is_empty() {
                 address_space(space)?;
             }
@@ -98,7 +101,10 @@ fn specification(text: &str) -> Result<(), Fault> {
             alignments(rest, false)?;
             let index = rest.get(2).map_or(Ok(bits), |index| size(index))?;
             holds(since(18), index <= bits, "the index is wider than the pointer")?;
-            holds(since(20), rest.len() <= 3, TOO_LONG)
+            holds(since(20), rest.len() <= 3, TOO_LONG)?;
+            let null_flags = flags.matches(['z', 'o']).count();
+            holds(ALL, null_flags <= 1, "`null` is either all zeros or all ones")?;
+            holds(before(23), null_flags == 0, "the bits of `null` cannot be chosen")
         }
         ("p", _) => Err((ALL, "the size of a pointer is missing")),
         ("a", [bits, rest @ ..]) => {

@@ -77,6 +77,11 @@ fn list(checker: &mut Checker<'_>, field: &Field, class: NodeClass) {
         (F::RetainedTypes, _) => {
             checker.may_be(element, |it| class.admits(it.kind) && !is_definition(it))
         }
+        (F::RetainedNodes, _) if checker.is_at_least(23) => checker.may_be(element, |it| {
+            class.admits(it.kind)
+                || NodeClass::Type.admits(it.kind)
+                || it.kind == NodeKind::GlobalVariableExpression
+        }),
         _ => checker.may_be(element, |it| class.admits(it.kind)),
     };
     if let Some(element) = list.elements().find(|element| !fits(element)) {
@@ -348,7 +353,11 @@ impl Rules<'_, '_> {
         let retained =
             self.checker.node(node.get(F::RetainedNodes)).filter(|_| self.checker.is_at_least(22));
         let is_foreign = |element: &&Metadata| {
-            let Some(scope) = self.checker.node(element).map(|it| it.get(F::Scope)) else {
+            let named = self.checker.node(element).and_then(|it| match it.kind {
+                NodeKind::GlobalVariableExpression => self.checker.node(it.get(F::Var)),
+                _ => Some(it),
+            });
+            let Some(scope) = named.map(|it| it.get(F::Scope)) else {
                 return false;
             };
             match module.subprogram_of(scope) {

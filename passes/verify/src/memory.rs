@@ -59,7 +59,7 @@ pub(crate) fn check(
         _ => {
             orderings(checker, opcode, memory, span);
             if opcode != Opcode::Fence && memory.ty != Type::Unknown {
-                atomic_type(checker, opcode, memory, inputs, span);
+                atomic_type(checker, instruction, memory, inputs);
             }
         }
     }
@@ -90,11 +90,17 @@ fn orderings(checker: &mut Checker<'_>, opcode: Opcode, memory: &Memory, span: S
 
 fn atomic_type(
     checker: &mut Checker<'_>,
-    opcode: Opcode,
+    instruction: &Instruction,
     memory: &Memory,
     inputs: &[Input<'_>],
-    span: Span,
 ) {
+    let (opcode, span) = (instruction.opcode, instruction.span);
+    let is_elementwise = instruction.flags.has(K::Elementwise);
+    if is_elementwise {
+        ensure!(checker, lanes(memory.ty).is_some(), span, "`elementwise` takes a vector");
+        let is_total = memory.ordering == Some(K::SeqCst);
+        ensure!(checker, !is_total, span, "an `elementwise` access cannot be `seq_cst`");
+    }
     let (ty, found) = (memory.ty, shown(memory.ty));
     let is_scalar = |ty: Type| ty.is_int() || ty.is_float() || ty.is_pointer();
     let (fits, wanted, first) = match memory.operation {
@@ -103,12 +109,27 @@ fn atomic_type(
             ensure!(checker, agrees, span, "the new value must be {found}, like the compared one");
             (ty.is_int() || ty.is_pointer(), "an integer or a pointer", 13)
         }
-        None => (is_scalar(ty.scalar()), "an integer, a float or a pointer", 22),
-        Some(K::Xchg) => (is_scalar(ty), "an integer, a float or a pointer", 13),
-        Some(K::FAdd | K::FSub | K::Fmax | K::Fmin | K::Fmaximum | K::Fminimum) => {
-            (ty.scalar().is_float(), "a float", 19)
-        }
-        Some(_) => (ty.is_int(), "an integer", 13),
+        None => (
+            is_scalar(ty.scalar()) || ty.scalar().is_byte(),
+            "an integer, a float or a pointer",
+            22,
+        ),
+        Some(K::Xchg) => (
+            is_scalar(if is_elementwise { ty.scalar() } else { ty }),
+            "an integer, a float or a pointer",
+            13,
+        ),
+        Some(
+            K::FAdd
+            | K::FSub
+            | K::Fmax
+            | K::Fmin
+            | K::Fmaximum
+            | K::Fminimum
+            | K::Fmaximumnum
+            | K::Fminimumnum,
+        ) => (ty.scalar().is_float(), "a float", 19),
+        Some(_) => (ty.scalar().is_int(), "an integer", 23),
     };
     let (is_vector, scalable) = lanes(ty).map_or((false, false), |lanes| (true, lanes.1));
     if require!(checker, fits && !scalable, span, "this `{opcode}` takes {wanted}, not {found}")

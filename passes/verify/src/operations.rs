@@ -137,7 +137,7 @@ fn broken_bitcast_rule(source: Type, target: Type) -> Option<&'static str> {
     let size = |ty: Type| {
         let (length, scalable) = lanes(ty).unwrap_or((1, false));
         let bits = match ty.scalar() {
-            Type::Int(bits) => bits,
+            Type::Int(bits) | Type::Byte(bits) => bits,
             Type::Float(kind) => kind.bits(),
             Type::X86Mmx => 64,
             Type::X86Amx => 8192,
@@ -152,6 +152,7 @@ fn broken_bitcast_rule(source: Type, target: Type) -> Option<&'static str> {
         (None, None) => (size(source) == size(target), "keeps the number of bits"),
         (Some(from), Some(to)) if from != to => (false, "keeps the address space"),
         (Some(_), Some(_)) => (count(source) == count(target), "keeps the number of lanes"),
+        _ if source.scalar().is_byte() || target.scalar().is_byte() => return None,
         _ => (false, "does not convert between pointers and other types"),
     };
     (!holds).then_some(rule)
@@ -257,6 +258,9 @@ fn address(
 fn step(checker: &mut Checker<'_>, ty: Type, index: &Input<'_>) -> Option<Type> {
     let (span, outer) = (index.span, shown(ty));
     if matches!(ty, Type::Array(_) | Type::Vector(_)) {
+        let is_packed =
+            lanes(ty).is_some() && ty.scalar().literal_bits().is_some_and(|bits| bits % 8 != 0);
+        ensure!(checker, since(23), !is_packed, span, "the lanes of {outer} have no addresses");
         return checker.module.member_type(ty, 0);
     }
     let Some(body) = checker.module.struct_body(ty) else {

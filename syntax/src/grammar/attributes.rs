@@ -58,7 +58,7 @@ impl Parser<'_> {
                 match parser.token.kind {
                     LeftParen => parser.nested(Self::free_arguments)?,
                     _ if parser.token.starts_line && parser.at_statement() => return Ok(()),
-                    Word | Label | Colon | Integer | String | Comma => parser.bump(),
+                    Word | Label | Colon | Integer | String | Comma | Bar => parser.bump(),
                     _ => return Ok(()),
                 }
             }
@@ -78,7 +78,7 @@ impl Parser<'_> {
             parser.bump();
             match keyword {
                 K::Align if !parser.at(LeftParen) => parser.expect(Integer),
-                K::Align => parser.parenthesized(|parser| parser.expect(Integer)),
+                K::Align | K::Prefalign => parser.parenthesized(|parser| parser.expect(Integer)),
                 K::Cc => parser.expect(Integer),
                 K::Section | K::Partition | K::CodeModel | K::Gc => parser.expect(String),
                 K::Prefix | K::Prologue | K::Personality => parser.operand(),

@@ -82,6 +82,23 @@ impl Parser<'_> {
     fn module_asm(&mut self) -> Parsed {
         self.bump();
         self.expect_word(K::Asm)?;
+        if self.eat(LeftParen) {
+            self.assembly_property()?;
+            while self.eat(Comma) {
+                self.assembly_property()?;
+            }
+            self.expect(RightParen)?;
+        }
+        self.expect(String)?;
+        while self.eat(String) {}
+        Ok(())
+    }
+
+    fn assembly_property(&mut self) -> Parsed {
+        if !matches!(&self.text[self.token.span], "target_features:" | "target_cpu:") {
+            return self.expected("`target_features:` or `target_cpu:`", &[]);
+        }
+        self.bump();
         self.expect(String)
     }
 
@@ -215,7 +232,7 @@ impl Parser<'_> {
             match self.token.keyword {
                 K::UnnamedAddr | K::LocalUnnamedAddr | K::Addrspace | K::Section | K::Partition => {
                 }
-                K::Comdat | K::Gc | K::Prefix | K::Prologue | K::Personality => {}
+                K::Comdat | K::Prefalign | K::Gc | K::Prefix | K::Prologue | K::Personality => {}
                 _ => return Ok(()),
             }
             self.modifier()?;

@@ -387,12 +387,13 @@ fn takes_flag(opcode: K, flag: K) -> bool {
         K::Samesign => opcode == K::ICmp,
         K::Atomic => matches!(opcode, K::Load | K::Store),
         K::Volatile => matches!(opcode, K::Load | K::Store | K::CmpXchg | K::AtomicRmw),
+        K::Elementwise => opcode == K::AtomicRmw,
         K::Weak => opcode == K::CmpXchg,
         K::Inalloca | K::Swifterror => opcode == K::Alloca,
         _ => {
             flag.is_fast_math_flag()
                 && (matches!(opcode, K::FNeg | K::FAdd | K::FSub | K::FMul | K::FDiv | K::FRem)
-                    || matches!(opcode, K::FCmp | K::FpTrunc | K::FpExt)
+                    || matches!(opcode, K::FCmp | K::FpTrunc | K::FpExt | K::UiToFp | K::SiToFp)
                     || matches!(opcode, K::Phi | K::Select | K::Call))
         }
     }

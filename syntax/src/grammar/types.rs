@@ -6,15 +6,20 @@ use crate::{Keyword as K, KeywordClass};
 
 impl Parser<'_> {
     pub(super) fn at_type(&self) -> bool {
-        matches!(self.token.kind, IntegerType | LocalName | LeftBracket | LeftBrace | Less)
-            || self.at_class(KeywordClass::Type)
+        matches!(
+            self.token.kind,
+            IntegerType | ByteType | LocalName | LeftBracket | LeftBrace | Less
+        ) || self.at_class(KeywordClass::Type)
             || self.at_word(K::Target)
     }
 
     #[inline]
     pub(super) fn ty(&mut self) -> Parsed {
         let start = self.checkpoint();
-        if self.at(IntegerType) || self.at_class(KeywordClass::Type) || self.at_local_use() {
+        if matches!(self.token.kind, IntegerType | ByteType)
+            || self.at_class(KeywordClass::Type)
+            || self.at_local_use()
+        {
             self.node(SimpleType, |parser| {
                 let is_pointer = parser.at_word(K::Ptr);
                 parser.bump();

@@ -48,6 +48,11 @@ pub fn tool(program: &str, arguments: &[impl AsRef<OsStr>], stdin: impl AsRef<[u
     run(Command::new(program).args(arguments), stdin)
 }
 
+/// What LLVM 23 prints of a module that it has read and verified. See `tests/llvm/llvm23/install`.
+pub fn llvm_23(text: impl AsRef<[u8]>) -> Output {
+    run(&mut Command::new(crate::root().join("tests/tools/llvm-23/bin/oracle")), text)
+}
+
 pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Output {
     let started =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();

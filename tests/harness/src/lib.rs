@@ -11,7 +11,7 @@ mod text;
 mod waiting;
 
 pub use client::{Client, Reply};
-pub use command::{Irlens, Output, run, tool};
+pub use command::{Irlens, Output, llvm_23, run, tool};
 pub use held_opt::HeldOpt;
 pub use patch::{numbering_aside, patched};
 pub use paths::{corpus, input, inputs, root};

@@ -6,14 +6,17 @@ mod samples;
 use std::collections::HashMap;
 use std::fs;
 
-use irlens_harness::{Value, corpus, irlens, root, tool};
+use irlens_harness::{Value, corpus, irlens, llvm_23, root, tool};
 use irlens_ir::{Intrinsic, Type};
 use irlens_syntax::{ItemTree, items};
 use rayon::prelude::*;
 
-const INSTALLED: [u32; 6] = [13, 14, 15, 16, 19, 22];
+const INSTALLED: [u32; 7] = [13, 14, 15, 16, 19, 22, 23];
 
 fn assemble(release: u32, text: &str) -> irlens_harness::Output {
+    if release == 23 {
+        return llvm_23(text);
+    }
     tool(&format!("llvm-as-{release}"), &["--disable-output"], text)
 }
 
@@ -72,11 +75,12 @@ fn the_corpus_gets_the_verdicts_of_llvm() {
 #[test]
 fn llvm_agrees_with_every_sample() {
     let disagreement = |sample: &samples::Sample| {
-        // Only the newest release, and the two on either side of a change, are asked.
+        // Only the two newest releases, or the two on either side of a change, are asked.
         let installed: Vec<u32> = sample.releases().filter(|it| INSTALLED.contains(it)).collect();
         let is_change =
             |pair: &&[u32]| sample.is_rejected_by(pair[0]) != sample.is_rejected_by(pair[1]);
-        let mut asked = installed.windows(2).find(is_change).unwrap_or(&[22]).iter();
+        let newest = &installed[installed.len().saturating_sub(2)..];
+        let mut asked = installed.windows(2).find(is_change).unwrap_or(newest).iter();
         asked.find_map(|&release| {
             let output = assemble(release, &sample.text);
             let is_misread = sample.message.contains("a debugger cannot");
@@ -98,9 +102,14 @@ fn llvm_agrees_with_every_sample() {
 /// its `immarg` attributes, and respells the types in its name.
 #[test]
 fn llvm_knows_every_listed_intrinsic() {
+    knows_every_listed_intrinsic(22, |module| tool("opt-22", &["-S"], module).success());
+    knows_every_listed_intrinsic(23, |module| llvm_23(module).success());
+}
+
+fn knows_every_listed_intrinsic(release: u32, print: impl Fn(&str) -> String) {
     const TYPES: [&str; 6] = ["i32", "f32", "p0", "v4i32", "v4f32", "v4p0"];
     let mut expected = Vec::new();
-    for intrinsic in Intrinsic::all(Some(22)).filter(|it| !it.name.starts_with("llvm.dbg.")) {
+    for intrinsic in Intrinsic::all(Some(release)).filter(|it| !it.name.starts_with("llvm.dbg.")) {
         let longer = |names: &Vec<String>| {
             Some(names.iter().flat_map(|name| TYPES.map(|ty| format!("{name}.{ty}"))).collect())
         };
@@ -128,7 +137,7 @@ fn llvm_knows_every_listed_intrinsic() {
         ));
     }
     let module: String = expected.iter().map(|row| row.0.as_str()).collect();
-    let printed = tool("opt-22", &["-S"], module).success();
+    let printed = print(&module);
     assert!(!printed.contains("Unknown intrinsic"), "{printed}");
     for (_, name, immediates) in expected {
         let line = printed.lines().find(|line| line.contains(&format!("@{name}(")));

@@ -4,8 +4,10 @@ use irlens_syntax::keyword_info::ArgumentKind;
 use irlens_syntax::{Element, SyntaxKind as S};
 
 use crate::attribute_values::{CAPTURE_COMPONENTS, FLOAT_CLASSES, Words};
+use crate::tokens::significant;
 use crate::{
-    AllocKind, AttributeValue, Captures, Keyword as K, MemoryEffects, Span, did_you_mean, excerpt,
+    AllocKind, AttributeValue, Captures, DenormalModes, Keyword as K, MemoryEffects, Span,
+    did_you_mean, excerpt,
 };
 
 /// The value of the attribute `node` of `text`, or `None` if `kind` is not made of words and numbers.
@@ -21,6 +23,7 @@ pub(super) fn read(text: &str, node: Element<'_>, kind: ArgumentKind) -> Option<
         ArgumentKind::Memory => reader.memory(),
         ArgumentKind::Captures => reader.captures(),
         ArgumentKind::FloatClasses => reader.float_classes(),
+        ArgumentKind::Denormals => reader.denormals(),
         ArgumentKind::AllocKind => reader.alloc_kind(),
         ArgumentKind::Numbers => reader.one_or_two_numbers(),
         ArgumentKind::ByteRanges => reader.byte_ranges(),
@@ -60,7 +63,12 @@ impl<'a> Reader<'a> {
             }
             let access = self.bits(word, span, MemoryEffects::ACCESSES);
             match location.take() {
-                Some(location) => effects.0[usize::from(location)] = access,
+                Some(set) => {
+                    let places = effects.0.iter_mut().enumerate();
+                    places
+                        .filter(|(index, _)| set >> index & 1 != 0)
+                        .for_each(|(_, place)| *place = access)
+                }
                 None => effects.0.fill(access),
             }
         }
@@ -89,6 +97,14 @@ impl<'a> Reader<'a> {
             self.faults.push((self.node.span(), "a mask of classes is 1 to 1023".to_owned()));
         }
         AttributeValue::FloatClasses(mask)
+    }
+
+    fn denormals(&mut self) -> AttributeValue {
+        let written = inside(&self.text[self.node.span()]);
+        let words: Vec<&str> = significant(written).map(|token| &written[token.span]).collect();
+        let modes = DenormalModes::read(&words.join(" "));
+        self.require(modes.is_some(), "takes modes such as `ieee|dynamic, float: preservesign`");
+        AttributeValue::Denormals(modes.unwrap_or_default())
     }
 
     fn alloc_kind(&mut self) -> AttributeValue {

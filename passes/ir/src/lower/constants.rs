@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use irlens_syntax::{Element, SyntaxKind as S};
 use num_bigint::BigInt;
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Float, FloatConvert};
 
 use super::Lowerer;
 use crate::{
-    AggregateKind, Constant, ConstantExpression, ConstantKind, Flags, FloatKind, InlineAsm,
+    AggregateKind, Constant, ConstantExpression, ConstantKind, Flags, FloatLiteral, InlineAsm,
     Keyword as K, KeywordClass, Symbol, Type, excerpt, unescape,
 };
 
@@ -57,8 +55,11 @@ impl Lowerer<'_> {
         let has_values =
             !matches!(ty, Type::Void | Type::Label | Type::Metadata | Type::Function(_));
         match (value.kind(), value.keyword()) {
-            (S::Integer, _) => integer(text, ty.int_bits()?),
-            (S::Float, _) => float(text, ty).map(ConstantKind::Float),
+            (S::Integer, _) => integer(text, ty.literal_bits()?),
+            (S::Float, _) => {
+                let Type::Float(kind) = ty else { return None };
+                Some(ConstantKind::Float(FloatLiteral::read(text, kind)?.bits))
+            }
             (S::GlobalName, _) => {
                 let name = self.name(value);
                 self.refer(Symbol::Global(name.clone()), value.span());
@@ -72,7 +73,7 @@ impl Lowerer<'_> {
             (S::Word, K::Undef) => has_values.then_some(ConstantKind::Undef),
             (S::Word, K::Poison) => has_values.then_some(ConstantKind::Poison),
             (S::Word, K::Zeroinitializer) => match ty {
-                Type::Int(bits) => integer("0", bits),
+                Type::Int(bits) | Type::Byte(bits) => integer("0", bits),
                 Type::Float(_) => Some(ConstantKind::Float(0)),
                 Type::Pointer { .. } => Some(ConstantKind::Null),
                 _ => has_values.then_some(ConstantKind::Zero),
@@ -157,44 +158,4 @@ fn integer(text: &str, bits: u32) -> Option<ConstantKind> {
         digits => BigInt::parse_bytes(digits, 10)?,
     };
     Some(Constant::big_int(bits, &value).kind)
-}
-
-/// The bits of a float literal, which its type must hold exactly.
-fn float(text: &str, ty: Type) -> Option<u128> {
-    let Type::Float(kind) = ty else { return None };
-    let hexadecimal = |digits: &str| u128::from_str_radix(digits, 16).ok();
-    let double = match text.strip_prefix("0x").map(|rest| (rest, rest.split_at(rest.len().min(1))))
-    {
-        None => u128::from(text.parse::<f64>().ok()?.to_bits()),
-        Some((_, ("H", digits))) => return hexadecimal(digits).filter(|_| kind == FloatKind::Half),
-        Some((_, ("R", digits))) => {
-            return hexadecimal(digits).filter(|_| kind == FloatKind::BFloat);
-        }
-        Some((_, ("K", digits))) => {
-            return hexadecimal(digits).filter(|_| kind == FloatKind::X86Fp80);
-        }
-        // The low half is written first.
-        Some((_, (letter @ ("L" | "M"), digits))) => {
-            let wanted = if letter == "L" { FloatKind::Fp128 } else { FloatKind::PpcFp128 };
-            return hexadecimal(digits).filter(|_| kind == wanted).map(|bits| bits.rotate_left(64));
-        }
-        Some((digits, _)) => hexadecimal(digits).filter(|&bits| bits <= u64::MAX.into())?,
-    };
-    match kind {
-        FloatKind::Double => Some(double),
-        FloatKind::Float => narrow::<Single>(double),
-        FloatKind::Half => narrow::<Half>(double),
-        FloatKind::BFloat => narrow::<BFloat>(double),
-        _ => None,
-    }
-}
-
-fn narrow<Narrow: Float>(bits: u128) -> Option<u128>
-where
-    Double: FloatConvert<Narrow>,
-{
-    let (double, mut is_inexact) = (Double::from_bits(bits), false);
-    let narrowed: Narrow = double.convert(&mut is_inexact).value;
-    let quiet_bit = if double.is_signaling() { 1 << (Narrow::PRECISION - 2) } else { 0 };
-    (!is_inexact).then_some(narrowed.to_bits() & !quiet_bit)
 }

@@ -8,6 +8,7 @@ use crate::{DataLayout, FloatKind, Keyword as K, Symbol, TargetType, Type};
 
 /// The most that any supported release allows.
 const WIDEST_INTEGER: u32 = (1 << 24) - 1;
+const WIDEST_BYTE: u32 = 1 << 23;
 
 impl Lowerer<'_> {
     #[inline]
@@ -88,7 +89,11 @@ impl Lowerer<'_> {
                     _ if length == 0 || length > u32::MAX.into() => {
                         Some("a vector has from 1 to 2^32 - 1 elements")
                     }
-                    Type::Int(_) | Type::Float(_) | Type::Pointer { .. } | Type::Target(_) => None,
+                    Type::Int(_)
+                    | Type::Byte(_)
+                    | Type::Float(_)
+                    | Type::Pointer { .. }
+                    | Type::Target(_) => None,
                     _ => Some("a vector holds integers, floats or pointers"),
                 };
                 (Type::vector(length, element, scalable), problem)
@@ -121,6 +126,14 @@ impl Lowerer<'_> {
                     self.invalid(token.span(), "this integer width is out of range");
                 }
                 bits.map(Type::Int)
+            }
+            (S::ByteType, _) => {
+                let bits = self.text_of(token)[1..].parse().ok();
+                let bits = bits.filter(|bits| (1..=WIDEST_BYTE).contains(bits));
+                if bits.is_none() {
+                    self.invalid(token.span(), "this width is out of range");
+                }
+                bits.map(Type::Byte)
             }
             (S::LocalName, _) => {
                 let (name, before) = (self.name(token), self.diagnostics.len());

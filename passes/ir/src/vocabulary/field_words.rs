@@ -120,8 +120,11 @@ pub static LANGUAGE_NAMES: FieldWords = FieldWords::new(
     "Ada=1 BLISS C C_plus_plus Cobol Crystal D Dylan Fortran Go Haskell Java Julia Kotlin \
      Modula2 Modula3 ObjC ObjC_plus_plus OCaml OpenCL_C Pascal PLI Python RenderScript Rust \
      Swift UPC Zig Assembly C_sharp Mojo GLSL GLSL_ES HLSL OpenCL_CPP CPP_for_OpenCL SYCL Ruby \
-     Move Hylo Metal=2c",
+     Move Hylo HIP Metal=2c",
 );
+
+pub static DIALECTS: FieldWords =
+    FieldWords::new("language dialect", "DW_LLVM_LANG_DIALECT_", Some(2), "simt=1 tile");
 
 pub static ENCODINGS: FieldWords = FieldWords::new(
     "DWARF encoding",

@@ -309,6 +309,7 @@ fn spelled_scalar(text: &str) -> Option<Type> {
         "f128" => Type::Float(FloatKind::Fp128),
         "ppcf128" => Type::Float(FloatKind::PpcFp128),
         _ => match text.split_at_checked(1)? {
+            ("b", bits) => Type::Byte(bits.parse().ok().filter(|&bits| bits > 0)?),
             ("i", bits) => Type::Int(bits.parse().ok().filter(|&bits| bits > 0)?),
             ("p", space) => Type::pointer(space.parse().ok()?),
             _ => return None,

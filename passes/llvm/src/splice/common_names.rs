@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content_hashes::group_members;
 use crate::input::{ANCHORS, OptInput, name_for_opt, symbol_in_document};
-use crate::spelling::{LIFETIME, debug_spelling, respell};
+use crate::spelling::{LIFETIME, debug_spelling, respell, with_older_floats};
 
 pub(super) const FIRST_PROVISIONAL: u32 = 3 << 30;
 
@@ -132,7 +132,11 @@ impl<'a> CommonNames<'a> {
             _ => self.common_symbol(side, symbol.clone()),
         });
         let is_function = definition.entity.body().is_some();
-        if is_function { respell(text, self.spelling, self.document) } else { text }
+        if is_function {
+            respell(text, self.spelling, self.document)
+        } else {
+            with_older_floats(text, self.document)
+        }
     }
 }
 

@@ -35,15 +35,15 @@ pub fn samples(root: &Path) -> Vec<Sample> {
         let file = fs::read_to_string(&path).unwrap();
         let lines: Vec<&str> = file.lines().collect();
         let oldest = lines[0].strip_prefix("; From LLVM ").expect("the oldest release");
-        let releases = oldest[..2].parse().unwrap()..=22;
+        let releases = oldest[..2].parse().unwrap()..=23;
         for (index, line) in lines.iter().enumerate() {
             let marked = line.trim_start().strip_prefix(';').and_then(|it| it.split_once(": "));
             let Some((mark, rest)) = marked.filter(|it| !it.0.starts_with(' ')) else { continue };
             let (code, message) = rest.split_once(" ;; ").unwrap_or((rest, ""));
             let rejected_by = match mark.split_once(' ') {
-                Some(("since", release)) => Some(release.parse().unwrap()..=22),
+                Some(("since", release)) => Some(release.parse().unwrap()..=23),
                 Some(("before", release)) => Some(13..=release.parse::<u32>().unwrap() - 1),
-                None if mark == "error" => Some(13..=22),
+                None if mark == "error" => Some(13..=23),
                 None if mark == "warning" || mark == "fine" => None,
                 _ => panic!("unknown mark {mark}"),
             };
@@ -70,8 +70,8 @@ impl Sample {
     /// irlens does not always tell, so only a sample that names a release speaks of them.
     pub fn releases(&self) -> RangeInclusive<u32> {
         match &self.rejected_by {
-            Some(releases) if *releases != (13..=22) => self.releases.clone(),
-            _ => 22..=22,
+            Some(releases) if *releases != (13..=23) => self.releases.clone(),
+            _ => *self.releases.start().max(&22)..=23,
         }
     }
 }

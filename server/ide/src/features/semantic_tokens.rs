@@ -66,7 +66,7 @@ impl Walker<'_> {
         use HighlightKind as H;
         let kind = match token.kind() {
             S::Word => word(Keyword::from_text(token.text()), parent.kind())?,
-            S::IntegerType => H::Type,
+            S::IntegerType | S::ByteType => H::Type,
             S::Integer | S::Float => H::Number,
             S::String | S::MetadataString => H::String,
             S::RecordName => H::Keyword,

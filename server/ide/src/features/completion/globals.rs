@@ -166,7 +166,7 @@ fn instances(intrinsic: &Intrinsic, result: Option<Type>, typed: &str) -> Vec<(S
 /// How a type is spelled in the name of an intrinsic. For a pair with a flag, its first half.
 fn suffix(ty: Type) -> Option<String> {
     Some(match ty {
-        Type::Int(bits) => format!("i{bits}"),
+        Type::Int(_) | Type::Byte(_) => ty.to_string(),
         Type::Float(irlens_ir::FloatKind::BFloat) => "bf16".to_owned(),
         Type::Float(kind) => format!("f{}", kind.bits()),
         Type::Pointer { space, .. } => format!("p{space}"),

@@ -15,6 +15,9 @@ pub(super) fn types(context: &Context<'_>, offers: &mut Offers<'_>) {
         offers.add(CompletionKind::Type, &ty.to_string());
     }
     offers.words(CompletionKind::Type, ["i32", "i64", "ptr", "i1", "i8", "i16", "i128"]);
+    if context.settings.llvm_version.is_none_or(|release| release >= 23) {
+        offers.words(CompletionKind::Type, ["b8", "b16", "b32", "b64"]);
+    }
     if context.sigil.is_none() && offers.typed.is_empty() {
         offers.words(CompletionKind::Type, C::Type.keywords().map(K::text));
     }
@@ -87,6 +90,7 @@ pub(super) fn accepted(context: &Context<'_>, offers: &mut Offers<'_>, place: Pl
     let (common, rare): (Vec<&K>, Vec<&K>) = K::ALL.iter().partition(is_common);
     for &word in common.into_iter().chain(rare) {
         let fits = likeness(offers.typed, word.text()).is_some()
+            && context.settings.llvm_version.is_none_or(|it| word.info().releases.contains(it))
             && suits(word, place, is_float)
             && match word.class() {
                 C::Attribute if word != K::Align => takes_attribute,

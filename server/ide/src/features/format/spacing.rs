@@ -161,6 +161,7 @@ fn has_space(previous: &Piece, next: &Piece) -> bool {
         (_, S::RightBracket) => next.opcode == K::Phi || previous.parent == S::OperandBundle,
         (S::Comma, _) => !matches!(previous.parent_word, K::Allocsize | K::VscaleRange),
         (S::Label | S::Colon, _) => true,
+        (S::Bar, _) | (_, S::Bar) => next.parent != S::Attribute,
         (_, S::LeftParen) => match next.parent {
             S::FunctionType | S::SummaryEntry => true,
             S::ConstantExpression => next.parent_word != K::Blockaddress,

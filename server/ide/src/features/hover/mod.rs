@@ -4,7 +4,8 @@ mod debug;
 mod entities;
 mod values;
 
-use irlens_ir::{Span, Symbol};
+use irlens_ir::tokens::significant;
+use irlens_ir::{FloatLiteral, FloatScanner, Span, Symbol};
 use irlens_syntax::ast::{self, AstNode};
 use irlens_syntax::{SyntaxKind as S, SyntaxToken};
 
@@ -80,11 +81,12 @@ fn word(document: &Document, token: &SyntaxToken, markup: &mut Markup) {
             "An integer of {} bits. It has no sign: each operation says how it reads it.",
             &[&&text[1..]],
         ),
-        S::Float => {
-            let bits =
-                text.strip_prefix("0x").and_then(|digits| u64::from_str_radix(digits, 16).ok());
-            bits.into_iter()
-                .for_each(|bits| markup.paragraph("{}", &[&format!("{:?}", f64::from_bits(bits))]));
+        S::ByteType => markup.paragraph(
+            "{} bits as memory holds them: each may be part of an integer or of a pointer, or poison.",
+            &[&&text[1..]],
+        ),
+        S::Float if text.contains('x') => {
+            float_value(token).into_iter().for_each(|it| markup.paragraph("{}", &[&it.decimal()]))
         }
         S::Integer if token.parent().is_some_and(|parent| parent.kind() == S::Operand) => {
             let large = text.parse::<i128>().ok().filter(|value| value.unsigned_abs() > 9);
@@ -95,4 +97,15 @@ fn word(document: &Document, token: &SyntaxToken, markup: &mut Markup) {
         }
         _ => help::lookup(text).into_iter().for_each(|help| help.write(markup)),
     }
+}
+
+/// The literal `token`, read as the type that its statement gives it.
+fn float_value(token: &SyntaxToken) -> Option<FloatLiteral> {
+    let typed = token.parent_ancestors().find(|node| {
+        node.children().any(|child| child.kind().is_type()) || node.kind() == S::Instruction
+    })?;
+    let before = token.text_range().end() - typed.text_range().start();
+    let text = typed.text().slice(..before).to_string();
+    let mut scanner = FloatScanner::default();
+    significant(&text).map(|token| scanner.next(token, &text)).last()?
 }

@@ -38,3 +38,23 @@ fn arguments_are_typed() {
 fn an_argument_with_an_unknown_word_promises_nothing() {
     assert!(matches!(value("() memory(stack: none)"), V::Unknown(_)));
 }
+
+#[test]
+fn both_spellings_of_denormal_modes_are_read_alike() {
+    use irlens_ir::DenormalHandling::{Dynamic, Ieee, PositiveZero, PreserveSign};
+    use irlens_ir::FloatKind::{Double, Float};
+    let modes = |written: &str| {
+        let module =
+            Module::parse(format!("declare void @f() #0\nattributes #0 = {{ {written} }}"));
+        let modes = module.global(&"f".into()).unwrap().attributes.denormal_modes(&module);
+        [Double, Float].map(|kind| (modes.of(kind).output, modes.of(kind).input))
+    };
+    let mixed = [(Dynamic, Ieee), (PreserveSign, PreserveSign)];
+    assert_eq!(modes("denormal_fpenv(dynamic|ieee, float: preservesign)"), mixed);
+    assert_eq!(
+        modes(r#""denormal-fp-math-f32"="preserve-sign" "denormal-fp-math"="dynamic,ieee""#),
+        mixed
+    );
+    assert_eq!(modes("denormal_fpenv(positivezero)"), [(PositiveZero, PositiveZero); 2]);
+    assert_eq!(modes("nounwind"), [(Ieee, Ieee); 2]);
+}

@@ -97,3 +97,18 @@ fn an_untouched_function_prints_as_it_was_written() {
         assert_eq!(print_function(&module, &function, Numbering::Portable), function.text());
     }
 }
+
+#[test]
+fn the_data_layout_of_llvm_23_is_read() {
+    use irlens_ir::{Layout, Type};
+    let module = Module::parse(r#"target datalayout = "ve-v256:128-po1:32:32-pz2(near):16:16""#);
+    let (data, layout) = (module.data_layout(), Layout::new(&module));
+    assert_eq!((data.pointer_bits(1), data.pointer_bits(2)), (32, 16));
+    assert_eq!(
+        (&data.all_ones_null_spaces[..], &data.non_integral_spaces[..]),
+        (&[1][..], &[][..])
+    );
+    let alignment = |length| layout.alignment(Type::vector(length, Type::Int(32), false));
+    assert_eq!((alignment(4), alignment(8)), (Some(4), Some(16)));
+    assert_eq!(layout.size(Type::Byte(24)), Some(4));
+}

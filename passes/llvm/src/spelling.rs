@@ -60,7 +60,7 @@ pub(crate) fn with_older_floats(text: String, document: &Module) -> String {
         return text;
     }
     let name = significant(&text).find(|token| token.kind == SyntaxKind::GlobalName);
-    let symbol = name.and_then(|name| Symbol::of_token(name.kind, &text[name.span]));
+    let symbol = name.and_then(|name| Symbol::of_token(name.kind, &text[name.span.range()]));
     if symbol.and_then(|symbol| document.lookup(&symbol)).is_some_and(|it| has_newer(it.text())) {
         return text;
     }

@@ -206,3 +206,19 @@ proptest::proptest! {
         proptest::prop_assert_eq!(comments(&text), comments(&document));
     }
 }
+
+#[test]
+fn floats_of_llvm_23_are_written_only_where_there_are_some() {
+    let function = |first: &str, second: &str| {
+        format!(
+            "define float @f(float %x) {{\n  %y = fadd float %x, {first}\n  ret float {second}\n}}\n"
+        )
+    };
+    let (baseline, result) = (function("+inf", "%y"), function("+inf", "1.000000e-01"));
+    let older = "0x7FF0000000000000";
+    assert_eq!(
+        spliced(&function(older, "%y"), &baseline, &result),
+        function(older, "0x3FB99999A0000000")
+    );
+    assert_eq!(spliced(&baseline, &baseline, &result), result);
+}

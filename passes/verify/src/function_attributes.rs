@@ -44,6 +44,7 @@ pub(crate) fn check(
         };
         match (attribute.keyword(), &attribute.value) {
             (K::Align, _) => rule(!is_call, "does not apply to a call"),
+            (K::DenormalFpenv, _) => rule(!is_call, "is said of a function, not of a call"),
             (K::Builtin, _) => rule(is_call, "applies only to a call"),
             (K::Optnone, _) => rule(has(K::Noinline), "needs `noinline` too"),
             (K::Jumptable, _) => rule(

@@ -128,3 +128,11 @@ fn a_range_takes_only_its_lines() {
     "#]]
     .assert_eq(&changes(&document, &format(&document, irlens_ir::Span::new(offset, offset))));
 }
+
+#[test]
+fn what_llvm_23_prints_is_left_alone() {
+    let text = "module asm(target_features: \"+a\", target_cpu: \"b\")\n    \"nop\"\n    \"nop\"\n\n\
+        @g = global float -snan(0x1)\n\n\
+        declare b8 @f() denormal_fpenv(ieee|dynamic, float: preservesign) prefalign(16)\n";
+    assert_eq!(formatted(text), text);
+}

@@ -50,6 +50,10 @@ pub fn apply(
                 result = result.edited(&gaps);
             }
             runner.verify(&result, engine.pipeline(), only, cancel).map_err(as_refusal)?;
+            // A newer `opt` vouches only for its own release.
+            if engine.check.llvm_version.is_some_and(|it| it < runner.opt.version().major) {
+                verify(module, &transformed.module(), &transformed.edits, engine.check)?;
+            }
         }
         None => verify(module, &result, &transformed.edits, engine.check)?,
     }
@@ -84,8 +88,8 @@ fn as_refusal(error: Error) -> Error {
     }
 }
 
-/// The built-in passes change no header that another function relies on, so only what the edits
-/// touch is checked.
+/// Only what the edits touch is checked: the built-in passes change no header that another
+/// function relies on, and `opt` has verified the whole of its own result.
 fn verify(
     before: &Module,
     after: &Module,

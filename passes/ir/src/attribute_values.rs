@@ -3,22 +3,21 @@
 /// Each word of a set, and the bits that it stands for.
 pub(crate) type Words = &'static [(&'static str, u16)];
 
-/// What `memory(…)` allows at each index of [`Self::LOCATIONS`], and last at all other memory.
+/// What `memory(…)` allows at each of [`Self::LOCATIONS`], and last at all other memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct MemoryEffects(pub(crate) [u16; 6]);
+pub struct MemoryEffects(pub(crate) [u16; MemoryEffects::LOCATIONS.len() + 1]);
 
 impl MemoryEffects {
     const READ: u16 = 1;
     const WRITE: u16 = 2;
     pub(crate) const ACCESSES: Words = &[("none", 0), ("read", 1), ("write", 2), ("readwrite", 3)];
-    /// Each with the set of its indices.
+    /// Each with its index.
     pub(crate) const LOCATIONS: Words = &[
-        ("argmem", 1),
-        ("inaccessiblemem", 2),
-        ("errnomem", 4),
-        ("target_mem0", 8),
-        ("target_mem1", 16),
-        ("target_mem", 8 | 16),
+        ("argmem", 0),
+        ("inaccessiblemem", 1),
+        ("errnomem", 2),
+        ("target_mem0", 3),
+        ("target_mem1", 4),
     ];
 
     pub fn reads(self) -> bool {

@@ -4,7 +4,7 @@ use irlens_ir::{
     Code, Constant, ConstantKind, Field, FieldKind, FieldName as F, FieldWords, Metadata, Node,
     NodeKind, NodeSchema, Span, did_you_mean, excerpt,
 };
-use irlens_syntax::releases::{OLDEST, before};
+use irlens_syntax::releases::{OLDEST, before, since};
 
 use crate::checker::Checker;
 use crate::constants::{self, Role};
@@ -178,6 +178,9 @@ fn word(checker: &mut Checker<'_>, field: &Field, words: &FieldWords, is_set: bo
 fn whole(checker: &mut Checker<'_>, node: &Node, span: Span) {
     let has = |name: F| node.field(name).is_some();
     let kind = node.kind.text();
+    if node.kind == NodeKind::Subprogram {
+        ensure!(checker, since(23), has(F::Type), span, "a `!{kind}` needs a `type`");
+    }
     let (holds, rule) = match node.kind {
         NodeKind::AssignId => (node.distinct, "must be `distinct`"),
         NodeKind::CompileUnit if !node.distinct => (false, "must be `distinct`"),

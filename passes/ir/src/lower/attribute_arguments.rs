@@ -58,7 +58,14 @@ impl<'a> Reader<'a> {
         let mut location = None;
         for (word, span, is_label) in self.words() {
             if is_label {
-                location = Some(self.bits(word, span, MemoryEffects::LOCATIONS));
+                // `target_mem` stands for all the locations of the target.
+                let words = if word == "target_mem" {
+                    &["target_mem0", "target_mem1"][..]
+                } else {
+                    &[word]
+                };
+                let bit = |word: &&str| 1u16 << self.bits(word, span, MemoryEffects::LOCATIONS);
+                location = Some(words.iter().map(bit).sum::<u16>());
                 continue;
             }
             let access = self.bits(word, span, MemoryEffects::ACCESSES);

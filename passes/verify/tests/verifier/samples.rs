@@ -35,7 +35,8 @@ pub fn samples(root: &Path) -> Vec<Sample> {
         let file = fs::read_to_string(&path).unwrap();
         let lines: Vec<&str> = file.lines().collect();
         let oldest = lines[0].strip_prefix("; From LLVM ").expect("the oldest release");
-        let releases = oldest[..2].parse().unwrap()..=23;
+        let newest = oldest[2..].strip_prefix(" to ").map_or(23, |it| it[..2].parse().unwrap());
+        let releases = oldest[..2].parse().unwrap()..=newest;
         for (index, line) in lines.iter().enumerate() {
             let marked = line.trim_start().strip_prefix(';').and_then(|it| it.split_once(": "));
             let Some((mark, rest)) = marked.filter(|it| !it.0.starts_with(' ')) else { continue };
@@ -71,7 +72,7 @@ impl Sample {
     pub fn releases(&self) -> RangeInclusive<u32> {
         match &self.rejected_by {
             Some(releases) if *releases != (13..=23) => self.releases.clone(),
-            _ => *self.releases.start().max(&22)..=23,
+            _ => *self.releases.start().max(&22)..=*self.releases.end(),
         }
     }
 }

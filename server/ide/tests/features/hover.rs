@@ -210,10 +210,10 @@ fn every_instruction_and_flag_has_help() {
 
 #[test]
 fn the_bits_of_a_float_are_read_as_its_type() {
-    check("@g = global float f0x3FC0$00000", expect!["1.5"]);
-    check("@g = global half 0xH3E$000", expect!["1.5"]);
+    check("@g = global float f0x3FC0$00000", expect!["`1.5`"]);
+    check("@g = global half 0xH3E$000", expect!["`1.5`"]);
     check(
         "define void @f(double %x) {\n  fadd double %x, 0x1.8$0p3\n  ret void\n}",
-        expect!["12.0"],
+        expect!["`12.0`"],
     );
 }

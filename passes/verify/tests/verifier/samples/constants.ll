@@ -17,7 +17,7 @@ declare void @declared()
 ;fine: @c = global [1 x %pair] [%pair { i32 1, ptr @g }]
 ;fine: @c = global [0 x i8] []
 ;error: @c = global i32 1.0 ;; is not a constant of type `i32`
-;error: @c = global float 0.1 ;; is not a constant of type `float`
+;error: @x = global float 0x3FB999999999999A ;; not a constant of type `float`
 ;error: @c = global ptr @far ;; `@far` is in address space 1, not 0
 ;error: @c = global ptr @missing ;; undefined global `@missing`
 ;error: @c = global ptr @llvm.trap ;; an intrinsic can only be called

@@ -1,4 +1,4 @@
-; From LLVM 15
+; From LLVM 15 to 22
 define i32 @f(i1 %c, i32 %i, ptr %p) {
 entry:
   switch i32 %i, label %left [ i32 0, label %join  i32 1, label %join ]

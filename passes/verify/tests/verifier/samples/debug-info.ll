@@ -51,22 +51,22 @@ define void @g() !dbg !10 {
 ;warning: !llvm.dbg.sp = !{!4} ;; a reserved name
 
 ; LLVM looks only at nodes that are used, so each of these hangs from a function.
-;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(name: "h") ;; needs a `unit`
-;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(unit: !0, line: 3) ;; a line needs a `file`
+;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), name: "h") ;; needs a `unit`
+;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), unit: !0, line: 3) ;; a line needs a `file`
 ;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(unit: !0, type: !5) ;; `type` must be a `!DISubroutineType`
-;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(unit: !0, retainedNodes: !{!5}) ;; `!5` in `retainedNodes` must be
-;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(unit: !0, retainedNodes: !{!8}) ;; outside this subprogram
-;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(unit: !21)  !21 = distinct !DICompileUnit(language: DW_LANG_C, file: !1) ;; is not listed
-;warning: declare !dbg !DISubprogram(spFlags: 0, unit: !0) void @h() ;; a declaration has no `unit`
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DILexicalBlock(scope: !1)) void @h() ;; a subprogram or a lexical block
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DILexicalBlock(scope: !4, column: 2)) void @h() ;; a column needs a line
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DIBasicType(tag: DW_TAG_member)) void @h() ;; cannot have the tag
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DICompositeType(tag: DW_TAG_array_type)) void @h() ;; needs a `baseType`
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DICompositeType(tag: DW_TAG_class_type, rank: 1)) void @h() ;; only an array
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DICompositeType(tag: DW_TAG_class_type, elements: !{null})) void @h() ;; `null` in `elements`
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DIDerivedType(tag: DW_TAG_typedef, baseType: !1)) void @h() ;; `baseType` must be a type
-;warning: declare !dbg !DISubprogram(spFlags: 0, scope: !DIDerivedType(tag: DW_TAG_typedef, baseType: !5, dwarfAddressSpace: 1)) void @h() ;; only a pointer
-;warning: declare !dbg !DISubprogram(spFlags: 0, file: !DIFile(filename: "a", directory: "", checksumkind: CSK_MD5, checksum: "00")) void @h() ;; 32 hexadecimal digits
+;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), unit: !0, retainedNodes: !{!{}}) ;; `!{}` in `retainedNodes` must be
+;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), unit: !0, retainedNodes: !{!8}) ;; outside this subprogram
+;warning: define void @h() !dbg !20 { ret void }  !20 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), unit: !21)  !21 = distinct !DICompileUnit(language: DW_LANG_C, file: !1) ;; is not listed
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, unit: !0) void @h() ;; a declaration has no `unit`
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DILexicalBlock(scope: !1)) void @h() ;; a subprogram or a lexical block
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DILexicalBlock(scope: !4, column: 2)) void @h() ;; a column needs a line
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DIBasicType(tag: DW_TAG_member)) void @h() ;; cannot have the tag
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DICompositeType(tag: DW_TAG_array_type)) void @h() ;; needs a `baseType`
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DICompositeType(tag: DW_TAG_class_type, rank: 1)) void @h() ;; only an array
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DICompositeType(tag: DW_TAG_class_type, elements: !{null})) void @h() ;; `null` in `elements`
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DIDerivedType(tag: DW_TAG_typedef, baseType: !1)) void @h() ;; `baseType` must be a type
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, scope: !DIDerivedType(tag: DW_TAG_typedef, baseType: !5, dwarfAddressSpace: 1)) void @h() ;; only a pointer
+;warning: declare !dbg !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, file: !DIFile(filename: "a", directory: "", checksumkind: CSK_MD5, checksum: "00")) void @h() ;; 32 hexadecimal digits
 ;warning: @v = global i8 0, !dbg !DIGlobalVariableExpression(var: !DIGlobalVariable(name: "v"), expr: !DIExpression()) ;; needs a `type`
 
 !llvm.dbg.cu = !{!0}
@@ -74,11 +74,11 @@ define void @g() !dbg !10 {
 !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
 !1 = !DIFile(filename: "a.c", directory: "")
 !2 = !{i32 2, !"Debug Info Version", i32 3}
-!4 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !0)
+!4 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), name: "f", spFlags: DISPFlagDefinition, unit: !0)
 !5 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
 !6 = !DILocalVariable(name: "i", arg: 1, scope: !4, type: !5)
 !7 = !DILocation(line: 1, scope: !4)
 !8 = !DILocalVariable(name: "x", scope: !4, type: !5)
-!10 = distinct !DISubprogram(name: "g", spFlags: DISPFlagDefinition, unit: !0)
+!10 = distinct !DISubprogram(type: !DISubroutineType(types: !{}), name: "g", spFlags: DISPFlagDefinition, unit: !0)
 !11 = !DILocalVariable(name: "y", scope: !10, type: !5)
 !12 = distinct !DIAssignID()

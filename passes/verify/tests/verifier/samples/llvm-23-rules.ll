@@ -1,4 +1,5 @@
 ; From LLVM 23.
+;error: module asm(cpu: "a") "nop" ;; `target_cpu:`
 ;error: @a = global b0 0 ;; out of range
 ;error: declare void @g() prefalign(3) ;; a power of two
 ;error: declare void @g(ptr dead_on_return(0)) ;; at least one byte

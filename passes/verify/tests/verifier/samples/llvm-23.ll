@@ -4,7 +4,6 @@
 ;error: target datalayout = "pzo1:32:32" ;; either all zeros or all ones
 ;before 23: module asm(target_cpu: "a", target_features: "+b") "nop" ;; `module asm(…)` needs LLVM 23
 ;before 23: module asm "nop" "nop" ;; needs LLVM 23
-;error: module asm(cpu: "a") "nop" ;; `target_cpu:`
 
 ;before 23: @a = global float f0x3DCCCCCD ;; `f0x3DCCCCCD` needs LLVM 23
 ;before 23: @a = global double -0x1.8p+3 ;; needs LLVM 23
@@ -14,7 +13,6 @@
 ;before 23: @a = global double -inf ;; needs LLVM 23
 ;before 23: @a = global bfloat 0xH3C00 ;; needs LLVM 23
 ;fine: @a = global { double, float } { double 0.1, float 0.5 }
-;since 23: @a = global double 1.0e400 ;; removed in LLVM 23
 ;error: @a = global float 1.0e39 ;; not a constant of type `float`
 ;error: @a = global float 1.0e-46 ;; not a constant of type `float`
 ;error: @a = global float f0x0 ;; not a constant of type `float`

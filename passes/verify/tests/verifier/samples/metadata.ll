@@ -53,7 +53,7 @@ define void @f(ptr %p, i1 %c) {
 
 ;error: !9 = !DILocation(line: 1) ;; `!DILocation` needs `scope`
 ;error: !9 = !DILocation(scope: null) ;; `scope` takes a node
-;error: !9 = !DIBasicType(line: 1) ;; `!DIBasicType` has no field `line`
+;error: !9 = !DIBasicType(column: 1) ;; `!DIBasicType` has no field `column`
 ;error: !9 = !DIBasicType(nmae: "a") ;; did you mean `name`?
 ;error: !9 = !DIBasicType(name: "a", name: "b") ;; `name` is given twice
 ;error: !9 = !DIBasicType(name: 1) ;; takes a string in quotes
@@ -65,6 +65,6 @@ define void @f(ptr %p, i1 %c) {
 ;error: !9 = !DIEnumerator(name: "a", value: -1, isUnsigned: true) ;; unsigned but negative
 ;fine: !9 = !DIEnumerator(name: "a", value: 340282366920938463463374607431768211455)
 ;error: !9 = !DIFile(filename: "a", directory: "", checksum: "0") ;; together
-;error: !9 = !DISubprogram(name: "f") ;; must be `distinct`
+;error: !9 = !DISubprogram(type: !DISubroutineType(types: !{}), name: "f") ;; must be `distinct`
 ;error: !9 = !DIAssignID() ;; must be `distinct`
 ;error: !9 = !DIArgList(i8 0) ;; only in a debug record

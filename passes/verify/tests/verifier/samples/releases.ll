@@ -63,13 +63,13 @@ define void @f(i8 %i, float %x, i8* %p, float* %q) {
 ;before 19: declare aarch64_sme_preservemost_from_x1 void @h() ;; needs LLVM 19
 ;before 21: declare riscv_vls_cc(32) void @h() ;; needs LLVM 21
 ;before 14: !1 = !DIDerivedType(tag: DW_TAG_typedef, baseType: !0, annotations: !{}) ;; has no field `annotations`
-;before 15: !1 = !DISubprogram(spFlags: 0, targetFuncName: "a") ;; has no field `targetFuncName`
+;before 15: !1 = !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, targetFuncName: "a") ;; has no field `targetFuncName`
 ;before 16: !1 = distinct !DIAssignID() ;; there is no `!DIAssignID`
 ;before 19: !1 = !DIDerivedType(tag: DW_TAG_typedef, baseType: !0, ptrAuthKey: 1) ;; has no field
 ;before 20: !1 = !DIBasicType(num_extra_inhabitants: 1) ;; has no field
 ;before 20: !1 = !DICompositeType(tag: DW_TAG_class_type, specification: !0) ;; has no field
 ;before 21: !1 = !DICompositeType(tag: DW_TAG_class_type, enumKind: 0) ;; has no field
-;before 21: !1 = !DISubprogram(spFlags: 0, keyInstructions: true) ;; has no field
+;before 21: !1 = !DISubprogram(type: !DISubroutineType(types: !{}), spFlags: 0, keyInstructions: true) ;; has no field
 ;before 21: !1 = !DISubrangeType() ;; there is no `!DISubrangeType`
 ;before 21: !1 = !DIBasicType(size: !DIExpression()) ;; takes a number of bits
 ;before 22: !1 = !DIBasicType(dataSize: 1) ;; has no field

@@ -15,11 +15,11 @@ pub(super) fn types(context: &Context<'_>, offers: &mut Offers<'_>) {
         offers.add(CompletionKind::Type, &ty.to_string());
     }
     offers.words(CompletionKind::Type, ["i32", "i64", "ptr", "i1", "i8", "i16", "i128"]);
-    if context.settings.llvm_version.is_none_or(|release| release >= 23) {
-        offers.words(CompletionKind::Type, ["b8", "b16", "b32", "b64"]);
-    }
     if context.sigil.is_none() && offers.typed.is_empty() {
         offers.words(CompletionKind::Type, C::Type.keywords().map(K::text));
+    }
+    if context.settings.llvm_version.is_none_or(|release| release >= 23) {
+        offers.words(CompletionKind::Type, ["b8", "b16", "b32", "b64"]);
     }
     let mut named: Vec<&Symbol> = context
         .document

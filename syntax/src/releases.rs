@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 
 pub const OLDEST: u32 = 13;
-pub const NEWEST: u32 = 23;
+/// LLVM's main branch, by the number that its `opt` gives. Its words are listed as far as known.
+pub const NEWEST: u32 = 24;
 
 /// A range of releases. It displays as the tail of a message, which is empty for all releases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,8 @@ pub struct Flags(u32);
 
 impl Flags {
     pub const NONE: Flags = Flags(0);
-    const BORROWED: [Keyword; 3] = [Keyword::Weak, Keyword::Inalloca, Keyword::Swifterror];
+    const BORROWED: [Keyword; 4] =
+        [Keyword::Weak, Keyword::Inalloca, Keyword::Swifterror, Keyword::Nonnull];
 
     /// The bit of `flag`, or 0 for a word that is no flag.
     #[inline]

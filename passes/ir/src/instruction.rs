@@ -59,7 +59,7 @@ opcodes! {
     Trunc ZExt SExt FpTrunc FpExt FpToUi FpToSi UiToFp SiToFp PtrToInt PtrToAddr IntToPtr BitCast
     AddrSpaceCast ExtractElement InsertElement ShuffleVector ExtractValue InsertValue
     Alloca Load Store Fence CmpXchg AtomicRmw GetElementPtr ICmp FCmp Phi Select Freeze Call VaArg
-    LandingPad CatchPad CleanupPad
+    LandingPad CatchPad CleanupPad BitInsert BitExtract
 }
 
 impl Opcode {

@@ -41,7 +41,7 @@ macro_rules! well_formed {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CheckOptions {
-    /// The release of LLVM that must accept the text. With none, any from 13 to 23 will do.
+    /// The release of LLVM that must accept the text. With none, any from 13 to 24 will do.
     pub llvm_version: Option<u32>,
 }
 

@@ -87,7 +87,7 @@ fn check_types(checker: &mut Checker<'_>, function: &Function, instruction: &Ins
         }
         Detail::Element(ty) => (*ty, &[][..]),
         Detail::Indices(indices) => (Type::Void, &indices[..]),
-        _ if opcode.is_cast() => (instruction.ty, &[][..]),
+        _ if opcode.is_cast() || opcode == BitExtract => (instruction.ty, &[][..]),
         _ => (Type::Void, &[][..]),
     };
     if ty != Type::Unknown {

@@ -54,7 +54,14 @@ pub(crate) fn check(
         }
         Opcode::Alloca => {}
         Opcode::Load | Opcode::Store if !instruction.flags.has(K::Atomic) => {
-            ensure!(checker, memory.ordering.is_none(), span, "an ordering needs `{opcode} atomic`")
+            ensure!(
+                checker,
+                memory.ordering.is_none(),
+                span,
+                "an ordering needs `{opcode} atomic`"
+            );
+            let is_elementwise = instruction.flags.has(K::Elementwise);
+            ensure!(checker, !is_elementwise, span, "`elementwise` needs `{opcode} atomic`");
         }
         _ => {
             orderings(checker, opcode, memory, span);

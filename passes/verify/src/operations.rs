@@ -10,7 +10,7 @@ use crate::types::{is_first_class, shown};
 pub(crate) struct Operation<'a> {
     pub operator: K,
     pub operands: &'a [Input<'a>],
-    /// The target of a cast, or the source element type of a `getelementptr`.
+    /// The result of a cast or a `bitextract`, or the source element type of a `getelementptr`.
     pub ty: Type,
     pub predicate: Option<K>,
     pub indices: &'a [u64],
@@ -44,6 +44,12 @@ pub(crate) fn check(checker: &mut Checker<'_>, operation: &Operation<'_>) {
         (K::ExtractElement, [vector, index]) => lane(checker, vector, None, index),
         (K::InsertElement, [vector, value, index]) => lane(checker, vector, Some(value), index),
         (K::ShuffleVector, [left, right, mask]) => shuffle(checker, left, right, mask),
+        (K::BitExtract, [whole, offset]) => {
+            bit_field(checker, whole, (operation.ty, operation.span), offset)
+        }
+        (K::BitInsert, [whole, part, offset]) => {
+            bit_field(checker, whole, (part.ty, part.span), offset)
+        }
         (K::ExtractValue, [aggregate]) => member(checker, operation, aggregate, None),
         (K::InsertValue, [aggregate, value]) => member(checker, operation, aggregate, Some(value)),
         _ => {
@@ -52,6 +58,20 @@ pub(crate) fn check(checker: &mut Checker<'_>, operation: &Operation<'_>) {
                 .error(operation.span, format_args!("`{operator}` cannot take {count} operands"));
         }
     }
+}
+
+fn bit_field(
+    checker: &mut Checker<'_>,
+    whole: &Input<'_>,
+    (part, span): (Type, Span),
+    offset: &Input<'_>,
+) {
+    let found = shown(whole.ty);
+    ensure!(checker, whole.ty.is_byte(), whole.span, "expected a byte type, not {found}");
+    let (scalar, found) = (part.scalar(), shown(part));
+    let has_bits = scalar.is_int() || scalar.is_float() || scalar.is_pointer() || scalar.is_byte();
+    ensure!(checker, has_bits, span, "a field of bits cannot be {found}");
+    same_type(checker, Type::Int(32), offset);
 }
 
 fn same_type(checker: &mut Checker<'_>, wanted: Type, input: &Input<'_>) -> bool {

@@ -46,6 +46,14 @@ pub(crate) fn visit_words(
                 (K::Nuw, K::GetElementPtr) => (Some("getelementptr nuw"), since(19)),
                 (K::Nuw, K::Trunc) => (Some("trunc nuw"), since(19)),
                 (K::Nsw, K::Trunc) => (Some("trunc nsw"), since(19)),
+                (K::Elementwise, K::Load) => (Some("load atomic elementwise"), since(24)),
+                (K::Elementwise, K::Store) => (Some("store atomic elementwise"), since(24)),
+                // As an attribute it may follow a constant cast among the arguments of a call.
+                (K::Nonnull, K::AddrSpaceCast)
+                    if text[..token.span.start as usize].trim_end().ends_with("addrspacecast") =>
+                {
+                    (Some("addrspacecast nonnull"), since(24))
+                }
                 (K::Nneg, K::UiToFp) => (Some("uitofp nneg"), since(19)),
                 (_, K::FpTrunc | K::FpExt) if word.is_fast_math_flag() => (None, since(20)),
                 (_, K::UiToFp | K::SiToFp) if word.is_fast_math_flag() => (None, since(23)),

@@ -231,7 +231,8 @@ impl Parser<'_> {
                 Ok(())
             }
             K::ExtractElement => self.operand().and_then(|()| self.more_operands(1)),
-            K::Select | K::InsertElement | K::ShuffleVector => {
+            K::BitExtract => self.ty().and_then(|()| self.more_operands(2)),
+            K::Select | K::InsertElement | K::ShuffleVector | K::BitInsert => {
                 self.operand().and_then(|()| self.more_operands(2))
             }
             K::ExtractValue | K::InsertValue => {
@@ -387,7 +388,8 @@ fn takes_flag(opcode: K, flag: K) -> bool {
         K::Samesign => opcode == K::ICmp,
         K::Atomic => matches!(opcode, K::Load | K::Store),
         K::Volatile => matches!(opcode, K::Load | K::Store | K::CmpXchg | K::AtomicRmw),
-        K::Elementwise => opcode == K::AtomicRmw,
+        K::Elementwise => matches!(opcode, K::AtomicRmw | K::Load | K::Store),
+        K::Nonnull => opcode == K::AddrSpaceCast,
         K::Weak => opcode == K::CmpXchg,
         K::Inalloca | K::Swifterror => opcode == K::Alloca,
         _ => {

@@ -62,7 +62,8 @@ fn places(line: &str, name: &str, random: &mut Rng) -> Vec<Place> {
     match first {
         _ if line.contains("@llvm.dbg.") || line.contains('"') && line.starts_with(' ') => {}
         "define" | "declare" | "call" => {
-            add(Kind::Convention, behind(&format!("{first} ")), "", name, " ");
+            let start = if first == "call" { " call " } else { &format!("{first} ") };
+            add(Kind::Convention, behind(start), "", name, " ");
             add(
                 Kind::Attribute,
                 behind("(ptr ")

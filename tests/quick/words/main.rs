@@ -6,7 +6,7 @@ mod property;
 use std::fs;
 
 use fastrand::Rng;
-use irlens_harness::root;
+use irlens_harness::{irlens, root};
 use irlens_ir::Module;
 
 use self::made_up::KINDS;
@@ -102,5 +102,39 @@ fn metadata_that_is_printed_from_its_data_keeps_its_words() {
     for node in ["!DIZq(line: 1, zq: A | B)", "!DIZq(!0, 2)", "!DILocation(zq: !0, scope: !0)"] {
         let module = Module::parse(&format!("!0 = {node}\n"));
         assert_eq!(module.node(&irlens_ir::Metadata::Id(0)).unwrap().to_string(), node);
+    }
+}
+
+const MAIN_BRANCH: &str = include_str!("main-branch.ll");
+
+#[test]
+fn the_words_of_the_main_branch_are_read_by_it_alone() {
+    let lines = |release: &str| {
+        let arguments = ["check", "-", "--llvm-version", release, "--format", "json"];
+        let report = irlens!().run(&arguments, MAIN_BRANCH).json();
+        let all = report["findings"].as_array().unwrap().iter();
+        all.map(|found| found["line"].as_u64().unwrap()).collect::<Vec<u64>>()
+    };
+    assert_eq!(lines("24"), [0; 0]);
+    assert_eq!(lines("23"), [1, 2, 3, 5, 6, 7, 20, 21, 22, 23]);
+    assert_eq!(errors(MAIN_BRANCH), [""; 0]);
+
+    let live =
+        MAIN_BRANCH.lines().filter(|line| !line.contains("%dead") && !line.contains("%unused"));
+    assert_eq!(
+        applied("dce", MAIN_BRANCH).lines().collect::<Vec<&str>>(),
+        live.collect::<Vec<&str>>()
+    );
+}
+
+#[test]
+fn the_rules_of_the_main_branch() {
+    for (old, new, wanted) in [
+        ("i8, b32 %b, i32 0", "i8, i32 %x, i32 0", "expected a byte type, not `i32`"),
+        ("i32 24", "i64 24", "expected `i32`, not `i64`"),
+        ("bitextract float", "bitextract [1 x i8]", "a field of bits cannot be `[1 x i8]`"),
+        ("store i32 %high", "store elementwise i32 %high", "`elementwise` needs `store atomic`"),
+    ] {
+        assert_eq!(errors(&MAIN_BRANCH.replace(old, new)), [wanted]);
     }
 }

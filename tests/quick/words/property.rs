@@ -52,7 +52,10 @@ pub struct Seen {
 pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize, seen: &mut Seen) {
     let Sprinkled { text, words } = sprinkled(plain, random, rarity);
     let errors = errors(&text);
-    assert!(errors.iter().all(|error| error.contains("zqx")), "{name}: {errors:?}");
+    assert!(
+        errors.iter().all(|error| error.starts_with("unknown ") && error.contains("zqx")),
+        "{name}: {errors:?}"
+    );
     assert_eq!(errors.len(), words.len(), "{name}: {errors:?}");
 
     let unchecked = |text: &str| {

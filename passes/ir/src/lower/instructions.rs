@@ -224,7 +224,7 @@ impl BodyLowerer<'_> {
         use Opcode::*;
         let operand = |index: usize| written.types.get(index).copied().unwrap_or(Type::Unknown);
         match instruction.opcode {
-            Load | Phi | VaArg | LandingPad => written.ty,
+            Load | Phi | VaArg | LandingPad | BitExtract => written.ty,
             Call | Invoke | CallBr => match (written.ty, &mut instruction.detail) {
                 (Type::Function(signature), Detail::Call(call)) => {
                     call.signature = Some(written.ty);

@@ -65,8 +65,10 @@ impl Lowerer<'_> {
         let mut children = element.children();
         let name = (element.kind() == S::SpecializedNode).then(|| children.next()).flatten();
         let mut kind = name.map_or(NodeKind::Tuple, |name| self.node_kind(name));
-        let is_positional =
-            matches!(kind, NodeKind::Tuple | NodeKind::Expression | NodeKind::ArgList);
+        let is_positional = matches!(
+            kind,
+            NodeKind::Tuple | NodeKind::Expression | NodeKind::ArgList | NodeKind::LayerList
+        );
         let errors = self.diagnostics.len();
         let mut fields = Vec::with_capacity(children.clone().count());
         if let Some(name) = name.filter(|_| kind == NodeKind::Unknown) {

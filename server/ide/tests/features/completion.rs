@@ -179,12 +179,14 @@ fn metadata() {
     check(
         &format!("{SUM}!20 = !DILoc$0"),
         expect![
-            "!DILocation(scope: _) | !DILocalVariable(scope: _) | !DILexicalBlock(scope: _) | !DILexicalBlockFile(scope: _, discriminator: _) | !DICommonBlock(scope: _)"
+            "!DILocation(scope: _) | !DILocalVariable(scope: _) | !DILexicalBlock(scope: _) | !DILexicalBlockFile(scope: _, discriminator: _) | !DICommonBlock(scope: _) | !DILayerLocList(_) | !DILayerLoc(_)"
         ],
     );
     check(
         &format!("{SUM}!20 = !DILocation(line: 1, $0, scope: !4)"),
-        expect!["column:  | inlinedAt:  | isImplicitCode:  | atomGroup:  | atomRank: "],
+        expect![
+            "column:  | inlinedAt:  | isImplicitCode:  | atomGroup:  | atomRank:  | irlayers: "
+        ],
     );
     check(
         &format!("{SUM}!20 = !DILocation(scope: !$0"),

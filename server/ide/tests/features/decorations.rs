@@ -156,7 +156,7 @@ fn signature_help_follows_the_argument() {
     signature(
         "unreachable, !dbg !DILocation(line: 1, scope: $0",
         expect![
-            "!DILocation(line:, column:, «scope:», inlinedAt:, isImplicitCode:, atomGroup:, atomRank:)"
+            "!DILocation(line:, column:, «scope:», inlinedAt:, isImplicitCode:, atomGroup:, atomRank:, irlayers:)"
         ],
     );
 }

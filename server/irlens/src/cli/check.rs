@@ -20,8 +20,8 @@ pub struct Check {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     selection: Selection,
-    /// Accept only what this LLVM release accepts [default: any from 13 to 23]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(13..=23))]
+    /// Accept only what this LLVM release accepts (24 is the main branch) [default: any from 13 to 24]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(13..=24))]
     llvm_version: Option<u32>,
     /// Check for this LLVM, and ask it about unknown words: a program, or the folder of a build
     #[arg(long, value_name = "PATH")]

@@ -153,35 +153,46 @@ fn rounded(text: &str, kind: FloatKind) -> Option<u128> {
         FloatKind::Double => rounded_to::<Double>(text),
         FloatKind::X86Fp80 => rounded_to::<X87DoubleExtended>(text),
         FloatKind::Fp128 => rounded_to::<Quad>(text),
-        FloatKind::PpcFp128 => rounded_to::<DoubleDouble>(text),
+        FloatKind::PpcFp128 => rounded_pair(text),
     }
 }
 
 /// A decimal or hexadecimal number, an infinity or a NaN. No number may round to zero or infinity.
 fn rounded_to<F: Float>(text: &str) -> Option<u128> {
     let magnitude = text.trim_start_matches(['+', '-']);
-    let payload = |rest: &str| {
-        let digits = rest.strip_suffix(')')?;
-        hexadecimal(&digits[digits.len().saturating_sub(32)..])
-    };
-    let value = match magnitude.split_once("(0x") {
-        Some(("nan", rest)) => F::qnan(Some(payload(rest)?)),
-        Some(("snan", rest)) => F::snan(Some(payload(rest)?)),
-        _ if magnitude == "qnan" => F::qnan(None),
-        _ if magnitude == "inf" => F::INFINITY,
-        _ => {
-            let read = F::from_str_r(magnitude, Round::NearestTiesToEven).ok()?;
+    let value = match nan(magnitude) {
+        Some((payload, true)) => F::snan(Some(payload)),
+        Some((payload, false)) => F::qnan(Some(payload)),
+        None if magnitude == "inf" => F::INFINITY,
+        None if !magnitude.contains('.') => return None,
+        None => {
+            let read = F::from_str_r(text, Round::NearestTiesToEven).ok()?;
             let has_vanished = read.status.contains(Status::UNDERFLOW) && read.value.is_zero();
-            let value = (!has_vanished && read.value.is_finite()).then_some(read.value)?;
-            // The halves of a `ppc_fp128` are rounded with the sign, so a zero half stays positive.
-            if text.starts_with('-') {
-                return Some(F::from_str_r(text, Round::NearestTiesToEven).ok()?.value.to_bits());
-            }
-            value
+            return (!has_vanished && read.value.is_finite()).then(|| read.value.to_bits());
         }
     };
-    let negated = || F::from_str_r("-0", Round::NearestTiesToEven).map(|zero| zero.value.to_bits());
-    Some(value.to_bits() | if text.starts_with('-') { negated().ok()? } else { 0 })
+    Some(if text.starts_with('-') { -value } else { value }.to_bits())
+}
+
+/// LLVM reads a `ppc_fp128` with 106 bits of precision and then splits it in two. That leaves a NaN
+/// only the high bits of its payload, and makes it quiet.
+fn rounded_pair(text: &str) -> Option<u128> {
+    const PAYLOAD: u128 = (1 << 104) - 1;
+    let Some((payload, is_signalling)) = nan(text.trim_start_matches(['+', '-'])) else {
+        return rounded_to::<DoubleDouble>(text);
+    };
+    let payload =
+        if is_signalling && payload & PAYLOAD == 0 { 1 << 103 } else { payload & PAYLOAD };
+    Some(u128::from(text.starts_with('-')) << 63 | Double::qnan(Some(payload >> 53)).to_bits())
+}
+
+/// The payload of a NaN, and whether it signals.
+fn nan(magnitude: &str) -> Option<(u128, bool)> {
+    if magnitude == "qnan" {
+        return Some((0, false));
+    }
+    let (word, digits) = magnitude.strip_suffix(')')?.split_once("(0x")?;
+    Some((hexadecimal(&digits[digits.len().saturating_sub(32)..])?, word == "snan"))
 }
 
 /// The spelling that every release reads.

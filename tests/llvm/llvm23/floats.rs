@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use irlens_harness::llvm_23;
-use irlens_ir::{Constant, ConstantKind, Module};
+use irlens_ir::{Constant, ConstantKind, FloatLiteral, Module, Type};
 use rayon::prelude::*;
 
 use crate::{complaints, is_thorough};
@@ -66,10 +66,13 @@ fn literal(random: &mut Rng, width: usize, reach: i32) -> String {
     }
 }
 
-fn read(global: &str) -> Option<Constant> {
+/// The value of `global`, which ends with `literal`, if irlens takes it that LLVM 23 reads it.
+fn read(global: &str, literal: &str) -> Option<Constant> {
     let module = Module::parse(global);
     let value = module.global(&"g".into())?.value.as_ref()?.0.clone();
-    complaints(&module).is_empty().then_some(value)
+    let Type::Float(kind) = value.ty else { return None };
+    let is_read = FloatLiteral::read(literal, kind).is_some_and(|it| it.releases.contains(23));
+    (is_read && complaints(&module).is_empty()).then_some(value)
 }
 
 #[test]
@@ -81,7 +84,8 @@ fn every_form_has_the_bits_of_llvm_23() {
         for index in 0..count {
             let literal = literal(&mut random, width, reach);
             let global = format!("@g = global {ty} {literal}\n");
-            let Some(value @ Constant { kind: ConstantKind::Float(bits), .. }) = read(&global)
+            let Some(value @ Constant { kind: ConstantKind::Float(bits), .. }) =
+                read(&global, &literal)
             else {
                 refused.push(global);
                 continue;

@@ -9,10 +9,10 @@ use crate::{complaints, is_thorough};
 
 const FIVE: &str = "mem2reg,instcombine-casts,loop-rotate,loop-reduce,instcombine-sink";
 
-/// Lua and the C++ program, and with `IRLENS_THOROUGH` SQLite too.
-fn names() -> Vec<String> {
-    let programs = ["lua", "cpp"].into_iter().chain(is_thorough().then_some("sqlite"));
-    programs.flat_map(|program| ["O0", "O2"].map(|form| format!("{program}.{form}"))).collect()
+/// The three smallest, or with `IRLENS_THOROUGH` all.
+fn names() -> &'static [&'static str] {
+    const ALL: [&str; 6] = ["lua.O0", "lua.O2", "cpp.O2", "cpp.O0", "sqlite.O0", "sqlite.O2"];
+    if is_thorough() { &ALL } else { &ALL[..3] }
 }
 
 fn read(name: &str) -> Module {
@@ -22,14 +22,14 @@ fn read(name: &str) -> Module {
 #[test]
 fn they_have_no_error() {
     for name in names() {
-        assert_eq!(complaints(&read(&name)).first(), None, "{name}");
+        assert_eq!(complaints(&read(name)).first(), None, "{name}");
     }
 }
 
 #[test]
 fn llvm_23_accepts_what_each_pass_writes() {
     for name in names() {
-        let module = read(&name);
+        let module = read(name);
         let alone = PASSES.iter().map(|pass| pass.name).filter(|&name| name != "debugify");
         let pipelines: Vec<&str> = alone.chain([FIVE, "strip-debug,debugify"]).collect();
         pipelines.par_iter().for_each(|pipeline| {
@@ -61,7 +61,7 @@ fn as_many_functions_get_a_verdict_as_with_llvm_22() {
         (checked + partial) / (checked + partial + unchecked)
     };
     for name in names() {
-        let (older, newer) = (share(&name), share(&format!("{name}.23")));
+        let (older, newer) = (share(name), share(&format!("{name}.23")));
         assert!(newer >= older - 0.02, "{name}: {newer} with LLVM 23, and {older} with 22");
     }
 }

@@ -8,6 +8,7 @@
 //! ;fine:      TEXT
 //! ```
 //!
+//! `to 22` after a mark, or after the file's oldest release, says that LLVM 23 is not spoken of.
 //! A sample is the file with one such line switched on. tests/llvm/verifier holds the same
 //! expectations against LLVM.
 
@@ -41,6 +42,10 @@ pub fn samples(root: &Path) -> Vec<Sample> {
             let marked = line.trim_start().strip_prefix(';').and_then(|it| it.split_once(": "));
             let Some((mark, rest)) = marked.filter(|it| !it.0.starts_with(' ')) else { continue };
             let (code, message) = rest.split_once(" ;; ").unwrap_or((rest, ""));
+            let (mark, releases) = match mark.strip_suffix(" to 22") {
+                Some(mark) => (mark, *releases.start()..=22),
+                None => (mark, releases.clone()),
+            };
             let rejected_by = match mark.split_once(' ') {
                 Some(("since", release)) => Some(release.parse().unwrap()..=23),
                 Some(("before", release)) => Some(13..=release.parse::<u32>().unwrap() - 1),
@@ -55,7 +60,7 @@ pub fn samples(root: &Path) -> Vec<Sample> {
                 text: [&lines[..index], &[code], &lines[index + 1..]].concat().join("\n"),
                 rejected_by,
                 message: message.to_owned(),
-                releases: releases.clone(),
+                releases,
             });
         }
     }

@@ -23,7 +23,7 @@ entry:
   ;warning: #dbg_declare(float 1.0, !8, !DIExpression(), !7) ;; takes an address
   ;warning: #dbg_value(i32 %i, !5, !DIExpression(), !7) ;; must describe a `!DILocalVariable`
   ;warning: #dbg_value(i32 %i, !8, !5, !7) ;; expected a `!DIExpression`
-  ;warning: #dbg_value(i32 %i, !8, !DIExpression(), !5) ;; must be a `!DILocation`
+  ;warning to 22: #dbg_value(i32 %i, !8, !DIExpression(), !5) ;; must be a `!DILocation`
   ;warning: #dbg_value(i32 %i, !11, !DIExpression(), !7) ;; in another subprogram
   ;warning: #dbg_value(i32 %i, !DILocalVariable(name: "j", arg: 1, scope: !4), !DIExpression(), !7) ;; is parameter 1 too
   ;warning: #dbg_label(!8, !7) ;; must describe a `!DILabel`

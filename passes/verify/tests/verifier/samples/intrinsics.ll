@@ -5,7 +5,7 @@ declare void @llvm.x86.sse.sfence()
 declare void @llvm.arm.hint(i32)
 declare i32 @llvm.arm.mrc(i32 immarg, i32 immarg, i32 immarg, i32 immarg, i32 immarg)
 declare i32 @personality(...)
-;fine: declare void @llvm.smax.i8(ptr)
+;fine to 22: declare void @llvm.smax.i8(ptr)
 ;error: define void @llvm.trap() { ret void } ;; an intrinsic cannot be defined
 ;error: declare void @llvm.theirs(i32 immarg signext) ;; goes with no other attribute
 

@@ -147,8 +147,9 @@ fn knows_every_listed_intrinsic(release: u32, read: impl Fn(&str) -> irlens_harn
         .retain(|row| !lines.windows(2).any(|it| is_of_lanes(it[0]) && it[1] == row.0.trim_end()));
     let printed = read(&expected.iter().map(|row| row.0.as_str()).collect::<String>()).success();
     assert!(!printed.contains("Unknown intrinsic"), "{printed}");
-    for (_, name, immediates) in expected {
+    expected.retain(|(_, name, immediates)| {
         let line = printed.lines().find(|line| line.contains(&format!("@{name}(")));
-        assert_eq!(line.map(|line| line.matches("immarg").count()), Some(immediates), "{name}");
-    }
+        line.map(|line| line.matches("immarg").count()) != Some(*immediates)
+    });
+    assert!(expected.is_empty(), "LLVM {release} differs on {expected:?}");
 }

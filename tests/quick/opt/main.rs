@@ -281,3 +281,25 @@ fn a_word_that_opt_reads_is_no_error_in_the_editor() {
     assert!(matches!(&found[..], [one] if one["message"] == "unknown word `zqother`"), "{found:?}");
     choose(&mut client, "", 2);
 }
+
+#[test]
+fn a_newer_opt_applies_only_what_the_chosen_release_reads() {
+    let machine = Machine::new();
+    machine.install(
+        "opt",
+        "23.1.0",
+        "echo '; ModuleID = x'; sed 's/add i32 1, 2/bitcast b32 3 to i32/'",
+    );
+    let apply = |release: u32| {
+        let mut client = machine.server(MODULE);
+        let settings = json!({"irlens": {"llvmVersion": release}});
+        client.notify("workspace/didChangeConfiguration", json!({"settings": settings}));
+        let command = json!({"command": "irlens.apply", "arguments": [gvn()]});
+        let reply = client.try_request("workspace/executeCommand", command);
+        (format!("{reply:?}"), client.text(URI).text.clone())
+    };
+    assert!(apply(23).1.contains("bitcast b32"));
+    let (reply, text) = apply(22);
+    assert!(reply.contains("`b32` needs LLVM 23, not 22"), "{reply}");
+    assert_eq!(text, MODULE);
+}

@@ -63,7 +63,13 @@ fn places(line: &str, name: &str, random: &mut Rng) -> Vec<Place> {
         _ if line.contains("@llvm.dbg.") || line.contains('"') && line.starts_with(' ') => {}
         "define" | "declare" | "call" => {
             let start = if first == "call" { " call " } else { &format!("{first} ") };
-            add(Kind::Convention, behind(start), "", name, " ");
+            add(
+                Kind::Convention,
+                behind(start).filter(|&at| !line[at..].starts_with('!')),
+                "",
+                name,
+                " ",
+            );
             add(
                 Kind::Attribute,
                 behind("(ptr ")

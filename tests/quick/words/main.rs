@@ -100,7 +100,7 @@ fn the_words_of_a_header_and_of_each_instruction() {
 #[test]
 fn metadata_that_is_printed_from_its_data_keeps_its_words() {
     for node in ["!DIZq(line: 1, zq: A | B)", "!DIZq(!0, 2)", "!DILocation(zq: !0, scope: !0)"] {
-        let module = Module::parse(&format!("!0 = {node}\n"));
+        let module = Module::parse(format!("!0 = {node}\n"));
         assert_eq!(module.node(&irlens_ir::Metadata::Id(0)).unwrap().to_string(), node);
     }
 }

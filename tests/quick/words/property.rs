@@ -64,11 +64,14 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
         all.map(|it| (it["function"].to_string(), it["reason"].clone()))
             .collect::<BTreeMap<String, Value>>()
     };
-    let (mut more, had) = (unchecked(&text), unchecked(plain));
-    // The interpreter cannot go past an unknown intrinsic, and has to say so.
-    more.retain(|function, reason| {
-        !had.contains_key(function) && !reason.to_string().contains("@llvm.zqx")
-    });
+    let declined =
+        unchecked(&text).into_values().find(|reason| reason.to_string().contains("error"));
+    assert_eq!(declined, None, "{name}");
+    // The interpreter cannot go past an unknown intrinsic, so verdicts are compared without those.
+    let runnable: String =
+        text.split_inclusive('\n').filter(|line| !line.contains("@llvm.zqx")).collect();
+    let (mut more, had) = (unchecked(&runnable), unchecked(plain));
+    more.retain(|function, _| !had.contains_key(function));
     assert!(more.is_empty(), "{name}: {more:?}");
 
     let result = applied(PIPELINE, &text);
@@ -78,12 +81,10 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
     }
     seen.changed += usize::from(result != text);
 
-    let runnable = text.split_inclusive('\n').filter(|line| !line.contains("@llvm.zqx"));
-    let text: String = runnable.collect();
     for _ in 0..3 {
         let nth = random.usize(..plain.matches("#dbg_value(i32 %").count().max(1));
         if finds_planted(plain, nth) {
-            assert!(finds_planted(&text, nth), "{name}: record {nth}");
+            assert!(finds_planted(&runnable, nth), "{name}: record {nth}");
             seen.planted += 1;
         }
     }

@@ -1,10 +1,14 @@
-//! Telling that two versions agree without running them.
+//! Telling that two versions are one function, without running them.
 
 use cranelift_entity::EntityRef;
-use irlens_debuginfo::{Context, Variables};
-use irlens_ir::{Detail, Function, Instruction, InstructionId, Value};
+use irlens_debuginfo::{Context, Variables, hash};
+use irlens_ir::{
+    Attachment, Call, ConstantKind, Detail, Function, Instruction, InstructionId, Memory, Metadata,
+    Value,
+};
 
 use crate::pair::Pair;
+use crate::sameness::Sameness;
 
 struct Numbered<'a> {
     function: &'a Function,
@@ -28,22 +32,35 @@ impl<'a> Numbered<'a> {
         (scopes.of(id).key, scopes.of(id).context, scopes.site(id).is_step)
     }
 
-    fn variable(&self, id: InstructionId) -> Option<(u64, u32, bool)> {
+    fn variable(&self, id: InstructionId) -> Option<(u64, u32, bool, u64)> {
         let described = self.variables.described(id)?;
         let instance = &self.variables.instances[described.instance as usize];
         Some((
             self.variables.identity(instance, Context::OUTERMOST),
             described.instance,
             described.is_linked,
+            hash(
+                instance
+                    .cells
+                    .iter()
+                    .map(|it| (it.offset, it.size, it.kind as u8))
+                    .collect::<Vec<_>>(),
+            ),
         ))
     }
 }
 
-/// Whether the functions differ only in names, numbering, attributes and source lines.
+/// Whether the functions, and all that they name, differ only in names, numbering and source lines.
 pub fn are_alike(pair: &Pair<'_>) -> bool {
     let [old, new] = [&pair.before.subject, &pair.after.subject];
     let count = |function: &Function| (function.all_entries().count(), function.header.ty);
     if count(&old.function) != count(&new.function) {
+        return false;
+    }
+    let same = Sameness::new(old.target.module, new.target.module);
+    if !same.of_targets()
+        || !same.of_attributes(&old.function.header.attributes, &new.function.header.attributes)
+    {
         return false;
     }
     let [old, new] =
@@ -52,7 +69,26 @@ pub fn are_alike(pair: &Pair<'_>) -> bool {
         old.scope(one) == new.scope(other)
             && old.variable(one) == new.variable(other)
             && is_same_instruction(&old, &old.function[one], &new, &new.function[other])
-    })
+            && means_the_same(&same, &old.function[one], &new.function[other])
+    }) && old.function.constants().all(|(_, constant)| same.of_constant(constant))
+}
+
+/// Whether two instructions that are written alike also have the same attributes, metadata and types.
+fn means_the_same(same: &Sameness<'_>, one: &Instruction, other: &Instruction) -> bool {
+    let is_same_attachment = |(old, new): (&Attachment, &Attachment)| {
+        old.name == new.name && same.of_metadata(&old.value, &new.value)
+    };
+    let is_same_detail = match (&one.detail, &other.detail) {
+        (Detail::Call(old), Detail::Call(new)) => {
+            same.of_attributes(&old.attributes, &new.attributes)
+        }
+        (Detail::Memory(Memory { ty, .. }) | Detail::Element(ty), _) => same.of_type(*ty),
+        _ => true,
+    };
+    is_same_detail
+        && same.of_type(one.ty)
+        && one.attachments.len() == other.attachments.len()
+        && one.attachments.iter().zip(&other.attachments).all(is_same_attachment)
 }
 
 fn is_same_instruction(
@@ -70,17 +106,30 @@ fn is_same_instruction(
         }
         (Value::Constant(left), Value::Constant(right)) => {
             old.function[left] == new.function[right]
-                || old.function[left].ty == irlens_ir::Type::Metadata
+                || matches!(
+                    (&old.function[left].kind, &new.function[right].kind),
+                    (
+                        ConstantKind::Metadata(Metadata::Id(_)),
+                        ConstantKind::Metadata(Metadata::Id(_))
+                    )
+                )
         }
         _ => left == right,
     };
     let is_same_detail = match (&one.detail, &other.detail) {
         (Detail::None, Detail::None) => true,
-        (Detail::Call(left), Detail::Call(right)) => left.argument_count == right.argument_count,
-        (Detail::Predicate(left), Detail::Predicate(right)) => left == right,
-        (Detail::Memory(left), Detail::Memory(right)) => {
-            (left.ty, left.operation) == (right.ty, right.operation)
+        (Detail::Call(left), Detail::Call(right)) => {
+            let bundles = |call: &Call| {
+                call.bundles
+                    .iter()
+                    .map(|it| (it.tag.clone(), it.operands.clone()))
+                    .collect::<Vec<_>>()
+            };
+            (left.argument_count, left.signature, bundles(left))
+                == (right.argument_count, right.signature, bundles(right))
         }
+        (Detail::Predicate(left), Detail::Predicate(right)) => left == right,
+        (Detail::Memory(left), Detail::Memory(right)) => left == right,
         (Detail::Element(left), Detail::Element(right)) => left == right,
         (Detail::Indices(left), Detail::Indices(right)) => left == right,
         (Detail::Clauses(left), Detail::Clauses(right)) => left == right,
@@ -98,9 +147,8 @@ fn is_same_instruction(
         }
         _ => false,
     };
-    let flags = |instruction: &Instruction| instruction.flags.without(irlens_ir::Keyword::Tail);
-    (one.opcode, flags(one), one.ty, one.operands.len())
-        == (other.opcode, flags(other), other.ty, other.operands.len())
+    (one.opcode, one.flags, one.ty, one.operands.len())
+        == (other.opcode, other.flags, other.ty, other.operands.len())
         && is_same_detail
         && one.values().zip(other.values()).all(is_same_value)
 }

@@ -8,9 +8,9 @@ use std::cell::OnceCell;
 use irlens_ir::{Function, GlobalKind, Name, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::callers::has_promoted_parameter;
+use crate::callers::may_be_promoted;
 use crate::facts::Facts;
-use crate::meaning::routine::Routine;
+use crate::meaning::routine::{Routine, is_library_function};
 use crate::pair::{Callee, Calls, Depth, Pair, SharedGlobal};
 
 fn count_calls(function: &Function) -> FxHashMap<Name, u32> {
@@ -26,33 +26,33 @@ impl Pair<'_> {
         global.callee.get_or_init(|| {
             let [before, after] = global.versions;
             let keeps_signature = before.zip(after).is_none_or(|(old, new)| {
-                old.ty.agrees_with(new.ty) && !has_promoted_parameter(old, new)
+                old.ty.agrees_with(new.ty)
+                    && !(self.may_change_parameters && may_be_promoted(old, new))
             });
-            let mut facts = Facts::default();
-            if let Some(before) = before {
-                facts.add(
-                    self.before.target.module,
-                    &self.before.target.layout,
-                    &before.attributes,
-                );
-            }
-            // What the pass has inferred is true of the callee in both versions.
-            match after {
-                Some(after) if keeps_signature => facts.add(
-                    self.after.target.module,
-                    &self.after.target.layout,
-                    &after.attributes,
-                ),
-                Some(after) => facts.add_effects(self.after.target.module, &after.attributes),
-                None => {}
-            }
             let is_defined = global.is(GlobalKind::Function)
                 && before.or(after).is_some_and(|global| global.body.is_some());
-            let routine = global.name.text().filter(|_| !is_defined).and_then(Routine::named);
-            let is_seen_through = is_defined && self.is_seen_through(global);
+            let name = global.name.text().filter(|_| !is_defined);
+            let (routine, is_library) =
+                (name.and_then(Routine::named), name.is_some_and(is_library_function));
+            let mut old = Facts::default();
+            if let Some(before) = before {
+                old.add(self.before.target.module, &self.before.target.layout, &before.attributes);
+            }
+            let (mut new, target) = (old.clone(), &self.after.target);
+            match after {
+                Some(after) if keeps_signature => {
+                    new.add(target.module, &target.layout, &after.attributes)
+                }
+                Some(after) => new.add_effects(target.module, &after.attributes),
+                None => {}
+            }
+            // What a defined callee newly says of itself is checked by its own audit.
+            let facts = [if is_defined || is_library { new.clone() } else { old }, new];
+            let is_seen_through = is_defined && (!keeps_signature || self.is_seen_through(global));
             Callee {
                 facts,
                 is_defined,
+                is_library,
                 keeps_signature,
                 routine,
                 is_seen_through,

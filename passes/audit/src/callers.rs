@@ -4,9 +4,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use irlens_ir::{
-    AttributeSlot, Function, Global, Keyword, Module, Name, Parameter, SegmentId, Value,
-};
+use irlens_ir::{AttributeSlot, Function, Global, Module, Name, Parameter, SegmentId, Value};
 use rustc_hash::FxHashSet;
 
 use crate::pair::{Pair, is_internal};
@@ -27,18 +25,16 @@ pub fn is_specialised(before: &Function, after: &Function) -> bool {
     !mentioned(before).is_subset(&mentioned(after))
 }
 
-/// Whether a parameter now carries what it used to point at. That can leave its type as it was, but
-/// LLVM then names it `.val` and drops its attributes.
-pub fn has_promoted_parameter(old: &Global, new: &Global) -> bool {
-    let is_promoted = |(index, (was, is)): (u32, (&Parameter, &Parameter))| {
+/// Whether a parameter may now carry what it used to point at, which can leave its type as it was.
+/// It is then a new parameter, without the old one's name or attributes.
+pub fn may_be_promoted(old: &Global, new: &Global) -> bool {
+    let is_new = |(index, (was, is)): (u32, (&Parameter, &Parameter))| {
         let [old_name, new_name] = [was, is].map(|it| it.name.as_ref().and_then(|it| it.0.text()));
-        let slot = AttributeSlot::Parameter(index);
-        let is_stripped = old.attributes.get(slot, Keyword::Readonly).is_some()
-            && new.attributes.of(slot).next().is_none();
-        let is_renamed = old_name != new_name && new_name.is_some_and(|name| name.contains(".val"));
-        was.ty.is_pointer() && (is_stripped || is_renamed)
+        let [had, has] =
+            [old, new].map(|it| it.attributes.of(AttributeSlot::Parameter(index)).count());
+        was.ty.is_pointer() && (old_name != new_name || had > 0 && has == 0)
     };
-    is_internal(old) && (0..).zip(old.parameters.iter().zip(&new.parameters)).any(is_promoted)
+    is_internal(old) && (0..).zip(old.parameters.iter().zip(&new.parameters)).any(is_new)
 }
 
 /// The nearest functions that lead to the one under audit and that anything may call.

@@ -10,9 +10,10 @@ use crate::datum::{Datum, Lane, Leaves, Lists};
 use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::offsets::Offsets;
 use crate::meaning::operators::Operation;
-use crate::meaning::wide;
+use crate::meaning::wide::Wide;
 use crate::pair::{Depth, Image, Pair};
 use crate::program::Which;
+use crate::shape::Leaf;
 use crate::target::Target;
 
 const LARGEST_IMAGE: u64 = 16 << 20;
@@ -21,6 +22,8 @@ pub struct Constants<'r, 'a> {
     pub pair: &'r Pair<'a>,
     pub target: &'r Target<'a>,
     pub lists: &'r mut Lists,
+    /// The bits that `undef` has, if it is to have any.
+    pub garbage: Option<u64>,
 }
 
 impl Constants<'_, '_> {
@@ -33,11 +36,18 @@ impl Constants<'_, '_> {
             }
             ConstantKind::WideInt(value) => {
                 self.target.shape(constant.ty)?;
-                let width = constant.ty.int_bits().ok_or(TOO_LARGE)?;
-                leaves = wide::limbs(&BigInt::from((**value).clone()), width);
+                let width = constant.ty.literal_bits().ok_or(TOO_LARGE)?;
+                leaves = Wide::new(BigInt::from((**value).clone()), width)
+                    .limbs()
+                    .map(Datum::known)
+                    .collect();
             }
             ConstantKind::Null | ConstantKind::Zero | ConstantKind::None => {}
             ConstantKind::Metadata(_) => {}
+            ConstantKind::Undef if self.garbage.is_some() => {
+                let fill = |leaf: &Leaf| Datum::known(self.garbage.unwrap_or(0) & mask(leaf.width));
+                leaves.extend(self.target.shape(constant.ty)?.iter().map(fill));
+            }
             ConstantKind::Undef | ConstantKind::Invalid => return Ok(Datum::UNKNOWN),
             ConstantKind::Poison => return Ok(Datum::POISON),
             ConstantKind::Global(name) => return self.global(name),
@@ -113,6 +123,7 @@ impl Constants<'_, '_> {
                     predicate: expression.predicate.unwrap_or(K::Unknown),
                     indices: &expression.indices,
                     result: ty,
+                    flushes: false,
                 };
                 operation.apply(self.target, self.lists, &operands)
             }
@@ -200,7 +211,7 @@ impl Pair<'_> {
         let image = global.images[which as usize].get_or_init(|| {
             let (mut image, lists) = (Image::new(), &mut Lists::default());
             let mut constants =
-                Constants { pair: self, target: &self.version(which).target, lists };
+                Constants { pair: self, target: &self.version(which).target, lists, garbage: None };
             constants.paint(constant, 0, &mut image).map(|()| image)
         });
         let image = image.as_ref().map_err(|halt| *halt)?;

@@ -98,14 +98,6 @@ impl Lane {
         Lane { bits: leaf.bits.into(), unknown, poison: leaf.is_poison() }
     }
 
-    /// What an operation gives that needs all of each operand, if one is not known.
-    #[inline]
-    pub fn spoiled(operands: &[Lane]) -> Option<Lane> {
-        let is_spoiled = operands.iter().any(|lane| lane.unknown != 0);
-        let is_poison = || operands.iter().any(|lane| lane.poison);
-        is_spoiled.then(|| if is_poison() { Lane::POISON } else { Lane::UNKNOWN })
-    }
-
     /// The `index`th 64 bits of a lane of `width` bits.
     #[inline]
     pub fn limb(self, index: u32, width: u32) -> Datum {

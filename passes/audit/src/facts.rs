@@ -1,88 +1,21 @@
 //! What attributes and metadata promise. The optimiser relies on them, so a made-up world keeps
-//! them, and a run of the first version that breaks one has undefined behaviour.
+//! them, and a run that breaks one gets poison or has undefined behaviour.
 
-use irlens_debuginfo::mask;
 use irlens_ir::{
-    AllocKind, Attribute, AttributeSlot, AttributeValue, Attributes, Constant, Instruction,
-    Keyword as K, Layout, Module,
+    AllocKind, Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K,
+    Layout, Module,
 };
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Promise {
-    pub not_null: bool,
-    pub defined: bool,
-    /// Half-open, and it may wrap.
-    pub range: Option<(u64, u64)>,
-    /// `nofpclass`, which is not modelled further than that 1.0 usually keeps it.
-    pub ordinary_float: bool,
-}
-
-impl Promise {
-    pub fn of_load(module: &Module, load: &Instruction) -> Promise {
-        let mut promise = Promise::default();
-        promise.add_attachments(module, load);
-        promise
-    }
-
-    pub fn add_attachments(&mut self, module: &Module, instruction: &Instruction) {
-        for attachment in &instruction.attachments {
-            match attachment.name.as_str() {
-                "nonnull" | "dereferenceable" => self.not_null = true,
-                "noundef" => self.defined = true,
-                // Of several ranges, the first is enough to keep the promise.
-                "range" => {
-                    self.range = module.node(&attachment.value).and_then(|node| {
-                        let mut bounds = node.elements().map(|bound| bound.as_unsigned());
-                        bounds.next()?.zip(bounds.next()?)
-                    })
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn add(&mut self, attribute: &Attribute) {
-        match (attribute.keyword(), &attribute.value) {
-            (K::Nonnull | K::Byval | K::Sret, _) => self.not_null = true,
-            (K::Dereferenceable, _) => (self.not_null, self.defined) = (true, true),
-            (K::Noundef, _) => self.defined = true,
-            (K::Nofpclass, _) => self.ordinary_float = true,
-            (K::Range, AttributeValue::Constants(bounds)) => {
-                let bound = |index| u64::try_from(Constant::as_unsigned(bounds.get(index)?)?).ok();
-                self.range = bound(0).zip(bound(1)).or(self.range);
-            }
-            _ => {}
-        }
-    }
-
-    #[inline]
-    pub fn allows(&self, value: u64, width: u32) -> bool {
-        let is_inside = |(low, high): (u64, u64)| {
-            value.wrapping_sub(low) & mask(width) < high.wrapping_sub(low) & mask(width)
-        };
-        (value != 0 || !self.not_null) && self.range.is_none_or(is_inside)
-    }
-
-    /// `wanted` if that is allowed, and else a value that is.
-    pub fn nearest(&self, wanted: u64, width: u32, address: u64) -> u64 {
-        let is_ordinary = || crate::shape::float_value(wanted, width).is_some_and(f64::is_normal);
-        match self.range {
-            _ if self.ordinary_float && !is_ordinary() => crate::shape::float_bits(1.0, width),
-            _ if self.allows(wanted, width) => wanted,
-            Some((low, high)) => {
-                let length = high.wrapping_sub(low) & mask(width);
-                low.wrapping_add(wanted % length.max(1)) & mask(width)
-            }
-            None => address & mask(width),
-        }
-    }
-}
+use crate::meaning::promise::Promise;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Parameter {
     pub promise: Promise,
     pub read_only: bool,
+    pub write_only: bool,
+    /// No copy of the pointer outlives the call, but perhaps the result.
+    pub is_not_kept: bool,
     pub exclusive: bool,
     /// Nobody reads the memory after the call.
     pub private: bool,
@@ -104,8 +37,16 @@ pub enum Allocation {
 /// What is known of a function or a call.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
+    /// It does not write through its arguments, or to other memory.
     pub spares_arguments: bool,
     pub spares_other_memory: bool,
+    /// Nor read. Memory that the module cannot reach does not count for these two, or the next.
+    pub ignores_arguments: bool,
+    pub ignores_other_memory: bool,
+    pub spares_visible_memory: bool,
+    pub never_frees: bool,
+    pub is_speculatable: bool,
+    pub flushes_subnormals: bool,
     pub will_return: bool,
     pub never_returns: bool,
     pub never_throws: bool,
@@ -147,14 +88,24 @@ impl Facts {
     pub fn add_effects(&mut self, module: &Module, attributes: &Attributes) {
         for attribute in attributes.of_function(module) {
             match (attribute.keyword(), &attribute.value) {
-                (K::Readnone | K::Readonly, _) => {
-                    (self.spares_arguments, self.spares_other_memory) = (true, true)
+                (K::Readnone, _) => self.limit_memory([false; 2], [false; 2], false),
+                (K::Readonly, _) => self.limit_memory([true, false], [true, false], false),
+                (K::Writeonly, _) => self.limit_memory([false, true], [false, true], true),
+                (K::Argmemonly, _) => self.limit_memory([true; 2], [false; 2], false),
+                (K::Inaccessiblememonly, _) => self.limit_memory([false; 2], [false; 2], true),
+                (K::InaccessiblememOrArgmemonly, _) => {
+                    self.limit_memory([true; 2], [false; 2], true)
                 }
-                (K::Argmemonly, _) => self.spares_other_memory = true,
-                (_, AttributeValue::Memory(effects)) => {
-                    self.spares_arguments |= !effects.writes_arguments();
-                    self.spares_other_memory |= !effects.writes_other_memory();
+                (_, AttributeValue::Memory(effects)) => self.limit_memory(
+                    effects.of_arguments(),
+                    effects.of_the_rest(),
+                    effects.writes_other_memory(),
+                ),
+                (_, AttributeValue::Text(mode)) if matches!(&attribute.key, AttributeKey::Text(key) if key.starts_with("denormal-fp-math")) => {
+                    self.flushes_subnormals |= mode.split(',').any(|part| part != "ieee")
                 }
+                (K::Nofree, _) => self.never_frees = true,
+                (K::Speculatable, _) => self.is_speculatable = true,
                 (K::Willreturn, _) => self.will_return = true,
                 (K::Noreturn, _) => self.never_returns = true,
                 (K::Nounwind, _) => self.never_throws = true,
@@ -173,22 +124,80 @@ impl Facts {
             }
         }
     }
+
+    /// Each pair says whether it may read, and write.
+    fn limit_memory(&mut self, arguments: [bool; 2], visible: [bool; 2], writes_other: bool) {
+        self.ignores_arguments |= !arguments[0];
+        self.spares_arguments |= !arguments[1];
+        self.ignores_other_memory |= !visible[0];
+        self.spares_visible_memory |= !visible[1];
+        self.spares_other_memory |= !writes_other;
+    }
+
+    /// Whether some access of memory would break what it says.
+    pub fn limits_accesses(&self) -> bool {
+        self.spares_arguments
+            || self.ignores_arguments
+            || self.spares_visible_memory
+            || self.ignores_other_memory
+            || self.parameters.iter().any(|it| it.read_only || it.write_only)
+    }
+
+    /// A word for something that it says of a call, and `other` does not. Promises of values aside.
+    pub fn claim_beyond(&self, other: &Facts) -> Option<&'static str> {
+        let of_call = |facts: &Facts| {
+            [
+                (facts.spares_arguments, "memory"),
+                (facts.spares_other_memory, "memory"),
+                (facts.ignores_arguments, "memory"),
+                (facts.ignores_other_memory, "memory"),
+                (facts.will_return, "willreturn"),
+                (facts.never_returns, "noreturn"),
+                (facts.never_throws, "nounwind"),
+                (facts.never_frees || facts.is_pure(), "nofree"),
+                (facts.result.exclusive, "noalias"),
+            ]
+        };
+        let of_parameter = |facts: &Facts, index: usize| {
+            let parameter = facts.parameter(index);
+            [
+                (parameter.read_only || facts.spares_arguments, "readonly"),
+                (parameter.write_only || facts.ignores_arguments, "writeonly"),
+                (parameter.is_not_kept, "captures"),
+                (parameter.exclusive, "noalias"),
+                (parameter.returned, "returned"),
+            ]
+        };
+        let parameters = (0..self.parameters.len()).flat_map(|index| {
+            of_parameter(self, index).into_iter().zip(of_parameter(other, index))
+        });
+        let mut all = of_call(self).into_iter().zip(of_call(other)).chain(parameters);
+        all.find(|(new, old)| new.0 && !old.0).map(|(new, _)| new.1)
+    }
 }
 
 impl Parameter {
     fn add(&mut self, layout: &Layout<'_>, attribute: &Attribute) {
         self.promise.add(attribute);
         match (attribute.keyword(), &attribute.value) {
-            (K::Readonly | K::Readnone, _) => self.read_only = true,
+            (K::Readonly, _) => self.read_only = true,
+            (K::Writeonly, _) => self.write_only = true,
+            (K::Readnone, _) => (self.read_only, self.write_only) = (true, true),
+            (K::Nocapture, _) => self.is_not_kept = true,
+            (_, AttributeValue::Captures(captures)) => {
+                self.is_not_kept |= !captures.keeps_provenance()
+            }
             (K::Noalias, _) => self.exclusive = true,
             (K::DeadOnReturn, _) => self.private = true,
             (K::Returned, _) => self.returned = true,
             (K::Byval, &AttributeValue::Type(ty)) => {
                 (self.copied, self.read_only, self.private) = (layout.size(ty), true, true);
-                self.exclusive = true;
+                (self.exclusive, self.is_not_kept) = (true, true);
+                self.promise.cover(self.copied.unwrap_or(0), true);
             }
             (K::Sret, &AttributeValue::Type(ty)) => {
                 self.extent = layout.size(ty);
+                self.promise.cover(self.extent.unwrap_or(0), true);
                 self.overwritten = self.overwritten.max(self.extent.unwrap_or(0));
             }
             (K::Dereferenceable, &AttributeValue::Integer(bytes)) => self.extent = Some(bytes),

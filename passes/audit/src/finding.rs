@@ -62,10 +62,17 @@ pub enum Difference {
         what: &'static str,
         before: String,
     },
+    /// As a callee finds it `at` a call, or else at the end. Memory without a value was not written.
     Memory {
+        at: Option<String>,
         place: String,
-        before: String,
-        after: String,
+        before: Option<String>,
+        after: Option<String>,
+    },
+    /// The call `at` has the attribute `word`, with nothing to go by.
+    Claim {
+        at: String,
+        word: &'static str,
     },
 }
 
@@ -96,6 +103,9 @@ pub enum Cause {
     DifferentResult,
     DifferentMemory,
     DifferentVolatileAccess,
+    WeakerOrdering,
+    DifferentEnding,
+    UnfoundedClaim,
     Killed(Described),
     LocationsDisagree,
     DroppedRecord,
@@ -138,7 +148,8 @@ impl Evidence {
                 }
             }
             Difference::Stop { after, .. } => *after = rename(after),
-            Difference::Undefined { .. } | Difference::Memory { .. } => {}
+            Difference::Undefined { .. } | Difference::Memory { .. } | Difference::Claim { .. } => {
+            }
         }
     }
 }
@@ -194,8 +205,21 @@ impl Display for Difference {
             Difference::Undefined { what, before } => {
                 write!(out, "the new version {what} where the old one reaches `{before}`")
             }
-            Difference::Memory { place, before, after } => {
-                write!(out, "the function leaves {after} at `{place}`, where it left {before}")
+            Difference::Memory { at, place, before, after } => {
+                let [before, after] =
+                    [before, after].map(|it| it.as_deref().unwrap_or("what was there"));
+                match at {
+                    Some(at) => {
+                        write!(out, "`{at}` finds {after} at `{place}`, where it found {before}")
+                    }
+                    None => write!(
+                        out,
+                        "the function leaves {after} at `{place}`, where it left {before}"
+                    ),
+                }
+            }
+            Difference::Claim { at, word } => {
+                write!(out, "`{at}` now says `{word}` of a callee that need not keep to it")
             }
         }
     }
@@ -221,6 +245,9 @@ impl Display for Cause {
             Cause::DifferentResult => "different result",
             Cause::DifferentMemory => "different memory",
             Cause::DifferentVolatileAccess => "different volatile access",
+            Cause::WeakerOrdering => "weaker atomic ordering",
+            Cause::DifferentEnding => "only one version ends",
+            Cause::UnfoundedClaim => "unfounded attribute",
             Cause::Killed(described) => return write!(out, "killed record of {described}"),
             Cause::LocationsDisagree => "locations disagree at a join",
             Cause::DroppedRecord => "dropped record",

@@ -33,6 +33,7 @@ mod address;
 mod alike;
 mod callees;
 mod callers;
+mod changes;
 mod compare;
 mod constants;
 mod coverage;
@@ -44,37 +45,37 @@ mod halt;
 mod machine;
 mod meaning;
 mod memory;
+mod new_claims;
 mod observe;
 mod origin;
 mod pair;
 mod program;
 mod random;
+mod sameness;
 mod search;
 mod shape;
 mod target;
 mod trace;
+mod verdict;
 mod version;
 mod world;
 
 use std::sync::atomic::Ordering;
 
-use irlens_ir::{Code, Severity};
+use cranelift_entity::EntityRef;
+use irlens_ir::{Code, InstructionId, Severity};
 
+use changes::Changes;
 pub use finding::{
     Assumption, Cause, Counterexample, Difference, Evidence, Finding, Remedy, Shown,
 };
 pub use observe::{Observation, observe};
+pub use pair::License;
 use pair::{Depth, Pair};
 pub use search::Options;
 use search::{Outcome, Search};
+pub use verdict::{Gap, Verdict};
 pub use version::Side;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// The versions are alike, or runs of both reached a stop.
-    Checked,
-    Unchecked(String),
-}
 
 #[derive(Clone, Debug)]
 pub struct Audit {
@@ -92,7 +93,7 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     let records =
         after.function.all_records().filter(|(_, record)| record.describes_variable()).count();
     let mut audit = Audit {
-        verdict: Verdict::Checked,
+        verdict: Verdict::Proved,
         findings: Vec::new(),
         coverage: None,
         records,
@@ -101,27 +102,18 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     if let Some(reason) = pair::refusal(before, after) {
         return Audit { verdict: Verdict::Unchecked(reason), ..audit };
     }
-    let pair = Pair::new(before, after, options.interprocedural);
+    let pair = Pair::new(before, after, options.license);
     audit.coverage = coverage::of_pair(&pair);
     if alike::are_alike(&pair) {
         return Audit { exercised: records, ..audit };
     }
-    let Outcome { mut findings, exercised, mut is_checked, mut obstacle } =
-        investigate(&pair, options);
-    if let Some(at) = findings.iter().position(|found| found.1.code == Code::BehaviourDiffers)
-        && let Some(name) = new_runtime_symbol(before, after)
-    {
-        findings.remove(at);
-        let name = irlens_ir::excerpt(name);
-        (is_checked, obstacle) = (false, Some(format!("it has been instrumented, with `@{name}`")));
-    }
-    if options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-        audit.verdict = Verdict::Unchecked("the audit was cancelled".to_owned());
-    } else if !is_checked {
-        audit.verdict = Verdict::Unchecked(
-            obstacle.unwrap_or_else(|| "the two versions share no call and no return".to_owned()),
-        );
-    }
+    let changes = Changes::of(&pair);
+    let outcome = investigate(&pair, &changes, options);
+    audit.verdict = match options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+        true => Verdict::Unchecked("the audit was cancelled".to_owned()),
+        false => verdict(&pair, &changes, &outcome),
+    };
+    let Outcome { findings, exercised, .. } = outcome;
     let warned: rustc_hash::FxHashSet<u64> = findings.iter().map(|found| found.0).collect();
     let is_told = |&(key, _): &(u64, Finding)| {
         !compare::warning_for_loss(key).is_some_and(|key| warned.contains(&key))
@@ -131,38 +123,63 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     Audit { exercised: exercised.len(), ..audit }
 }
 
-/// Sanitisers, profilers and stack protectors are meant to change what a function does. They show
-/// by bringing in a name that C reserves for the implementation.
-fn new_runtime_symbol<'a>(before: Side<'_>, after: Side<'a>) -> Option<&'a str> {
-    after.function.constants().find_map(|(_, constant)| {
-        let irlens_ir::ConstantKind::Global(name) = &constant.kind else { return None };
-        name.text().filter(|text| text.starts_with("__") && before.module.global(name).is_none())
-    })
+fn verdict(pair: &Pair<'_>, changes: &Changes, outcome: &Outcome) -> Verdict {
+    if let Some((_, found)) = outcome.findings.iter().find(|it| it.1.code == Code::BehaviourDiffers)
+    {
+        let (before_span, span) = (found.before_span, Some(found.span));
+        let reason = "the versions differ, and nothing after the difference was compared";
+        return Verdict::with(vec![Gap { before_span, span, ..Gap::new(reason) }]);
+    } else if !outcome.is_checked {
+        let unreached = || "the two versions share no call and no return".to_owned();
+        return Verdict::Unchecked(outcome.obstacle.clone().unwrap_or_else(unreached));
+    }
+    // What the second version has says more than what the first had.
+    let missed = [(1, &pair.after), (0, &pair.before)].into_iter().find_map(|(side, version)| {
+        let is_missed = |id: &&InstructionId| outcome.covered[side].get(id.index()) != Some(&true);
+        let mut missed = changes.touched[side].iter().filter(is_missed);
+        let (first, function) = (*missed.next()?, &version.subject.function);
+        let more = match missed.count() {
+            0 => String::new(),
+            count => format!(" or {count} more of the changed lines"),
+        };
+        let which = if side == 0 { " of the old version" } else { "" };
+        let reason = format!(
+            "no run that was compared reached `{}`{which}{more}",
+            compare::quote(function, first)
+        );
+        let span = version.span_of(&version.subject, first);
+        let [before_span, span] = [0, 1].map(|own| span.filter(|_| own == side));
+        Some(Gap { reason, before_span, span })
+    });
+    Verdict::with(
+        outcome.gaps.iter().cloned().chain(missed).chain(new_claims::gaps(pair)).collect(),
+    )
 }
 
 /// Searches with everything outside the function made up. If that finds what an interprocedural
 /// pass could explain, only what the whole module confirms is kept.
-fn investigate(pair: &Pair<'_>, options: &Options<'_>) -> Outcome {
+fn investigate(pair: &Pair<'_>, changes: &Changes, options: &Options<'_>) -> Outcome {
     let (before, after) = (&pair.before.subject, &pair.after.subject);
     let subject = || [before.clone(), after.clone()];
-    let is_internal = options.interprocedural && pair::is_internal(&before.function.header);
+    let is_internal = pair.interprocedural && pair::is_internal(&before.function.header);
     let [old, new] = [before, after]
         .map(|program| program.function.arguments.iter().map(|argument| argument.ty.opaque()));
     let mut obstacle = "its parameters have changed";
     if old.eq(new)
-        && !callers::has_promoted_parameter(&before.function.header, &after.function.header)
+        && !(pair.may_change_parameters
+            && callers::may_be_promoted(&before.function.header, &after.function.header))
     {
-        let mut outcome = Search::run(pair, subject(), options);
+        let mut outcome = Search::new(pair, changes, subject(), options).run();
         let is_warning = |code: Code| code.severity() == Severity::Warning;
-        if options.interprocedural && outcome.has(is_warning) && pair.has_made_up_known_results() {
+        if pair.interprocedural && outcome.has(is_warning) && pair.has_made_up_known_results() {
             pair.depth.set(Depth::Results);
-            outcome = Search::run(pair, subject(), options);
+            outcome = Search::new(pair, changes, subject(), options).run();
         }
         let (differs, warns) =
             (outcome.has(|code| code == Code::BehaviourDiffers), outcome.has(is_warning));
         let is_specialised =
             || is_internal && callers::is_specialised(&before.function, &after.function);
-        if !(options.interprocedural && differs || warns && is_specialised()) {
+        if !(pair.interprocedural && differs || warns && is_specialised()) {
             return outcome;
         }
         obstacle = "it differs for arguments that it may never be given";
@@ -172,11 +189,13 @@ fn investigate(pair: &Pair<'_>, options: &Options<'_>) -> Outcome {
     pair.depth.set(Depth::Module);
     let mut all = Outcome::default();
     for roots in if is_internal { callers::roots(pair) } else { vec![subject()] } {
-        let outcome = Search::run(pair, roots, options);
+        let outcome = Search::new(pair, changes, roots, options).run();
         let is_new = |found: &(u64, Finding)| all.findings.iter().all(|known| known.0 != found.0);
         let found: Vec<(u64, Finding)> = outcome.findings.into_iter().filter(is_new).collect();
         all.findings.extend(found);
         all.exercised.extend(outcome.exercised);
+        outcome.gaps.into_iter().for_each(|gap| all.add_gap(gap));
+        (0..2).for_each(|side| all.cover(side, outcome.covered[side].iter().copied()));
         all.is_checked |= outcome.is_checked;
         all.obstacle = outcome.obstacle;
     }

@@ -17,9 +17,12 @@ pub struct Word {
     pub present: u8,
     /// The bytes that a call may have written, which get their value when they are read.
     pub pending: u8,
-    /// The word counts only while its object has the same.
-    pub lifetime: u32,
+    /// The bytes that are poison.
+    pub poison: u8,
 }
+
+/// An address over eight, and how often its object has begun a new life or been rewritten by a callee.
+pub type WordKey = (u64, u32);
 
 /// An `alloca` or a heap allocation.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +32,8 @@ pub struct Local {
     pub name: u64,
     pub is_zeroed: bool,
     pub is_dead: bool,
+    /// An `alloca` has this many zero bits at the end of its address. Any other has all that it needs.
+    pub alignment: Option<u8>,
     pub lifetime: u32,
 }
 
@@ -42,8 +47,12 @@ pub struct Loan {
 
 #[derive(Default)]
 pub struct Memory {
-    /// By address over eight.
-    pub words: FxHashMap<u64, Word>,
+    pub words: FxHashMap<WordKey, Word>,
+    /// The words of shared objects that have been written since the last stop.
+    pub dirty: Vec<WordKey>,
+    /// How often callees have rewritten each shared object.
+    pub rewritten: FxHashMap<u64, u32>,
+    pub writes: u64,
     pub locals: Vec<Local>,
     /// The made-up objects that have been freed.
     pub freed: Vec<u64>,
@@ -71,30 +80,30 @@ pub enum Peek {
 #[derive(Clone, Copy)]
 pub enum Byte {
     Value { bits: u8, unknown: u8, origin: Origin },
+    Poison,
     Uninitialised,
     Unmade,
     Pending(Origin),
 }
 
 impl Word {
-    /// The bits of this word where it is written and of `initial` elsewhere, and which are known.
-    pub fn over(&self, initial: &Word) -> (u64, u64) {
-        let spread = |bytes: u8| {
-            (0..8)
-                .filter(|byte| bytes >> byte & 1 == 1)
-                .fold(0u64, |all, byte| all | 0xFF << (8 * byte))
-        };
-        let (own, rest) = (
-            spread(self.present & !self.pending),
-            spread(initial.present & !self.present & !self.pending),
-        );
-        (self.bits & own | initial.bits & rest, own & !self.unknown | rest)
+    /// This word where it is written, and `initial` elsewhere.
+    pub fn over(&self, initial: &Word) -> Word {
+        let own = spread(self.present | self.pending);
+        Word {
+            bits: self.bits & own | initial.bits & !own,
+            unknown: self.unknown & own | spread(self.pending),
+            present: self.present | self.pending | initial.present,
+            poison: self.poison & !self.pending,
+            ..Word::default()
+        }
     }
 
     pub fn byte(&self, index: usize) -> Option<Byte> {
         let (origin, part) = (self.origins[index], |bits: u64| (bits >> (8 * index)) as u8);
         match (self.pending >> index & 1, self.present >> index & 1) {
             (1, _) => Some(Byte::Pending(origin)),
+            (_, 1) if self.poison >> index & 1 == 1 => Some(Byte::Poison),
             (_, 1) => {
                 Some(Byte::Value { bits: part(self.bits), unknown: part(self.unknown), origin })
             }
@@ -106,8 +115,13 @@ impl Word {
     pub fn read(&self, index: usize, bytes: u32) -> Option<Datum> {
         let wanted = (mask(bytes) << index) as u8;
         let part = |bits: u64| bits >> (8 * index) & mask(8 * bytes);
-        (self.present & !self.pending & wanted == wanted)
-            .then(|| Datum::partial(part(self.bits), part(self.unknown)).from(self.origins[index]))
+        (self.present & !self.pending & wanted == wanted).then(|| {
+            match self.poison & wanted {
+                0 => Datum::partial(part(self.bits), part(self.unknown)),
+                _ => Datum::POISON,
+            }
+            .from(self.origins[index])
+        })
     }
 
     #[inline]
@@ -117,8 +131,11 @@ impl Word {
         self.unknown = self.unknown & !touched | datum.unknown << shift & touched;
         self.origins[index..index + bytes as usize].fill(Origin::NONE);
         self.origins[index] = datum.origin;
-        self.present |= (mask(bytes) << index) as u8;
-        self.pending &= !((mask(bytes) << index) as u8);
+        let written = (mask(bytes) << index) as u8;
+        self.present |= written;
+        self.pending &= !written;
+        self.poison =
+            if datum.is_poison() { self.poison | written } else { self.poison & !written };
     }
 }
 
@@ -128,8 +145,16 @@ impl Byte {
             Byte::Value { bits, unknown, origin } => (bits, unknown, origin),
             _ => (0, u8::MAX, Origin::NONE),
         };
+        if matches!(self, Byte::Poison) || value.is_poison() {
+            return *value = Datum::POISON;
+        }
         value.bits |= u64::from(bits & !unknown) << (8 * index);
         value.unknown |= u64::from(unknown) << (8 * index);
         value.origin = if index == 0 { origin } else { value.origin };
     }
+}
+
+/// Eight bits for each that is set in `bytes`.
+pub fn spread(bytes: u8) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|byte| 0u8.wrapping_sub(bytes >> byte & 1)))
 }

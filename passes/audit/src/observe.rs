@@ -3,7 +3,7 @@
 use crate::compare::{View, Words, describe_halt};
 use crate::debug::State;
 use crate::machine::{self, Setting, argument_key};
-use crate::pair::{Depth, Pair};
+use crate::pair::{Depth, License, Pair};
 use crate::program::Which;
 use crate::version::Side;
 use crate::world::{Plan, World};
@@ -23,11 +23,15 @@ pub struct Observation {
 /// outside the module is made up. The error says why the run did not finish.
 pub fn observe(side: Side<'_>, arguments: &[u64]) -> Result<Vec<Observation>, String> {
     crate::pair::refusal(side, side).map_or(Ok(()), Err)?;
-    let pair = Pair::new(side, side, false);
+    let pair = Pair::new(side, side, License::default());
     pair.depth.set(Depth::Program);
     let values =
         arguments.iter().enumerate().map(|(index, &value)| (argument_key(index, 0), value));
-    let world = &mut World::new(pair.space, Plan { seed: 0, values: values.collect() }, [].into());
+    let world = &mut World::new(
+        pair.space,
+        Plan { seed: 0, values: values.collect(), ..Plan::default() },
+        [].into(),
+    );
     let setting = Setting {
         side: Which::Before,
         explores: true,
@@ -35,6 +39,8 @@ pub fn observe(side: Side<'_>, arguments: &[u64]) -> Result<Vec<Observation>, St
         fuel: FUEL,
         stop_limit: usize::MAX,
         padding: 0,
+        garbage: None,
+        suspects: &[],
     };
     let facts = pair.before.subject.facts();
     let explored = machine::run(&pair, world, &pair.before.subject, facts, setting);

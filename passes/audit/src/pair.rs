@@ -13,6 +13,23 @@ use crate::meaning::routine::Routine;
 use crate::program::{Which, is_runnable};
 use crate::version::{Side, Version};
 
+/// What the caller knows that the change may do. The audit guesses none of it from names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct License {
+    /// It may have used what it knew of callers, callees or internal globals.
+    pub is_interprocedural: bool,
+    /// It may give the parameters of an internal function another meaning, as `argpromotion` does.
+    pub may_change_parameters: bool,
+    /// It is meant to add or replace calls, as a sanitizer is.
+    pub may_instrument: bool,
+}
+
+impl License {
+    /// For a change of which nothing is known: whatever an optimiser may do.
+    pub const OPTIMISER: License =
+        License { is_interprocedural: true, may_change_parameters: true, may_instrument: false };
+}
+
 /// How much of the module a run takes at its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
@@ -30,8 +47,12 @@ pub enum Depth {
 pub type Image = Vec<(u8, u8)>;
 
 pub struct Callee {
-    pub facts: Facts,
+    /// As each version may take them. What the second says anew of a mere declaration is a claim
+    /// that its runs must bear out.
+    pub facts: [Facts; 2],
     pub is_defined: bool,
+    /// LLVM knows it by its name.
+    pub is_library: bool,
     /// Both versions pass the same arguments.
     pub keeps_signature: bool,
     pub routine: Option<Routine>,
@@ -57,6 +78,7 @@ pub struct Pair<'a> {
     pub space: AddressSpace,
     pub is_big_endian: bool,
     pub interprocedural: bool,
+    pub may_change_parameters: bool,
     pub depth: Cell<Depth>,
     /// What the function under audit calls in each version.
     pub calls: OnceCell<Calls>,
@@ -83,14 +105,15 @@ pub fn is_internal(global: &Global) -> bool {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(before: Side<'a>, after: Side<'a>, interprocedural: bool) -> Pair<'a> {
+    pub fn new(before: Side<'a>, after: Side<'a>, license: License) -> Pair<'a> {
         let before = Version::new(Which::Before, before);
         Pair {
             space: AddressSpace { pointer_bits: before.target.pointer_bits },
             is_big_endian: before.target.layout.data.big_endian,
             before,
             after: Version::new(Which::After, after),
-            interprocedural,
+            interprocedural: license.is_interprocedural,
+            may_change_parameters: license.may_change_parameters,
             depth: Cell::new(Depth::Function),
             calls: OnceCell::new(),
             globals: RefCell::default(),
@@ -129,6 +152,12 @@ impl<'a> Pair<'a> {
 
     pub fn global_size(&self, index: usize) -> Option<u64> {
         self.globals.borrow().get(index)?.size
+    }
+
+    /// How many zero bits the address of a global is said to end with.
+    pub fn global_alignment(&self, which: Which, index: usize) -> Option<u8> {
+        let global = self.globals.borrow().get(index)?.versions[which as usize]?;
+        Some(global.attributes.modifier(K::Align)?.integer()?.trailing_zeros() as u8)
     }
 
     pub fn is_variable(&self, index: usize) -> bool {

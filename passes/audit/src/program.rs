@@ -6,13 +6,17 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
+use irlens_analysis::{Cfg, Dominators, Loops};
 use irlens_debuginfo::{Availability, Variables, hash, mix};
-use irlens_ir::{Function, InstructionId, Type};
+use irlens_ir::{BlockId, Function, InstructionId, Keyword, Metadata, Opcode, Type};
+use rustc_hash::FxHashSet;
 
-use crate::facts::{Facts, Promise};
+use crate::facts::Facts;
 use crate::halt::Halt;
 use crate::meaning::intrinsic::Intrinsic;
 use crate::meaning::offsets::Offsets;
+use crate::meaning::operators::Operation;
+use crate::meaning::promise::Promise;
 use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,12 +26,10 @@ pub enum Which {
 }
 
 pub enum CallSite {
-    Intrinsic(Intrinsic),
+    /// With what the call itself promises.
+    Intrinsic(Intrinsic, Option<Box<Facts>>),
     /// With what is known of the callee too, if it is named.
-    Function {
-        facts: Box<Facts>,
-        is_direct: bool,
-    },
+    Function { facts: Box<Facts>, is_direct: bool },
 }
 
 pub enum Prepared {
@@ -51,6 +53,7 @@ pub struct Program<'a> {
     variables: OnceCell<Variables>,
     availability: OnceCell<Availability>,
     facts: OnceCell<Facts>,
+    reordered: OnceCell<FxHashSet<BlockId>>,
 }
 
 pub fn is_runnable(function: &Function) -> bool {
@@ -70,6 +73,7 @@ impl<'a> Program<'a> {
             variables: OnceCell::new(),
             availability: OnceCell::new(),
             facts: OnceCell::new(),
+            reordered: OnceCell::new(),
             function,
         }
     }
@@ -80,6 +84,58 @@ impl<'a> Program<'a> {
             let mut facts = Facts::default();
             facts.add(self.target.module, &self.target.layout, &self.function.header.attributes);
             facts
+        })
+    }
+
+    /// What an instruction computes, under what its function and its loop allow of floats.
+    #[inline]
+    pub fn operation(&self, id: InstructionId) -> Operation<'_> {
+        let instruction = &self.function[id];
+        let mut operation = Operation::of(instruction);
+        if instruction.ty.scalar().is_float() || instruction.opcode == Opcode::FCmp {
+            operation.flushes = self.facts().flushes_subnormals;
+            let is_sum = matches!(
+                instruction.opcode,
+                Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::Call
+            );
+            if is_sum
+                && self.function.block_of(id).is_some_and(|block| self.reordered().contains(&block))
+            {
+                operation.flags = operation.flags.with(Keyword::Reassoc);
+            }
+        }
+        operation
+    }
+
+    /// The blocks of the loops that a hint asks to vectorise, which lets their sums be reordered.
+    fn reordered(&self) -> &FxHashSet<BlockId> {
+        let (module, function) = (self.target.module, &*self.function);
+        let asks = |hint: &Metadata| {
+            let mut elements = module.node(hint).into_iter().flat_map(|node| node.elements());
+            match (
+                elements.next().and_then(Metadata::as_str),
+                elements.next().and_then(Metadata::as_unsigned),
+            ) {
+                (Some("llvm.loop.vectorize.enable"), value) => value != Some(0),
+                (Some("llvm.loop.vectorize.width"), width) => width > Some(1),
+                _ => false,
+            }
+        };
+        let is_hinted = |block: &BlockId| {
+            let hints = function
+                .terminator(*block)
+                .and_then(|id| module.node(function[id].attachment("llvm.loop")?));
+            hints.is_some_and(|hints| hints.elements().any(asks))
+        };
+        self.reordered.get_or_init(|| {
+            let latches: Vec<BlockId> = function.blocks().filter(is_hinted).collect();
+            if latches.is_empty() {
+                return FxHashSet::default();
+            }
+            let cfg = Cfg::new(function);
+            let loops = Loops::new(function, &cfg, &Dominators::new(function, &cfg));
+            let hinted = latches.into_iter().filter_map(|latch| loops.loop_of(latch));
+            hinted.flat_map(|id| loops.blocks(id)).copied().collect()
         })
     }
 
@@ -101,6 +157,14 @@ impl<'a> Program<'a> {
         prepare: impl FnOnce() -> Result<Prepared, Halt>,
     ) -> Result<&Prepared, Halt> {
         self.prepared[id.index()].get_or_init(prepare).as_ref().map_err(|halt| *halt)
+    }
+
+    /// What is known of the call `id` and its callee, once it has run.
+    pub fn facts_of_call(&self, id: InstructionId) -> Option<&Facts> {
+        match self.prepared[id.index()].get()? {
+            Ok(Prepared::Call(CallSite::Function { facts, .. })) => Some(facts),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 use irlens_debuginfo::mask;
 use irlens_ir::{Layout, Module, Type};
+use rustc_apfloat::ieee::{Double, Half};
+use rustc_apfloat::{Float, FloatConvert};
 
 use crate::datum::Datum;
 
@@ -87,13 +89,14 @@ pub fn leaves_of(module: &Module, layout: &Layout<'_>, ty: Type) -> Option<Vec<L
     (leaves.len() <= MOST_LEAVES).then_some(leaves)
 }
 
-/// `width` bits at `offset` of the value whose leaves are `data`. Gaps are unknown.
+/// `width` bits at `offset` of the value whose leaves are `data`. Gaps are unknown, and a part
+/// of poison is poison.
 pub fn extract(shape: &[Leaf], data: &[Datum], offset: u64, width: u32) -> Datum {
     let (mut bits, mut known) = (0, 0);
     let first = shape.partition_point(|leaf| leaf.offset + u64::from(leaf.width) <= offset);
     let touched = shape.iter().zip(data).skip(first);
     for (leaf, datum) in touched.take_while(|(leaf, _)| leaf.offset < offset + u64::from(width)) {
-        if (leaf.offset, leaf.width) == (offset, width) {
+        if (leaf.offset, leaf.width) == (offset, width) || datum.is_poison() {
             return *datum;
         }
         let place = |bits: u64| match leaf.offset.checked_sub(offset) {
@@ -110,7 +113,10 @@ pub fn float_bits(value: f64, width: u32) -> u64 {
     match width {
         64 => value.to_bits(),
         32 => (value as f32).to_bits().into(),
-        _ => u64::from((value as f32).to_bits() >> 16),
+        _ => {
+            let half: Half = Double::from_bits(value.to_bits().into()).convert(&mut false).value;
+            half.to_bits() as u64
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::datum::Datum;
 use crate::debug::Log;
 use crate::halt::Halt;
-use crate::memory::Memory;
+use crate::memory::{Memory, Word, WordKey};
 use crate::origin::Origin;
 use crate::program::Program;
 use crate::shape::Leaf;
@@ -18,14 +18,15 @@ pub enum StopKind {
     Call {
         target: u64,
         will_return: bool,
-        /// `printf` or a call that it may become.
-        is_output: bool,
         /// The optimiser may replace or drop the call.
         is_optional: bool,
         keeps_arguments: bool,
-        is_defined: bool,
     },
     Volatile,
+    /// An atomic access or a fence, with a bit for each thing that its ordering guarantees.
+    Atomic(u8),
+    /// The run has come back to a state that it had, with nothing to show for it.
+    Endless,
     Trap,
     Return,
 }
@@ -37,6 +38,29 @@ pub struct Stop<'a> {
     pub values: SmallVec<[(u32, Leaf, Datum); 3]>,
     pub program: Rc<Program<'a>>,
     pub id: InstructionId,
+    /// What whoever is outside can read here.
+    pub sight: Sight,
+    /// How much of the run's journal came before.
+    pub journal: usize,
+    /// For each of the world's exposures at this stop, where it is and its words.
+    pub exposed: SmallVec<[(u64, Vec<Datum>); 1]>,
+}
+
+#[derive(Clone, Default)]
+pub struct Sight {
+    /// Globals, and the made-up objects that are not exclusive.
+    pub sees_all: bool,
+    /// By operand, a bit for each pointer through which it reads.
+    pub operands: u64,
+}
+
+/// The operands of an instruction that the change touched, which are worth turning to extremes.
+#[derive(Clone, Copy)]
+pub struct Probe {
+    pub site: u64,
+    pub compares: bool,
+    pub width: u32,
+    pub operands: [(u64, Origin); 2],
 }
 
 /// A branch, a `select`, or whether an `invoke` throws.
@@ -50,6 +74,7 @@ pub struct Decision<'a> {
     pub stops: usize,
 }
 
+#[derive(Default)]
 pub struct Run<'a> {
     /// Absent if the function returned.
     pub halt: Option<Halt>,
@@ -60,8 +85,18 @@ pub struct Run<'a> {
     pub memory: Memory,
     /// How many stops came before a function was entered while it was running.
     pub recursion: Option<usize>,
-    /// Poison comes back from memory as unknown bits, which spoil less than poison does.
-    pub has_stored_poison: bool,
+    /// An unknown value may have stood for poison.
+    pub may_hide_poison: bool,
+    /// Metadata that it relied on says that pointers differ in type, or in more than that.
+    pub has_type_claims: bool,
+    pub has_alias_claims: bool,
+    /// The words of shared objects that had been written, as each stop found them.
+    pub journal: Vec<(WordKey, Word)>,
+    /// For each entry of the function under audit, how many stops came before it first ran.
+    pub reached: Vec<u32>,
+    pub probes: Vec<Probe>,
+    /// The made-up objects of which it claimed a greater alignment than the first version did.
+    pub overaligned: Vec<u64>,
     pub log: Log<'a>,
 }
 
@@ -75,7 +110,8 @@ impl Run<'_> {
     pub fn binding_stops(&self) -> usize {
         let is_firm = |stop: &Stop<'_>| {
             matches!(stop.kind, StopKind::Call { will_return: false, is_optional: false, .. })
-                || (stop.kind == StopKind::Volatile && self.halt == Some(Halt::OutOfFuel))
+                || (matches!(stop.kind, StopKind::Volatile | StopKind::Atomic(_))
+                    && self.halt == Some(Halt::OutOfFuel))
         };
         match self.is_complete() {
             true => self.stops.len(),

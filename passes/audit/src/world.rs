@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 
 use crate::address::AddressSpace;
 use crate::datum::{Datum, Leaves};
-use crate::facts::Promise;
-use crate::memory::Word;
+use crate::meaning::promise::Promise;
+use crate::memory::{Word, WordKey};
 use crate::origin::{Origin, Term};
 use crate::random::Dice;
 use crate::shape::{Class, Leaf, float_bits};
@@ -38,6 +38,7 @@ pub struct Input {
     pub leaf: Leaf,
     pub promise: Promise,
     pub source: Source,
+    pub is_poison: bool,
     origin: Origin,
 }
 
@@ -46,6 +47,24 @@ pub struct Input {
 pub struct Plan {
     pub seed: u64,
     pub values: FxHashMap<u64, u64>,
+    /// The inputs that are poison.
+    pub poison: Vec<u64>,
+    /// For inputs whose keys are not known beforehand: by the instruction that asks for them.
+    pub by_site: FxHashMap<u64, u64>,
+    /// Two pointers that are given point into one object.
+    pub has_aliases: bool,
+    /// Callees rewrite the memory that they can reach.
+    pub callees_write: bool,
+}
+
+/// What the first version needs of a made-up object. A world may give it no more than that.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// The lowest offset, and one past the highest.
+    pub low: i64,
+    pub high: i64,
+    /// How many zero bits an address in it was said to end with.
+    pub alignment: u8,
 }
 
 /// What a call did, by the stop that it is.
@@ -55,6 +74,8 @@ pub struct Outcome {
     /// The address of the thrown type's descriptor, or zero for a foreign exception.
     pub throws: Option<u64>,
     pub writes: SmallVec<[Write; 1]>,
+    /// The shared objects that it rewrites.
+    pub rewrites: Vec<u64>,
 }
 
 /// A call's licence to write through one argument, and what was later read from there.
@@ -70,6 +91,14 @@ pub struct Write {
     pub stores: Vec<(u64, u32, u64)>,
 }
 
+/// Bytes behind a pointer that was passed at this or an earlier stop.
+#[derive(Clone, Copy, Debug)]
+pub struct Exposure {
+    pub stop: usize,
+    pub operand: u32,
+    pub bytes: u64,
+}
+
 pub struct World {
     pub space: AddressSpace,
     pub plan: Plan,
@@ -80,8 +109,18 @@ pub struct World {
     /// How often each place has asked for an input.
     visits: FxHashMap<u64, u32>,
     pub terms: Vec<Term>,
-    /// Made-up memory as it was on entry, by address over eight.
-    pub memory: FxHashMap<u64, Word>,
+    /// Made-up memory as it was on entry, or as a callee left it.
+    pub memory: FxHashMap<WordKey, Word>,
+    /// By object. One that is not listed is not needed at all.
+    pub needs: FxHashMap<u64, Needs>,
+    /// The first version ran to its end, so `needs` and `called` have all that it needs and calls.
+    pub is_complete: bool,
+    /// The first version has claimed more alignment than a stack slot or a global has.
+    pub is_lucky: bool,
+    /// The functions without side effects that the first version called.
+    pub called: Vec<u64>,
+    /// By stop: what a callee could read of the stack and the heap.
+    pub exposed: Vec<SmallVec<[Exposure; 1]>>,
     pub outcomes: Vec<Outcome>,
     /// The objects that no other input may point into.
     pub exclusive: Vec<u64>,
@@ -100,6 +139,11 @@ impl World {
             visits: FxHashMap::with_capacity_and_hasher(28, Default::default()),
             terms: Vec::with_capacity(64),
             memory: FxHashMap::default(),
+            needs: FxHashMap::default(),
+            is_complete: false,
+            is_lucky: false,
+            called: Vec::new(),
+            exposed: Vec::new(),
             outcomes: Vec::new(),
             exclusive: Vec::new(),
             private: Vec::new(),
@@ -118,22 +162,52 @@ impl World {
     pub fn input(
         &mut self,
         key: u64,
+        site: Option<u64>,
         leaf: Leaf,
         promise: Promise,
         source: Source,
         repeats: u32,
     ) -> Datum {
         if let Some(&index) = self.by_key.get(&key) {
-            let input = &self.inputs[index as usize];
-            return Datum::known(input.value & mask(leaf.width)).from(input.origin);
+            return self.inputs[index as usize].datum(leaf.width);
         }
-        let planned = self.plan.values.get(&key).copied();
+        let address = self.space.made_up(key);
+        let hinted = || {
+            let value = *self.plan.by_site.get(&site?)?;
+            Some(if leaf.class == Class::Pointer && value != 0 { address } else { value })
+        };
+        let planned = self.plan.values.get(&key).copied().or_else(hinted);
         let wanted = planned.unwrap_or_else(|| self.ordinary(key, leaf, source, repeats));
-        let value = promise.nearest(wanted & mask(leaf.width), leaf.width, self.space.made_up(key));
+        let others = || match leaf.class {
+            Class::Float => FLOATS.iter().map(|&value| float_bits(value, leaf.width)).collect(),
+            _ => vec![address, 1],
+        };
+        let value = promise.nearest(wanted & mask(leaf.width), leaf.width, others);
         let origin = self.term(Term::Input(self.inputs.len() as u32));
+        let is_poison = self.plan.poison.contains(&key);
         self.by_key.insert(key, self.inputs.len() as u32);
-        self.inputs.push(Input { key, value, leaf, promise, source, origin });
-        Datum::known(value).from(origin)
+        self.inputs.push(Input { key, value, leaf, promise, source, is_poison, origin });
+        self.inputs[self.inputs.len() - 1].datum(leaf.width)
+    }
+
+    /// Notes that the first version needs `bytes` at `address`, which is in a made-up object.
+    #[inline]
+    pub fn need(&mut self, address: u64, bytes: u64, alignment: u8) {
+        let low = self.space.offset(address);
+        let high = low.saturating_add_unsigned(bytes);
+        let needs =
+            self.needs.entry(self.space.base(address)).or_insert(Needs { low, high, alignment });
+        *needs = Needs {
+            low: needs.low.min(low),
+            high: needs.high.max(high),
+            alignment: needs.alignment.max(alignment),
+        };
+    }
+
+    /// The plan that gives this world again, whatever the seed would make up.
+    pub fn replan(&self) -> Plan {
+        let Plan { seed, has_aliases, callees_write, .. } = self.plan;
+        Plan { has_aliases, callees_write, ..Plan::keeping(&self.inputs, seed) }
     }
 
     /// A value that is likely to take the function down its usual paths, and out of its loops.
@@ -171,14 +245,38 @@ impl World {
     }
 }
 
+/// Where float arithmetic tends to go wrong.
+const FLOATS: [f64; 12] = [
+    1.0,
+    -1.0,
+    -2.5,
+    0.0,
+    -0.0,
+    0.1,
+    1e10,
+    -1e10,
+    300.75,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    f64::NAN,
+];
+
 impl Input {
+    fn datum(&self, width: u32) -> Datum {
+        if self.is_poison { Datum::POISON } else { Datum::known(self.value & mask(width)) }
+            .from(self.origin)
+    }
+
     /// A value at which arithmetic tends to go wrong.
     pub fn boundary(&self, constants: &[u64], dice: &mut Dice) -> u64 {
         let width = self.leaf.width;
         if self.leaf.class == Class::Float {
-            let choices =
-                [-1.0, -2.5, 0.0, -0.0, 0.1, 1e10, -1e10, 300.75, f64::INFINITY, f64::NAN];
-            return float_bits(dice.pick(&choices).unwrap_or(0.0), width);
+            let (sign, infinity) = (dice.roll() << (width - 1), float_bits(f64::INFINITY, width));
+            // The least subnormal, the greatest number, and a signalling NaN.
+            let extreme =
+                dice.pick(&[1, infinity.wrapping_sub(1), infinity + 1]).unwrap_or(0) | sign;
+            let plain = float_bits(dice.pick(&FLOATS).unwrap_or(0.0), width);
+            return if dice.below(5) == 0 { extreme & mask(width) } else { plain };
         }
         let near =
             |value: u64, dice: &mut Dice| value.wrapping_add(dice.roll() % 3).wrapping_sub(1);
@@ -199,6 +297,13 @@ impl Input {
 
 impl Plan {
     pub fn keeping(inputs: &[Input], seed: u64) -> Plan {
-        Plan { seed, values: inputs.iter().map(|input| (input.key, input.value)).collect() }
+        let values = inputs.iter().map(|input| (input.key, input.value)).collect();
+        let poison = inputs.iter().filter(|input| input.is_poison).map(|input| input.key).collect();
+        Plan { seed, values, poison, ..Plan::default() }
     }
+}
+
+/// Names one leaf of what the instruction `site` reads or gets from a call.
+pub fn leaf_site(site: u64, leaf: usize) -> u64 {
+    if leaf == 0 { site } else { mix(site, leaf as u64) }
 }

@@ -4,9 +4,10 @@
 
 use std::sync::Arc;
 
-pub use irlens_audit::Verdict;
+pub use irlens_audit::{Gap, License, Verdict};
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span};
 use irlens_llvm::Renumbered;
+use irlens_llvm::opt::Fact;
 use irlens_verify::{CheckOptions, check_function};
 use serde::Serialize;
 
@@ -17,20 +18,37 @@ use crate::{Cancel, Error, Finding, FunctionText, TextOptions};
 /// With more instructions than this, an audit takes long enough to be worth deferring.
 const LARGE_FUNCTION: usize = 1500;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct CompareOptions {
     pub text: TextOptions,
     /// Report only on this source variable.
     pub variable: Option<String>,
     pub cancel: Cancel,
-    /// The change is known to have looked at nothing but this function.
-    pub is_within_function: bool,
     /// The user's `opt` reads both versions, so no word is unknown.
     pub is_read_by_opt: bool,
+    /// What the change may do.
+    pub license: License,
     /// The audit of a large function may be left for later.
     pub may_defer: bool,
     /// What to show in place of each side's text, where their numbers do not correspond.
     pub renumbered: [Option<Arc<Renumbered>>; 2],
+}
+
+impl Default for CompareOptions {
+    fn default() -> CompareOptions {
+        let (text, variable, cancel, is_read_by_opt, may_defer, renumbered) = Default::default();
+        let license = License::OPTIMISER;
+        CompareOptions { text, variable, cancel, is_read_by_opt, license, may_defer, renumbered }
+    }
+}
+
+/// What a change may do, where `may` tells the facts of the passes that made it.
+pub(crate) fn license(is_interprocedural: bool, may: impl Fn(Fact) -> bool) -> License {
+    License {
+        is_interprocedural,
+        may_change_parameters: may(Fact::ChangesParameters),
+        may_instrument: may(Fact::Instruments),
+    }
 }
 
 /// One version of the function.
@@ -93,7 +111,7 @@ pub fn compare(
         [_, true] => Some("the new version has errors"),
         _ => is_deferred.then_some("the audit is still running"),
     };
-    let verdict = obstacle.map_or(Verdict::Checked, |reason| Verdict::Unchecked(reason.to_owned()));
+    let verdict = obstacle.map_or(Verdict::Tested, |reason| Verdict::Unchecked(reason.to_owned()));
     let (findings, existing, coverage) = Default::default();
     let mut comparison = Comparison {
         before: old,
@@ -112,7 +130,7 @@ pub fn compare(
     let mut added = introduced(&had, has);
     let (old, new) = ((before, &comparison.before.function), (after, &comparison.after.function));
     drop_copies(&mut added, &had, old, new);
-    if !options.is_within_function {
+    if options.license.is_interprocedural {
         drop_inherited(&mut added, old, new);
     }
     for diagnostic in added {
@@ -164,7 +182,7 @@ impl Comparison {
             irlens_audit::Side { module: after, function: &self.after.function },
             &irlens_audit::Options {
                 variable: options.variable.as_deref(),
-                interprocedural: !options.is_within_function,
+                license: options.license,
                 cancel: Some(options.cancel.flag()),
             },
         );

@@ -31,7 +31,7 @@ mod versions;
 pub use apply::{Applied, apply};
 pub use blame::{Blame, BlameOptions, Step, blame};
 pub use cancel::Cancel;
-pub use compare::{CompareOptions, Comparison, Coverage, Side, Verdict, compare};
+pub use compare::{CompareOptions, Comparison, Coverage, Gap, License, Side, Verdict, compare};
 pub use engine::{Engine, EngineKind, Purpose, Transformed, builtin_passes};
 pub use error::{Error, MAX_FILE_BYTES};
 pub use finding::{Body, Cause, Finding, LocatedFinding, Message};

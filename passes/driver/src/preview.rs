@@ -7,6 +7,7 @@ use irlens_llvm::Renumbered;
 use irlens_llvm::opt::Pipeline;
 use rayon::prelude::*;
 
+use crate::compare::license;
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
 use crate::rest::{Rest, rest};
@@ -111,7 +112,8 @@ impl Run<'_> {
         };
         let (old, new) = (text_in(before).unwrap_or_default(), text_in(&self.after));
         let mut options = self.options.clone();
-        options.is_within_function = engine.kind() == EngineKind::Builtin;
+        options.license =
+            license(engine.kind() == EngineKind::Opt, |fact| engine.pipeline().may(fact));
         options.is_read_by_opt = engine.kind() == EngineKind::Opt;
         // LLVM numbers values afresh. The built-in passes keep their numbers for a preview.
         if let Some(new) =

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Finding, FunctionText,
-    Pipeline, Preview, Side, TextOptions, Verdict, diff, preview_each,
+    Pipeline, Preview, Side, TextOptions, diff, preview_each,
 };
 
 /// Previews whose before side is the first engine's result and whose after side is the second's,
@@ -83,7 +83,7 @@ fn join(
         after: new,
         hunks,
         findings: one.findings.into_iter().map(moved).chain(other.findings).collect(),
-        verdict: if one.verdict == Verdict::Checked { other.verdict } else { one.verdict },
+        verdict: one.verdict.and(other.verdict),
         coverage: coverage.map(|(one, other)| Coverage { before: one.after, ..other }),
         ..other
     };

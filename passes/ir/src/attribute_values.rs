@@ -24,6 +24,16 @@ impl MemoryEffects {
         self.0.iter().any(|access| access & Self::READ != 0)
     }
 
+    /// Whether it may read, and write, through its arguments.
+    pub fn of_arguments(self) -> [bool; 2] {
+        [Self::READ, Self::WRITE].map(|access| self.0[0] & access != 0)
+    }
+
+    /// The same for the memory that no location names, such as that of globals.
+    pub fn of_the_rest(self) -> [bool; 2] {
+        [Self::READ, Self::WRITE].map(|access| self.0[Self::LOCATIONS.len()] & access != 0)
+    }
+
     pub fn writes_arguments(self) -> bool {
         self.0[0] & Self::WRITE != 0
     }
@@ -38,6 +48,13 @@ impl MemoryEffects {
 pub struct Captures {
     pub by_result: u16,
     pub otherwise: u16,
+}
+
+impl Captures {
+    /// Whether memory can be reached through a copy that the callee keeps, the result aside.
+    pub fn keeps_provenance(self) -> bool {
+        self.otherwise & 12 != 0
+    }
 }
 
 pub(crate) const CAPTURE_COMPONENTS: Words = &[

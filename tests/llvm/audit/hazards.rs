@@ -27,7 +27,7 @@ fn run(module: &Module, pipeline: &str) -> Outcome {
 }
 
 fn shows_fault(before: &Module, naive: &Module, pass: &Pass, report: &Report) -> bool {
-    let options = CompareOptions { is_within_function: true, ..CompareOptions::default() };
+    let options = CompareOptions { license: Default::default(), ..CompareOptions::default() };
     let is_fault = |found: &Finding| match pass.name {
         "loop-reduce" => found.code == Code::DbgLost,
         _ => found.severity() == Severity::Warning,

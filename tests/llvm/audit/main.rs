@@ -53,7 +53,7 @@ fn audit_all(before: &Module, after: &Module, step: usize) -> Vec<(Name, Audit)>
 /// The warnings of `audits`, of which at least `percent` must have reached a verdict.
 #[track_caller]
 fn warnings(audits: &[(Name, Audit)], percent: usize) -> Vec<String> {
-    let checked = audits.iter().filter(|(_, audit)| audit.verdict == Verdict::Checked).count();
+    let checked = audits.iter().filter(|(_, audit)| audit.verdict.is_checked()).count();
     println!("{checked} of {} functions checked", audits.len());
     assert!(
         checked > 0 && 100 * checked >= percent * audits.len(),

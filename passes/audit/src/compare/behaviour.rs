@@ -1,242 +1,284 @@
-//! Whether the two versions do the same: their stops, and the memory that they leave.
+//! Whether the two versions do the same: their stops, and the memory that can be seen at each.
 
 use std::rc::Rc;
 
 use irlens_debuginfo::mask;
-use irlens_ir::{Code, InstructionId, Node};
+use irlens_ir::{AttributeSlot, Code, InstructionId, Keyword, Opcode};
 
-use super::Words;
+use super::memory::{Discrepancy, SharedMemory};
 use super::runs::{BEHAVIOUR, Mismatch, Runs};
+use super::wording::{Words, describe_halt};
 use crate::address::Object;
+use crate::datum::Datum;
 use crate::finding::{Cause, Counterexample, Difference, Evidence, Finding};
 use crate::halt::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
 use crate::program::Program;
-use crate::shape::{Class, Leaf};
-use crate::trace::{Stop, StopKind};
+use crate::shape::Leaf;
+use crate::trace::{Run, Stop, StopKind};
+use crate::verdict::Gap;
 
-enum Match {
+/// How a comparison of two runs ended. There is no way to end one early without a finding or a gap.
+pub enum Ending {
+    /// All the stops that the second version had to match are the same.
     Same,
-    /// They differ in a way that a correct pass can bring about.
-    Excused,
-    Differs(Cause, Option<u64>),
+    Differs(Box<Mismatch>),
+    /// The second version has an unknown value where the first has a known one. Runs in which
+    /// `undef` has a value may tell.
+    Undecided(Gap),
+    GaveUp(Gap),
 }
 
-impl<'a> Runs<'_, 'a> {
-    /// How many of the first `binding` stops both runs share, and why no more if that is a fault.
-    pub fn align(&self, binding: usize) -> (usize, Option<Mismatch>) {
-        let [old_words, new_words] =
-            [self.before, self.after].map(|run| Words { pair: self.pair, world: self.world, run });
+/// What is wrong with a pair of stops, if they are not the same.
+enum Objection {
+    Differs(Cause, Option<u64>),
+    Says(Cause, Difference, Option<u64>),
+    Undecided,
+    /// They differ in a way that a correct pass can bring about.
+    CannotTell(&'static str),
+}
+
+impl<'r, 'a> Runs<'r, 'a> {
+    /// How many of the first `binding` stops both runs share, and why no more.
+    pub fn align(&self, binding: usize) -> (usize, Ending) {
+        let (mut memory, mut undecided) = (SharedMemory::default(), None);
         for (index, old) in self.before.stops.iter().take(binding).enumerate() {
             let Some(new) = self.after.stops.get(index) else {
-                let (Some(Halt::Undefined(what, _)), Some((program, id))) =
-                    (self.after.halt, &self.after.position)
-                else {
-                    return (index, None);
-                };
-                let difference = Difference::Undefined { what, before: old_words.stop(old) };
-                let is_certain =
-                    what != OUTSIDE_ACCESS && !self.before.has_stored_poison && !is_optional(old);
-                let cause = if what == NULL_ACCESS {
-                    Cause::NewInvalidAccess
-                } else {
-                    Cause::NewUndefinedBehaviour
-                };
-                return (
-                    index,
-                    is_certain.then(|| self.mismatch(difference, cause, None, old, (program, *id))),
-                );
+                return (index, undecided.map_or_else(|| self.ended_early(old), Ending::Undecided));
             };
-            match self.match_stops(old, new) {
-                Match::Same => {}
-                Match::Excused => return (index, None),
-                Match::Differs(cause, truth) => {
-                    let difference = Difference::Stop {
-                        before: old_words.stop(old),
-                        after: new_words.stop(new),
+            let place = (&new.program, new.id);
+            let texts = || (self.words(self.before).stop(old), self.words(self.after).stop(new));
+            let gap = |reason: String| self.gap(reason, old, Some(place));
+            let objection =
+                self.match_stops(old, new).and_then(|()| self.match_memory(&mut memory, old, new));
+            let ending = match objection {
+                Ok(()) => continue,
+                Err(Objection::Undecided) => {
+                    let reason = || {
+                        format!("what `{}` gets in the new version is not known exactly", texts().1)
                     };
-                    return (
-                        index,
-                        Some(self.mismatch(difference, cause, truth, old, (&new.program, new.id))),
-                    );
+                    undecided.get_or_insert_with(|| gap(reason()));
+                    continue;
+                }
+                Err(Objection::CannotTell(why)) => {
+                    let (before, after) = texts();
+                    Ending::GaveUp(gap(format!("`{before}` becomes `{after}`, and {why}")))
+                }
+                Err(Objection::Differs(cause, truth)) => {
+                    let (before, after) = texts();
+                    self.differs(Difference::Stop { before, after }, cause, truth, old, place)
+                }
+                Err(Objection::Says(cause, difference, truth)) => {
+                    self.differs(difference, cause, truth, old, place)
+                }
+            };
+            return (index, ending);
+        }
+        (binding, undecided.map_or(Ending::Same, Ending::Undecided))
+    }
+
+    fn words(&self, run: &'r Run<'a>) -> Words<'r, 'a> {
+        Words { pair: self.pair, world: self.world, run }
+    }
+
+    /// The second version did not come to the stop `old`.
+    fn ended_early(&self, old: &Stop<'a>) -> Ending {
+        let before = self.words(self.before).stop(old);
+        let place = self.after.position.as_ref().map(|(program, id)| (program, *id));
+        match (self.after.halt, place) {
+            (Some(Halt::Undefined(what, _)), Some(place)) if !is_optional(old) => {
+                let is_access = [NULL_ACCESS, OUTSIDE_ACCESS].contains(&what);
+                let cause =
+                    if is_access { Cause::NewInvalidAccess } else { Cause::NewUndefinedBehaviour };
+                self.differs(Difference::Undefined { what, before }, cause, None, old, place)
+            }
+            // Its own attributes can rule the arguments out before it starts.
+            (Some(Halt::Undefined(what, _)), None) if !is_optional(old) => {
+                let subject = &self.pair.after.subject;
+                let first = subject.function.all_instructions().next().unwrap_or(old.id);
+                self.differs(
+                    Difference::Undefined { what, before },
+                    Cause::NewUndefinedBehaviour,
+                    None,
+                    old,
+                    (subject, first),
+                )
+            }
+            (halt, _) => {
+                let why = match self.after.is_complete() {
+                    true => "it ends".to_owned(),
+                    false => describe_halt(self.after),
+                };
+                let gap = self.gap(
+                    format!("the new version does not come to `{before}`: {why}"),
+                    old,
+                    place,
+                );
+                if matches!(halt, Some(Halt::Open(_))) {
+                    Ending::Undecided(gap)
+                } else {
+                    Ending::GaveUp(gap)
                 }
             }
         }
-        let ends = self.before.stops.last().zip(self.after.stops.last());
-        let returns = ends.filter(|_| self.before.halt.is_none() && self.after.halt.is_none());
-        let found = returns.and_then(|(old, new)| {
-            let (address, was, is) = self.changed_memory()?;
-            let (place, before, after) =
-                (old_words.address(address), old_words.word(was), new_words.word(is));
-            let difference = Difference::Memory { place, before, after };
-            Some(self.mismatch(
-                difference,
-                Cause::DifferentMemory,
-                self.unless_local(was),
-                old,
-                (&new.program, new.id),
-            ))
-        });
-        (binding, found)
     }
 
-    fn mismatch(
+    fn gap(
+        &self,
+        reason: String,
+        old: &Stop<'a>,
+        place: Option<(&Rc<Program<'a>>, InstructionId)>,
+    ) -> Gap {
+        let span = place.and_then(|(program, id)| self.pair.after.span_of(program, id));
+        Gap { reason, before_span: self.pair.before.span_of(&old.program, old.id), span }
+    }
+
+    fn differs(
         &self,
         difference: Difference,
         cause: Cause,
         truth: Option<u64>,
         old: &Stop<'a>,
-        (program, id): (&Rc<Program<'a>>, InstructionId),
-    ) -> Mismatch {
+        place: (&Rc<Program<'a>>, InstructionId),
+    ) -> Ending {
+        let Gap { before_span, span, .. } = self.gap(String::new(), old, Some(place));
         let finding = Finding {
             code: Code::BehaviourDiffers,
-            evidence: Evidence { counterexample: Counterexample::default(), difference },
-            variable: None,
-            span: self
-                .pair
-                .after
-                .span_of(program, id)
-                .unwrap_or(self.pair.after.subject.function.name_span),
-            before_span: self.pair.before.span_of(&old.program, old.id),
-            truth_span: None,
             cause,
+            variable: None,
+            evidence: Evidence { counterexample: Counterexample::default(), difference },
+            span: span.unwrap_or(self.pair.after.subject.function.name_span),
+            before_span,
+            truth_span: None,
         };
-        Mismatch { key: BEHAVIOUR, finding, truth, is_at_stop: true }
+        Ending::Differs(Box::new(Mismatch { key: BEHAVIOUR, finding, truth, is_at_stop: true }))
     }
 
-    fn match_stops(&self, old: &Stop<'a>, new: &Stop<'a>) -> Match {
-        let differs = |cause, truth| match is_optional(old) || is_optional(new) {
-            true => Match::Excused,
-            false => Match::Differs(cause, truth),
+    fn match_stops(&self, old: &Stop<'a>, new: &Stop<'a>) -> Result<(), Objection> {
+        use StopKind::*;
+        let differs = |cause: Cause, truth: Option<u64>| match is_optional(old) || is_optional(new)
+        {
+            true => Objection::CannotTell("what that call does is not modelled"),
+            false => Objection::Differs(cause, truth),
         };
-        let (mut cause, mut may_drop) = (Cause::DifferentVolatileAccess, false);
-        match (old.kind, new.kind) {
-            (
-                StopKind::Call { target, is_output, keeps_arguments, is_defined, .. },
-                StopKind::Call { target: new_target, is_output: is_still_output, .. },
-            ) => match target == new_target {
-                // Only the source position tells a rewritten call from the next one.
-                false if is_output && is_still_output && self.is_same_site(old, new) => {
-                    return Match::Same;
+        let cause = match (old.kind, new.kind) {
+            (Call { target, keeps_arguments, .. }, Call { target: new_target, .. }) => {
+                if target != new_target && self.is_same(target, new_target) {
+                    return Err(Objection::CannotTell("the one callee may stand for the other"));
+                } else if target != new_target {
+                    return Err(differs(Cause::DifferentCall, None));
+                } else if !keeps_arguments {
+                    return Err(Objection::CannotTell("the callee has other parameters"));
                 }
-                false if !self.is_same(target, new_target) => {
-                    return differs(Cause::DifferentCall, None);
-                }
-                false => return Match::Excused,
-                true if !keeps_arguments => return Match::Same,
-                true => {
-                    (cause, may_drop) =
-                        (Cause::DifferentArgument, is_defined && self.pair.interprocedural)
-                }
-            },
-            (StopKind::Return, StopKind::Return) => {
-                let subject = &self.pair.before.subject.function.header;
-                (cause, may_drop) = (
-                    Cause::DifferentResult,
-                    self.pair.interprocedural && crate::pair::is_internal(subject),
-                );
+                self.match_claims(target, old, new)?;
+                Cause::DifferentArgument
             }
-            // Traps are merged and moved, and a call that is known to fail becomes one.
-            (StopKind::Trap, StopKind::Call { .. }) | (StopKind::Call { .. }, StopKind::Trap) => {
-                return Match::Excused;
+            (Return, Return) => Cause::DifferentResult,
+            (Atomic(had), Atomic(has)) if had & !has == 0 => Cause::DifferentArgument,
+            (Atomic(_), _)
+                if old.program.function[old.id].opcode != Opcode::Fence
+                    && self.is_on_given_memory(old) =>
+            {
+                return Err(differs(Cause::WeakerOrdering, None));
             }
-            (old, new) if old == new => {}
-            _ => return differs(Cause::DifferentCall, None),
-        }
-        let outline = |value: &(u32, Leaf, _)| (value.0, value.1.width);
+            (Atomic(_), _) | (_, Atomic(_)) => {
+                return Err(Objection::CannotTell("other threads are not modelled"));
+            }
+            (old, new) if old == new => Cause::DifferentVolatileAccess,
+            (Endless, _) | (_, Endless) => return Err(differs(Cause::DifferentEnding, None)),
+            _ => return Err(differs(Cause::DifferentCall, None)),
+        };
+        let outline = |value: &(u32, Leaf, Datum)| (value.0, value.1.width);
         if !old.values.iter().map(outline).eq(new.values.iter().map(outline)) {
-            return if old.kind == StopKind::Return { Match::Same } else { Match::Excused };
+            return Err(match old.kind {
+                Call { .. } | Return => differs(cause, None),
+                _ => Objection::CannotTell("their operands cannot be compared"),
+            });
         }
+        let mut result = Ok(());
         for (&(operand, leaf, was), &(_, _, is)) in old.values.iter().zip(&new.values) {
-            // LLVM spreads fast-math flags from one operation to its neighbours.
-            let is_float = leaf.class == Class::Float;
-            let is_dropped = is.is_poison()
-                && was.value().is_some()
-                && !may_drop
-                && !is_float
-                && !self.before.has_stored_poison;
-            let known = !(was.unknown | is.unknown) & mask(leaf.width);
-            let is_free = || {
-                self.is_copied(old, operand)
-                    || self.are_both_local(was.bits, is.bits)
-                    || is_float && self.may_reorder_floats()
-            };
-            if (is_dropped || !self.agree(was.bits, is.bits, known)) && !is_free() {
-                return differs(
-                    if is_dropped { Cause::NewPoison } else { cause },
-                    self.unless_local(was.bits),
-                );
+            let needed = !was.unknown & mask(leaf.width);
+            if is.is_poison() && !was.is_poison() {
+                match needed != 0 || !self.before.may_hide_poison {
+                    true => return Err(differs(Cause::NewPoison, self.unless_local(was.bits))),
+                    false => result = Err(Objection::Undecided),
+                }
+            } else if !self.agree(was.bits, is.bits, needed & !is.unknown)
+                && !is_copied(old, operand)
+                && !self.are_both_local(was.bits, is.bits)
+            {
+                return Err(differs(cause, self.unless_local(was.bits)));
+            } else if needed & is.unknown != 0 {
+                result = Err(Objection::Undecided);
             }
         }
-        Match::Same
+        result
     }
 
-    /// A call may be handed the stack slot that its own was going to be copied to.
+    /// Nothing is known of a declared callee but what the first version says.
+    fn match_claims(&self, target: u64, old: &Stop<'a>, new: &Stop<'a>) -> Result<(), Objection> {
+        let facts = new.program.facts_of_call(new.id).zip(old.program.facts_of_call(old.id));
+        let Some(word) = facts.and_then(|(new, old)| new.claim_beyond(old)) else { return Ok(()) };
+        let Object::Global(index) = self.pair.space.object(target) else { return Ok(()) };
+        let is_known = self.pair.global(index).is_none_or(|global| {
+            let callee = self.pair.callee(&global);
+            callee.is_defined || callee.is_library
+        });
+        // An inliner hands what was said of a call on to the calls inside.
+        if is_known || !Rc::ptr_eq(&old.program, &self.pair.before.subject) {
+            return Ok(());
+        }
+        let at = self.words(self.after).stop(new);
+        Err(Objection::Says(Cause::UnfoundedClaim, Difference::Claim { at, word }, None))
+    }
+
+    fn match_memory(
+        &self,
+        memory: &mut SharedMemory,
+        old: &Stop<'a>,
+        new: &Stop<'a>,
+    ) -> Result<(), Objection> {
+        let (address, was, is) = match self.compare_memory(memory, old, new) {
+            None => return Ok(()),
+            Some(Discrepancy::Undecided) => return Err(Objection::Undecided),
+            Some(Discrepancy::Differs(address, was, is)) => (address, was, is),
+        };
+        let [old_words, new_words] = [self.before, self.after].map(|run| self.words(run));
+        let text = |words: Words<'_, '_>, value: Datum| match value.is_poison() {
+            true => "poison".to_owned(),
+            false => words.word(value.bits),
+        };
+        let difference = Difference::Memory {
+            at: (old.kind != StopKind::Return).then(|| new_words.stop(new)),
+            place: old_words.address(address),
+            before: was.map(|value| text(old_words, value)),
+            after: is.map(|value| text(new_words, value)),
+        };
+        Err(Objection::Says(
+            Cause::DifferentMemory,
+            difference,
+            was.and_then(|it| self.unless_local(it.bits)),
+        ))
+    }
+
+    fn is_on_given_memory(&self, stop: &Stop<'a>) -> bool {
+        stop.values.iter().any(|value| self.pair.space.object(value.2.bits) == Object::MadeUp)
+    }
+
+    /// A call may be handed the stack slot that its own was going to be copied to. What it can read
+    /// there is compared apart.
     fn are_both_local(&self, old: u64, new: u64) -> bool {
         let space = self.pair.space;
         [old, new].iter().all(|&address| matches!(space.object(address), Object::Local(_)))
             && space.offset(old) == space.offset(new)
     }
+}
 
-    /// A loop's hint to vectorise it also lets its sums be reordered.
-    fn may_reorder_floats(&self) -> bool {
-        let (module, function) =
-            (self.pair.before.target.module, &self.pair.before.subject.function);
-        let loops = function
-            .all_instructions()
-            .filter_map(|id| module.node(function[id].attachment("llvm.loop")?));
-        let mut hints = loops
-            .flat_map(Node::elements)
-            .filter_map(|hint| module.node(hint)?.elements().next()?.as_str());
-        hints.any(|hint| hint.starts_with("llvm.loop.vectorize"))
-    }
-
-    fn is_same_site(&self, old: &Stop<'a>, new: &Stop<'a>) -> bool {
-        let [old, new] = [old, new].map(|stop| stop.program.variables().scopes.site(stop.id));
-        old.position == new.position
-    }
-
-    /// Whether an operand is passed `byval`, so that any copy of it would do.
-    fn is_copied(&self, stop: &Stop<'a>, operand: u32) -> bool {
-        let slot = irlens_ir::AttributeSlot::Parameter(operand);
-        stop.program.function[stop.id]
-            .call()
-            .is_some_and(|call| call.attributes.get(slot, irlens_ir::Keyword::Byval).is_some())
-    }
-
-    /// The lowest address at which the runs leave different values, and those values.
-    fn changed_memory(&self) -> Option<(u64, u64, u64)> {
-        let space = self.pair.space;
-        let is_visible = |&index: &u64| {
-            let base = space.base(8 * index);
-            let is_gone =
-                [&self.before.memory.freed, &self.after.memory.freed, &self.world.private];
-            match space.object(base) {
-                Object::MadeUp => !is_gone.iter().any(|objects| objects.contains(&base)),
-                Object::Global(index) => self
-                    .pair
-                    .global(index)
-                    .is_some_and(|global| !(self.pair.interprocedural && global.is_internal())),
-                _ => false,
-            }
-        };
-        let difference = |index: u64| {
-            let initial = self.world.memory.get(&index).copied().unwrap_or_default();
-            let [(old, old_known), (new, new_known)] = [self.before, self.after].map(|run| {
-                run.memory.words.get(&index).copied().unwrap_or_default().over(&initial)
-            });
-            let step = space.pointer_bits;
-            let differs = |&low: &u32| {
-                !self.agree(old >> low, new >> low, (old_known & new_known) >> low & mask(step))
-            };
-            let low = (0..64).step_by(step as usize).find(differs)?;
-            let kept = (old_known & new_known) >> low & mask(step);
-            let skipped = kept.trailing_zeros() / 8 * 8;
-            let part = |bits: u64| (bits >> low & kept) >> skipped;
-            Some((8 * index + u64::from((low + skipped) / 8), part(old), part(new)))
-        };
-        let written = self.before.memory.words.keys().chain(self.after.memory.words.keys());
-        written.copied().filter(is_visible).filter_map(difference).min()
-    }
+/// Whether an operand is passed `byval`, so that any copy of it would do.
+fn is_copied(stop: &Stop<'_>, operand: u32) -> bool {
+    let call = stop.program.function[stop.id].call();
+    call.is_some_and(|call| {
+        call.attributes.get(AttributeSlot::Parameter(operand), Keyword::Byval).is_some()
+    })
 }
 
 fn is_optional(stop: &Stop<'_>) -> bool {

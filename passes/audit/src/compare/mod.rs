@@ -2,12 +2,14 @@
 
 mod behaviour;
 mod history;
+mod memory;
 mod runs;
 mod values;
 mod view;
 mod wording;
 
+pub use behaviour::Ending;
 pub use runs::{BEHAVIOUR, Mismatch, Runs, warning_for_loss};
 pub use values::Scrutiny;
 pub use view::View;
-pub use wording::{Words, describe_halt};
+pub use wording::{Words, describe_halt, quote};

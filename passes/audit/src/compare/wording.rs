@@ -52,7 +52,7 @@ pub struct Words<'r, 'a> {
 }
 
 /// An instruction as it is written, without its attachments.
-fn quote(function: &Function, id: InstructionId) -> String {
+pub fn quote(function: &Function, id: InstructionId) -> String {
     let text = function.source.as_str().get(function[id].span.range()).unwrap_or("");
     match text.split(", !").next().unwrap_or(text) {
         "" => function[id].opcode.to_string(),
@@ -95,9 +95,10 @@ impl Words<'_, '_> {
                     .world
                     .inputs
                     .iter()
-                    .filter(|input| space.made_up(input.key) == input.value);
-                let found =
-                    pointers.enumerate().find(|(_, input)| input.value == space.base(address));
+                    .filter(|input| space.made_up(input.key) == space.base(input.value));
+                let found = pointers
+                    .enumerate()
+                    .find(|(_, input)| space.base(input.value) == space.base(address));
                 found.map(|(number, _)| format!("object{}", number + 1))
             }
             Object::None => None,
@@ -186,6 +187,7 @@ impl Words<'_, '_> {
                     .collect();
                 format!("store volatile {}", values.join(", "))
             }
+            StopKind::Endless => "a loop that never ends".to_owned(),
             _ => quote(function, stop.id),
         })
     }
@@ -203,7 +205,12 @@ impl Words<'_, '_> {
 
     /// The call of `root` that this world makes, and the things that it makes up.
     pub fn counterexample(&self, root: &Function) -> Counterexample {
-        let value = |input: &Input| self.leaf(input.leaf, Datum::known(input.value));
+        let value = |input: &Input| {
+            self.leaf(
+                input.leaf,
+                if input.is_poison { Datum::POISON } else { Datum::known(input.value) },
+            )
+        };
         let argument = |index: usize| {
             let leaves = self
                 .world
@@ -217,7 +224,9 @@ impl Words<'_, '_> {
         let assumption = |input: &Input| {
             let (name, value) = (|address: u64| self.address(address), value(input));
             Some(match input.source {
-                _ if self.pair.space.made_up(input.key) == input.value => return None,
+                _ if self.pair.space.made_up(input.key) == input.value && !input.is_poison => {
+                    return None;
+                }
                 Source::Memory(at) => Assumption::Holds { place: name(at), value },
                 Source::Result(callee) => Assumption::Returns { callee: name(callee), value },
                 Source::Written(callee) => Assumption::Stores { callee: name(callee), value },

@@ -1,17 +1,20 @@
 //! The instructions that allocate, read and write memory.
 
 use irlens_debuginfo::{hash, mask, mix};
-use irlens_ir::{Flags, Instruction, InstructionId, Keyword as K, Opcode, Type};
+use irlens_ir::{Instruction, InstructionId, Keyword as K, Opcode, Type};
 
 use super::state::{Frame, Machine};
+use crate::address::Object;
 use crate::datum::{Datum, Lane, Leaves};
-use crate::facts::Promise;
 use crate::halt::{Halt, TOO_LARGE};
-use crate::meaning::{float, integer};
+use crate::meaning::lanewise::Lanewise;
+use crate::meaning::operators::Operation;
+use crate::meaning::promise::Promise;
 use crate::program::{Prepared, Program};
 use crate::shape::{Class, Leaf, extract};
 use crate::trace::StopKind;
 use crate::world::Source;
+use crate::world::leaf_site;
 
 /// Whole bytes that cover `shape`, for a vector whose lanes do not start on bytes.
 fn packed(shape: &[Leaf]) -> Option<Vec<Leaf>> {
@@ -44,6 +47,11 @@ impl<'a> Machine<'_, 'a> {
         let count = count.value().ok_or(Halt::Open(count.origin))?;
         let address = self.allocate(size.saturating_mul(count), name, false)?;
         frame.slots.push(address);
+        if let Object::Local(index) = self.pair.space.object(address) {
+            let declared = instruction.memory().and_then(|memory| memory.align);
+            self.memory.locals[index].alignment =
+                Some(declared.map_or(u8::MAX, |it| it.trailing_zeros() as u8));
+        }
         self.debug_alloca(frame, id, address);
         Ok(Datum::known(address))
     }
@@ -60,23 +68,33 @@ impl<'a> Machine<'_, 'a> {
         let mut promise = Promise::default();
         if !instruction.attachments.is_empty() {
             let module = program.target.module;
-            let prepare = || Ok(Prepared::Load(Promise::of_load(module, instruction)));
+            let prepare = || {
+                promise.add_attachments(module, instruction);
+                Ok(Prepared::Load(promise))
+            };
             if let Prepared::Load(found) = program.prepared(id, prepare)? {
                 promise = *found;
             }
         }
+        self.check_access(instruction, pointer)?;
+        self.synchronise(frame, id, instruction, &[(Type::PTR, pointer)])?;
         if instruction.flags.has(K::Volatile) {
             let stop = self.stop(frame, id, StopKind::Volatile, &[(Type::PTR, pointer)])?;
             if self.is_device(pointer) {
                 let key = mix(pointer.bits, stop as u64);
-                let leaves =
-                    self.make_up(program, ty, key, promise, Source::Memory(pointer.bits), 0)?;
+                let leaves = self.make_up(
+                    program,
+                    ty,
+                    key,
+                    promise,
+                    Source::Memory(pointer.bits),
+                    (None, 0),
+                )?;
                 return Ok(self.lists.make(&leaves));
             }
         }
-        let value =
-            self.read_value(program, pointer, ty, promise, program.key ^ id.as_u32() as u64)?;
-        if self.is_strict { self.keep(promise, ty, value) } else { Ok(value) }
+        let value = self.read_value(program, pointer, ty, promise, program.site(id))?;
+        self.keep(program, promise, ty, value)
     }
 
     /// Whether a volatile access goes to a fixed address, as to a device.
@@ -99,12 +117,9 @@ impl<'a> Machine<'_, 'a> {
         let shape = program.target.shape(ty)?;
         let bytes = packed(&shape);
         let read = |(index, &leaf): (usize, &Leaf)| {
-            self.read(
-                pointer.plus(leaf.offset / 8),
-                leaf,
-                Promise::default(),
-                mix(site, index as u64),
-            )
+            let promise =
+                if bytes.is_some() { Promise::default() } else { promise.of_leaf(ty, index) };
+            self.read(pointer.plus(leaf.offset / 8), leaf, promise, leaf_site(site, index))
         };
         let leaves = bytes.as_deref().unwrap_or(&shape).iter().enumerate().map(read);
         let mut leaves = leaves.collect::<Result<Leaves, Halt>>()?;
@@ -128,6 +143,8 @@ impl<'a> Machine<'_, 'a> {
         let (value, pointer) =
             (self.operand(frame, instruction, 0)?, self.operand(frame, instruction, 1)?);
         let ty = frame.program.function.type_of(instruction.operand(0));
+        self.check_access(instruction, pointer)?;
+        self.synchronise(frame, id, instruction, &[(Type::PTR, pointer)])?;
         if instruction.flags.has(K::Volatile) {
             self.stop(frame, id, StopKind::Volatile, &[(Type::PTR, pointer), (ty, value)])?;
             if self.is_device(pointer) {
@@ -177,55 +194,55 @@ impl<'a> Machine<'_, 'a> {
         let leaf = Leaf::of_scalar(memory.ty, self.pair.space.pointer_bits).ok_or(unsupported)?;
         let (pointer, operand) =
             (self.operand(frame, instruction, 0)?, self.operand(frame, instruction, 1)?);
+        self.check_access(instruction, pointer)?;
+        self.synchronise(frame, id, instruction, &[(Type::PTR, pointer)])?;
         let old = self.read(pointer, leaf, Promise::default(), frame.program.site(id))?;
         let (width, a, b) = (leaf.width, Lane::of(old, leaf.width), Lane::of(operand, leaf.width));
-        let holds = |predicate| {
-            let answer = integer::compare(predicate, Flags::NONE, width, a, b).limb(0, 1);
+        let apply = |operation: Lanewise, a: Lane, b: Lane| {
+            let typed = Operation { result: memory.ty, ..Operation::of(instruction) }
+                .typed(operation, memory.ty, width);
+            typed.on_lanes(&[(a, width), (b, width)]).ok_or(unsupported)
+        };
+        let holds = |predicate: K, a: Lane, b: Lane| {
+            let answer = apply(Lanewise::Compare(predicate), a, b)?.limb(0, 1);
             answer.value().map(|answer| answer == 1).ok_or(Halt::Open(old.origin))
         };
         if instruction.opcode == Opcode::CmpXchg {
-            let (new, is_equal) = (self.operand(frame, instruction, 2)?, holds(K::Eq)?);
+            let (new, is_equal) = (self.operand(frame, instruction, 2)?, holds(K::Eq, a, b)?);
             if is_equal {
                 self.write(pointer, width.div_ceil(8), new)?;
             }
             let origin = self.derive(crate::origin::Operator::Compare(K::Eq), width, old, operand);
             return Ok(self.lists.make(&[old, Datum::known(is_equal.into()).from(origin)]));
         }
-        let pick = |predicate| holds(predicate).map(|keeps| if keeps { a } else { b });
-        let apply =
-            |opcode, a, b| integer::binary(opcode, Flags::NONE, width, a, b).ok_or(unsupported);
-        let new = match (memory.operation.ok_or(unsupported)?, memory.ty) {
-            (K::Xchg, _) => b,
-            (K::Max, _) => pick(K::Sgt)?,
-            (K::Min, _) => pick(K::Slt)?,
-            (K::Umax, _) => pick(K::Ugt)?,
-            (K::Umin, _) => pick(K::Ult)?,
-            (K::Nand, _) => {
-                apply(Opcode::Xor, apply(Opcode::And, a, b)?, Lane::known(mask(width).into()))?
-            }
-            (word, Type::Float(kind)) => {
-                float::binary(Opcode::of(word).ok_or(unsupported)?, Flags::NONE, kind, a, b)
-            }
-            (word, _) => apply(Opcode::of(word).ok_or(unsupported)?, a, b)?,
+        let operator =
+            |opcode: Opcode, a: Lane, b: Lane| apply(Lanewise::Instruction(opcode), a, b);
+        let function = |name: &'static str| apply(Lanewise::Function(name), a, b);
+        let (zero, one) = (Lane::known(0), Lane::known(1));
+        let new = match memory.operation.ok_or(unsupported)? {
+            K::Xchg => b,
+            K::Max => function("smax")?,
+            K::Min => function("smin")?,
+            K::Umax => function("umax")?,
+            K::Umin => function("umin")?,
+            K::Fmax => function("maxnum")?,
+            K::Fmin => function("minnum")?,
+            K::Fmaximum => function("maximum")?,
+            K::Fminimum => function("minimum")?,
+            K::UsubSat => function("usub.sat")?,
+            K::UsubCond if holds(K::Uge, a, b)? => operator(Opcode::Sub, a, b)?,
+            K::UsubCond => a,
+            K::UincWrap if holds(K::Uge, a, b)? => zero,
+            K::UincWrap => operator(Opcode::Add, a, one)?,
+            K::UdecWrap if holds(K::Eq, a, zero)? || holds(K::Ugt, a, b)? => b,
+            K::UdecWrap => operator(Opcode::Sub, a, one)?,
+            K::Nand => operator(
+                Opcode::Xor,
+                operator(Opcode::And, a, b)?,
+                Lane::known(mask(width).into()),
+            )?,
+            word => operator(Opcode::of(word).ok_or(unsupported)?, a, b)?,
         };
         self.write(pointer, width.div_ceil(8), new.limb(0, width)).map(|()| old)
-    }
-
-    /// `value`, or poison if it breaks `promise`.
-    #[inline]
-    pub(super) fn keep(&self, promise: Promise, ty: Type, value: Datum) -> Result<Datum, Halt> {
-        let Some(leaf) = Leaf::of_scalar(ty, self.pair.space.pointer_bits) else {
-            return Ok(value);
-        };
-        let is_broken =
-            value.value().map_or(value.is_poison(), |bits| !promise.allows(bits, leaf.width));
-        match (is_broken, promise.defined) {
-            (true, true) => {
-                Err(Halt::Undefined("breaks the promise of an attribute", value.origin))
-            }
-            (true, false) => Ok(Datum::POISON.from(value.origin)),
-            (false, true) if value.unknown != 0 && !ty.is_float() => Err(Halt::Open(value.origin)),
-            _ => Ok(value),
-        }
     }
 }

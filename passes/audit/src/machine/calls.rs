@@ -3,23 +3,25 @@
 use cranelift_entity::EntityRef;
 use irlens_debuginfo::mix;
 use irlens_ir::{
-    BlockId, ConstantKind, Detail, Instruction, InstructionId, Keyword as K, Opcode, Type,
+    BlockId, ConstantKind, Detail, GlobalKind, Instruction, InstructionId, Keyword as K, Opcode,
+    Type,
 };
 use smallvec::SmallVec;
 
 use super::state::{Frame, Machine};
 use crate::address::Object;
-use crate::datum::{Datum, Leaves};
-use crate::facts::{Allocation, Facts, Parameter, Promise};
+use crate::datum::{Datum, Form, Leaves};
+use crate::facts::{Allocation, Facts, Parameter};
 use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::intrinsic::Intrinsic;
+use crate::meaning::promise::Promise;
 use crate::meaning::routine::Routine;
 use crate::origin::Origin;
 use crate::pair::{Callee, Depth};
-use crate::program::{CallSite, Prepared, Program};
+use crate::program::{CallSite, Prepared, Program, Which};
 use crate::shape::{Class, Leaf};
 use crate::trace::StopKind;
-use crate::world::{Outcome, Source, Write};
+use crate::world::{Outcome, Source, Write, leaf_site};
 
 /// A call is taken to write no further through an argument.
 const LONGEST_WRITE: u64 = 256;
@@ -54,8 +56,13 @@ impl<'a> Machine<'_, 'a> {
             ));
         }
         let (facts, is_direct) = match site {
-            CallSite::Intrinsic(intrinsic) => {
+            CallSite::Intrinsic(intrinsic, None) => {
                 return self.intrinsic(frame, id, intrinsic, &arguments);
+            }
+            CallSite::Intrinsic(intrinsic, Some(facts)) => {
+                self.keep_arguments(program, facts, &mut arguments)?;
+                let result = self.intrinsic(frame, id, intrinsic, &arguments)?;
+                return self.keep(program, facts.result.promise, instruction.ty, result);
             }
             CallSite::Function { facts, is_direct } => (&**facts, *is_direct),
         };
@@ -69,11 +76,16 @@ impl<'a> Machine<'_, 'a> {
             _ => return Err(no_function),
         };
         let callee = global.as_deref().map(|global| pair.callee(global));
-        let facts = callee.filter(|_| !is_direct).map_or(facts, |callee| &callee.facts);
-        if self.is_strict {
-            for (index, (ty, value)) in arguments.iter_mut().enumerate() {
-                *value = self.keep(facts.parameter(index).promise, *ty, *value)?;
-            }
+        let facts =
+            callee.filter(|_| !is_direct).map_or(facts, |callee| &callee.facts[self.side as usize]);
+        // What the second version says of a library call only restates the standard.
+        let is_library = callee.is_some_and(|callee| callee.is_library);
+        let is_held = self.side == Which::Before || !is_library;
+        if is_held {
+            self.keep_arguments(program, facts, &mut arguments)?;
+        }
+        if is_library {
+            arguments.iter().filter(|it| it.0.is_pointer()).for_each(|it| self.need_all_of(it.1));
         }
         let call = Call { id, instruction, target, facts, callee, arguments: &arguments };
         let entered = global.as_ref().filter(|global| pair.enters(global));
@@ -90,27 +102,56 @@ impl<'a> Machine<'_, 'a> {
                 let result = self.call_outside(frame, &call)?;
                 // The pass may know what a callee returns that cannot be run.
                 let is_known = entered.is_some_and(|global| pair.has_known_result(global));
-                Ok(if is_known { Datum::UNKNOWN } else { result })
+                if is_library || facts.allocated.is_some() {
+                    self.need_all_of(result);
+                }
+                match (is_known, is_held) {
+                    (true, _) => Ok(Datum::UNKNOWN),
+                    (false, true) if result.unknown == 0 || result.form != Form::Scalar => {
+                        self.keep(program, facts.result.promise, instruction.ty, result)
+                    }
+                    (false, _) => Ok(result),
+                }
             }
         }
     }
 
+    fn keep_arguments(
+        &mut self,
+        program: &Program<'a>,
+        facts: &Facts,
+        arguments: &mut Arguments,
+    ) -> Result<(), Halt> {
+        for ((ty, value), parameter) in arguments.iter_mut().zip(&facts.parameters) {
+            *value = self.keep(program, parameter.promise, *ty, *value)?;
+        }
+        Ok(())
+    }
+
     fn prepare_call(&self, program: &Program<'a>, id: InstructionId) -> Result<Prepared, Halt> {
         let (function, version) = (&*program.function, &program.target);
-        let name = function.callee(id);
+        let (name, mut facts) = (function.callee(id), Facts::default());
+        let attributes = &function[id].call().ok_or(TOO_LARGE)?.attributes;
         if let Some(name) = name.and_then(|name| name.text()?.strip_prefix("llvm.")) {
             let intrinsic = Intrinsic::named(name).ok_or(Halt::Unsupported("this intrinsic"))?;
-            return Ok(Prepared::Call(CallSite::Intrinsic(intrinsic)));
+            facts.add(version.module, &version.layout, attributes);
+            facts.result.promise.add_attachments(version.module, &function[id]);
+            let promises = facts
+                .parameters
+                .iter()
+                .chain([&facts.result])
+                .any(|it| it.promise != Promise::default());
+            let facts = promises.then(|| Box::new(facts));
+            return Ok(Prepared::Call(CallSite::Intrinsic(intrinsic, facts)));
         }
-        let mut facts = Facts::default();
         let address = name.map(|name| self.pair.address_of(name)).transpose()?;
         let mut is_direct = false;
         if let Some(Object::Global(index)) = address.map(|address| self.pair.space.object(address))
             && let Some(global) = self.pair.global(index)
         {
-            (facts, is_direct) = (self.pair.callee(&global).facts.clone(), true);
+            (facts, is_direct) =
+                (self.pair.callee(&global).facts[program.which as usize].clone(), true);
         }
-        let attributes = &function[id].call().ok_or(TOO_LARGE)?.attributes;
         facts.add(version.module, &version.layout, attributes);
         facts.result.promise.add_attachments(version.module, &function[id]);
         let callee = function.as_constant(function[id].operand(0));
@@ -134,6 +175,7 @@ impl<'a> Machine<'_, 'a> {
         }
         let mut values = Leaves::new();
         for (index, &(_, value)) in call.arguments.iter().enumerate() {
+            self.run.has_alias_claims |= body.facts().parameter(index).exclusive;
             values.push(match call.facts.parameter(index).copied {
                 Some(size) => {
                     let copy = Datum::known(self.allocate(size, 0, false)?);
@@ -143,10 +185,7 @@ impl<'a> Machine<'_, 'a> {
             });
         }
         let result = self.enter(body, &values, Some(call.id))?;
-        match self.is_strict {
-            true => self.keep(call.facts.result.promise, call.instruction.ty, result),
-            false => Ok(result),
-        }
+        self.keep(body, call.facts.result.promise, call.instruction.ty, result)
     }
 
     fn call_outside(&mut self, frame: &mut Frame<'_, 'a>, call: &Call<'_>) -> Result<Datum, Halt> {
@@ -160,8 +199,19 @@ impl<'a> Machine<'_, 'a> {
         let (ty, promise) = (call.instruction.ty, call.facts.result.promise);
         let leaves = match call.facts.is_pure() {
             true => {
-                let key = self.pure_key(call);
-                self.make_up(frame.program, ty, key, promise, Source::Result(call.target), 0)?
+                self.note_pure_call(call)?;
+                let site = Some(frame.program.site(call.id));
+                let Some(key) = self.pure_key(frame.program, call)? else {
+                    return Ok(Datum::UNKNOWN);
+                };
+                self.make_up(
+                    frame.program,
+                    ty,
+                    key,
+                    promise,
+                    Source::Result(call.target),
+                    (site, 0),
+                )?
             }
             false => self.call_with_effects(frame, call, routine)?,
         };
@@ -177,15 +227,38 @@ impl<'a> Machine<'_, 'a> {
 
     /// A pure call is a function of its arguments. Any such function will do, so it may ignore
     /// those that the two versions could pass differently.
-    fn pure_key(&self, call: &Call<'_>) -> u64 {
+    fn pure_key(&mut self, program: &Program<'a>, call: &Call<'_>) -> Result<Option<u64>, Halt> {
+        let mut key = mix(call.target, 0);
         if self.pair.interprocedural && call.callee.is_some_and(|callee| callee.is_defined) {
-            return mix(call.target, 0);
+            return Ok(Some(key));
         }
-        let is_stable =
-            |bits: &u64| matches!(self.pair.space.object(*bits), Object::None | Object::MadeUp);
-        let values = call.arguments.iter().filter(|(ty, _)| !ty.is_float());
-        let values = values.map(|(_, value)| value.value().filter(is_stable).unwrap_or(1));
-        values.fold(call.target, mix)
+        for &(ty, value) in call.arguments.iter().filter(|argument| argument.0 != Type::Metadata) {
+            for leaf in self.lists.leaves(value, program.target.shape(ty)?.len()) {
+                self.run.may_hide_poison |= leaf.unknown != 0;
+                let Some(bits) = leaf.value() else { return Ok(None) };
+                let is_stable = !ty.is_pointer()
+                    || matches!(self.pair.space.object(bits), Object::None | Object::MadeUp);
+                key = mix(key, if is_stable { bits } else { 1 });
+            }
+        }
+        Ok(Some(key))
+    }
+
+    /// A callee without side effects may still have undefined behaviour.
+    fn note_pure_call(&mut self, call: &Call<'_>) -> Result<(), Halt> {
+        let is_harmless = call.facts.is_speculatable
+            || call.callee.is_none_or(|it| it.is_library || it.is_defined);
+        match self.world.called.contains(&call.target) || is_harmless {
+            false if self.explores => self.world.called.push(call.target),
+            false if self.world.is_complete => {
+                return Err(Halt::Undefined(
+                    "makes a call that is not `speculatable`",
+                    Origin::NONE,
+                ));
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn call_with_effects(
@@ -197,22 +270,42 @@ impl<'a> Machine<'_, 'a> {
         let kind = StopKind::Call {
             target: call.target,
             will_return: call.facts.will_return,
-            is_output: routine == Some(Routine::Output),
-            is_optional: routine.is_some() || call.facts.spares_other_memory,
+            is_optional: routine.is_some()
+                || call.facts.spares_other_memory && call.facts.will_return,
             keeps_arguments: call.callee.is_none_or(|callee| callee.keeps_signature),
-            is_defined: call.callee.is_some_and(|callee| callee.is_defined),
         };
-        let stop = self.stop(frame, call.id, kind, call.arguments)?;
+        let keeps_signature = call.callee.is_none_or(|callee| callee.keeps_signature);
+        let sight = self.sight_of(
+            call.instruction,
+            call.facts,
+            if keeps_signature { call.arguments } else { &[] },
+        );
+        let is_own_slot = |(index, argument): (usize, &(Type, Datum))| {
+            sight.operands >> (index % 64) & 1 == 1
+                && call.facts.parameter(index).copied.is_none()
+                && frame.slots.contains(&self.pair.space.base(argument.1.bits))
+        };
+        if call.instruction.flags.has(K::Tail) && call.arguments.iter().enumerate().any(is_own_slot)
+        {
+            return Err(Halt::Undefined("passes a stack slot in a `tail` call", Origin::NONE));
+        }
+        let stop = self.stop_in_sight(frame, call.id, kind, call.arguments, sight)?;
         if self.explores {
+            self.expose(call.facts, if keeps_signature { call.arguments } else { &[] });
             let outcome = self.decide_outcome(frame, call, routine)?;
             self.world.outcomes.resize_with(stop, Outcome::default);
             self.world.outcomes.push(outcome);
         }
         let outcome = self.world.outcomes.get(stop).ok_or(Halt::Ended)?;
         let (mut result, throws) = (outcome.result.clone(), outcome.throws);
+        let rewrites = outcome.rewrites.clone();
         let lent = outcome.writes.iter().map(|write| call.arguments.get(write.argument)?.1.value());
         for (write, address) in lent.collect::<SmallVec<[_; 4]>>().into_iter().enumerate() {
             address.into_iter().for_each(|address| self.lend(address, stop, write));
+        }
+        for base in rewrites {
+            *self.memory.rewritten.entry(base).or_default() += 1;
+            self.memory_changed(base, self.pair.space.largest_object());
         }
         if !self.explores {
             // A library call may have become another, whose result is unused.
@@ -245,19 +338,32 @@ impl<'a> Machine<'_, 'a> {
             key,
             facts.result.promise,
             source,
-            repeats,
+            (Some(site), repeats),
         )?;
         let mut outcome = Outcome { result, ..Outcome::default() };
         if call.instruction.opcode == Opcode::Invoke && !facts.never_throws {
             let leaf = Leaf { offset: 0, width: 1, class: Class::Integer };
             let source = Source::Throws(call.target);
-            let throws = self.world.input(mix(key, u64::MAX), leaf, Promise::default(), source, 0);
+            let throws =
+                self.world.input(mix(key, u64::MAX), None, leaf, Promise::default(), source, 0);
             self.decide(frame, call.id, throws.bits as usize, throws);
             if throws.bits == 1 {
                 let clauses = self.clauses(frame, call.instruction)?.1;
                 let caught = crate::random::Dice(mix(self.world.plan.seed, key)).pick(&clauses);
                 outcome.throws = Some(caught.flatten().unwrap_or(0));
             }
+        }
+        let sees_all = self.run.stops.last().is_some_and(|stop| stop.sight.sees_all);
+        let is_opaque = call
+            .callee
+            .is_none_or(|it| !it.is_library && !(it.is_defined && self.pair.interprocedural));
+        if self.world.plan.callees_write
+            && sees_all
+            && is_opaque
+            && !facts.spares_visible_memory
+            && !facts.spares_arguments
+        {
+            outcome.rewrites = self.rewritable(call);
         }
         let may_write = !facts.spares_arguments
             && routine != Some(Routine::Output)
@@ -275,7 +381,8 @@ impl<'a> Machine<'_, 'a> {
             let bytes = bytes.max(parameter.overwritten.min(64 * LONGEST_WRITE));
             if bytes > 0 {
                 let leaf = Leaf { offset: 0, width: 1, class: Class::Integer };
-                let choice = self.world.input(key, leaf, Promise::default(), Source::Choice, 0);
+                let choice =
+                    self.world.input(key, None, leaf, Promise::default(), Source::Choice, 0);
                 let replaces = parameter.overwritten > 0 || choice.bits == 1;
                 let (callee, stores) = (call.target, Vec::new());
                 outcome.writes.push(Write { argument, bytes, replaces, key, callee, stores });
@@ -285,6 +392,31 @@ impl<'a> Machine<'_, 'a> {
         Ok(outcome)
     }
 
+    /// The shared objects that the run has met, and that any callee may write.
+    fn rewritable(&self, call: &Call<'_>) -> Vec<u64> {
+        let space = self.pair.space;
+        let is_spared = |base: u64| {
+            let mut passed =
+                call.arguments.iter().enumerate().filter(|it| space.base(it.1.1.bits) == base);
+            passed.any(|(index, _)| call.facts.parameter(index).read_only)
+                || self.world.exclusive.contains(&base)
+        };
+        let is_writable = |&base: &u64| match space.object(base) {
+            Object::Global(index) => self
+                .pair
+                .global(index)
+                .is_some_and(|it| it.is(GlobalKind::Variable) && !it.is_internal()),
+            object => object == Object::MadeUp,
+        };
+        let words = self.world.memory.keys().chain(self.memory.words.keys());
+        let mut objects: Vec<u64> = words.map(|key| space.base(8 * key.0)).collect();
+        objects.sort_unstable();
+        objects.dedup();
+        objects.retain(|base| is_writable(base) && !is_spared(*base));
+        objects
+    }
+
+    /// `asker` is the instruction that asks, and how often it has before.
     pub(super) fn make_up(
         &mut self,
         program: &Program<'a>,
@@ -292,16 +424,29 @@ impl<'a> Machine<'_, 'a> {
         key: u64,
         promise: Promise,
         source: Source,
-        repeats: u32,
+        asker: (Option<u64>, u32),
+    ) -> Result<Leaves, Halt> {
+        self.inputs(program, ty, |index| mix(key, !(index as u64) - 1), promise, source, asker)
+    }
+
+    /// An input for each leaf of `ty`.
+    pub(super) fn inputs(
+        &mut self,
+        program: &Program<'a>,
+        ty: Type,
+        key: impl Fn(usize) -> u64,
+        promise: Promise,
+        source: Source,
+        (site, repeats): (Option<u64>, u32),
     ) -> Result<Leaves, Halt> {
         if ty == Type::Void {
             return Ok(Leaves::new());
         }
-        let shape = program.target.shape(ty)?;
         let input = |(index, &leaf): (usize, &Leaf)| {
-            self.world.input(mix(key, !(index as u64) - 1), leaf, promise, source, repeats)
+            let site = site.map(|site| leaf_site(site, index));
+            self.world.input(key(index), site, leaf, promise.of_leaf(ty, index), source, repeats)
         };
-        Ok(shape.iter().enumerate().map(input).collect())
+        Ok(program.target.shape(ty)?.iter().enumerate().map(input).collect())
     }
 
     /// The next `va_arg`.
@@ -312,8 +457,14 @@ impl<'a> Machine<'_, 'a> {
     ) -> Result<Datum, Halt> {
         self.variadics += 1;
         let index = self.variadics;
-        let leaves =
-            self.make_up(program, ty, mix(index.into(), 3), Promise::default(), Source::Choice, 0)?;
+        let leaves = self.make_up(
+            program,
+            ty,
+            mix(index.into(), 3),
+            Promise::default(),
+            Source::Choice,
+            (None, 0),
+        )?;
         Ok(self.lists.make(&leaves))
     }
 

@@ -1,6 +1,6 @@
 //! Decisions and stops.
 
-use irlens_ir::{BlockId, Instruction, InstructionId, Opcode, Type};
+use irlens_ir::{BlockId, Instruction, InstructionId, Keyword as K, Opcode, Type, Value};
 use smallvec::SmallVec;
 
 use super::state::{Frame, Machine};
@@ -10,8 +10,41 @@ use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::operators::lane_index;
 use crate::origin::Origin;
 use crate::pair::Pair;
-use crate::shape::Leaf;
-use crate::trace::{Decision, Stop, StopKind};
+use crate::program::Which;
+use crate::trace::{Decision, StopKind};
+
+/// The state of a frame at the last jump whose number was a power of two.
+#[derive(Default)]
+pub(super) struct Checkpoint {
+    jumps: u64,
+    /// The edge, and how many writes and stops had come before.
+    place: Option<((BlockId, BlockId), u64, usize)>,
+    registers: Vec<Datum>,
+}
+
+impl Checkpoint {
+    /// Whether the frame is as it was, and so will be again and again.
+    #[inline]
+    pub fn has_recurred(
+        &mut self,
+        machine: &Machine<'_, '_>,
+        frame: &Frame<'_, '_>,
+        edge: (BlockId, BlockId),
+    ) -> bool {
+        const FIRST: u64 = 64;
+        self.jumps += 1;
+        let place = Some((edge, machine.memory.writes, machine.run.stops.len()));
+        let is_same = |(one, other): (&Datum, &Datum)| {
+            (one.bits, one.unknown, one.form) == (other.bits, other.unknown, other.form)
+        };
+        if self.place == place && self.registers.iter().zip(&frame.registers).all(is_same) {
+            return true;
+        } else if self.jumps >= FIRST && self.jumps.is_power_of_two() {
+            (self.place, self.registers) = (place, frame.registers.clone());
+        }
+        false
+    }
+}
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn select(
@@ -91,10 +124,22 @@ impl<'a> Machine<'_, 'a> {
             results.push((frame.program.function.type_of(value), self.value(frame, value)?));
         }
         let mut value = results.first().map_or(Datum::ZERO, |result| result.1);
-        if let Some(result) = results.first_mut().filter(|_| self.is_strict) {
-            let promise = frame.program.facts().result.promise;
-            value = self.keep(promise, result.0, value)?;
+        let facts = frame.program.facts();
+        if facts.never_returns {
+            return Err(Halt::Undefined("returns though it is `noreturn`", Origin::NONE));
+        }
+        if let Some(result) = results.first_mut() {
+            value = self.keep(frame.program, facts.result.promise, result.0, value)?;
             result.1 = value;
+        }
+        if let Some(index) = facts.parameters.iter().position(|it| it.returned) {
+            let argument = self.value(frame, Value::Argument(index as u32))?;
+            if argument.value().zip(value.value()).is_some_and(|(one, other)| one != other) {
+                return Err(Halt::Undefined(
+                    "does not return its `returned` argument",
+                    value.origin,
+                ));
+            }
         }
         if self.stack.len() == 1 {
             self.stop(frame, id, StopKind::Return, &results)?;
@@ -102,35 +147,23 @@ impl<'a> Machine<'_, 'a> {
         Ok(value)
     }
 
-    /// Notes a stop, and gives its number.
-    pub(super) fn stop(
-        &mut self,
-        frame: &Frame<'_, 'a>,
-        id: InstructionId,
-        kind: StopKind,
-        operands: &[(Type, Datum)],
-    ) -> Result<usize, Halt> {
-        let mut values = SmallVec::new();
-        for (operand, &(ty, value)) in operands.iter().enumerate() {
-            match Leaf::of_scalar(ty, self.pair.space.pointer_bits) {
-                Some(leaf) => values.push((operand as u32, leaf, value)),
-                None => {
-                    let shape = frame.program.target.shape(ty)?;
-                    let leaves = shape.iter().enumerate();
-                    values.extend(
-                        leaves
-                            .map(|(at, &leaf)| (operand as u32, leaf, self.lists.leaf(value, at))),
-                    );
-                    self.burn(shape.len() as u64)?;
-                }
+    /// The first version may not loop forever where it says that it makes progress.
+    pub(super) fn loop_forever(&mut self, frame: &Frame<'_, 'a>, block: BlockId) -> Halt {
+        let (function, module) = (&frame.program.function, frame.program.target.module);
+        let says = |keyword| function.header.attributes.function_has(module, keyword);
+        let has_hints =
+            || function.all_instructions().any(|id| function[id].attachment("llvm.loop").is_some());
+        match function.terminator(block) {
+            _ if self.side == Which::Before
+                && (says(K::Mustprogress)
+                    || says(K::Willreturn)
+                    || has_hints()
+                    || self.stack.len() > 1) =>
+            {
+                Halt::OutOfFuel
             }
-        }
-        self.stops.push(Stop { kind, values, program: frame.program.clone(), id });
-        self.debug_stop(id);
-        match kind {
-            StopKind::Return => Ok(self.stops.len() - 1),
-            _ if self.stops.len() >= self.stop_limit => Err(Halt::Ended),
-            _ => Ok(self.stops.len() - 1),
+            Some(id) => self.stop(frame, id, StopKind::Endless, &[]).err().unwrap_or(Halt::Ended),
+            None => Halt::OutOfFuel,
         }
     }
 
@@ -143,13 +176,13 @@ impl<'a> Machine<'_, 'a> {
         condition: Datum,
     ) {
         if self.explores {
-            self.decisions.push(Decision {
+            self.run.decisions.push(Decision {
                 program: frame.program.clone(),
                 id,
                 choice,
                 condition: (condition.bits, condition.origin),
                 inputs: self.world.inputs.len(),
-                stops: self.stops.len(),
+                stops: self.run.stops.len(),
             });
         }
     }

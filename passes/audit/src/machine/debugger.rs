@@ -15,7 +15,7 @@ use crate::datum::{Datum, Leaves};
 use crate::debug::{Activation, Debugger, Event, LoggedFrame, Shown, SliceState, State};
 use crate::halt::Halt;
 use crate::memory::Peek;
-use crate::program::Program;
+use crate::program::{Program, Which};
 use crate::shape::{Class, Leaf, extract};
 
 impl<'a> Machine<'_, 'a> {
@@ -194,7 +194,7 @@ impl<'a> Machine<'_, 'a> {
             let mut alternative = part.bits;
             // A debugger fills the rest of a narrow value with zeros or with its sign.
             if let (Some(leaf), Some(bits)) = (scalar, datum.value())
-                && (leaf.width == 1 || is_whole_scalar && !self.is_strict)
+                && (leaf.width == 1 || is_whole_scalar && self.side == Which::After)
                 && offset == 0
                 && leaf.width < slice.size
             {
@@ -237,7 +237,7 @@ impl<'a> Machine<'_, 'a> {
         match (arguments.iter().any(is_negative), expression.has(irlens_ir::dwarf::OP_LLVM_CONVERT))
         {
             (false, false) => (plain, plain),
-            _ if !self.is_strict => (plain, reading(Reading::Typed)),
+            _ if self.side == Which::After => (plain, reading(Reading::Typed)),
             _ => match (plain, reading(Reading::Typed), reading(Reading::SignExtended)) {
                 (Evaluated::Value(plain), Evaluated::Value(typed), Evaluated::Value(extended)) => {
                     let differing = (plain ^ typed) | (plain ^ extended);
@@ -291,7 +291,7 @@ impl<'a> Machine<'_, 'a> {
                         Datum::known(bits >> offset),
                         other >> offset,
                     );
-                    if self.is_strict && shown.bits != shown.alternative {
+                    if self.side == Which::Before && shown.bits != shown.alternative {
                         Shown::UNKNOWN
                     } else {
                         shown

@@ -1,17 +1,15 @@
 //! The intrinsics.
 
 use irlens_debuginfo::mix;
-use irlens_ir::{Flags, Instruction, InstructionId, Keyword as K, Opcode, Type};
-use smallvec::SmallVec;
+use irlens_ir::{Flags, InstructionId, Opcode, Type};
 
 use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves};
-use crate::facts::Promise;
 use crate::halt::{Halt, TOO_LARGE};
-use crate::meaning::float;
-use crate::meaning::integer::{self, ones, signed};
 use crate::meaning::intrinsic::Intrinsic;
-use crate::meaning::operators::{lane_index, lanes};
+use crate::meaning::lanewise::Lanewise;
+use crate::meaning::operators::{Operation, lane_index, lanes};
+use crate::meaning::promise::Promise;
 use crate::origin::{Operator, Origin};
 use crate::program::Program;
 use crate::shape::{Class, Leaf};
@@ -32,11 +30,40 @@ impl<'a> Machine<'_, 'a> {
             (Intrinsic::Nothing, _) => {}
             (Intrinsic::Identity, [(_, value), ..]) => return Ok(*value),
             (Intrinsic::Open, _) => return Ok(Datum::UNKNOWN),
+            (Intrinsic::MaskPointer, [(_, pointer), _]) => {
+                let masked =
+                    self.lanewise(program, id, Lanewise::Instruction(Opcode::And), arguments)?;
+                return Ok(masked.from(pointer.origin));
+            }
+            (Intrinsic::IsInClass, [value, (_, classes)]) => {
+                return self.lanewise(
+                    program,
+                    id,
+                    Lanewise::IsInClass(classes.bits as u16),
+                    &[*value],
+                );
+            }
             (Intrinsic::Assume, [(_, condition)]) => {
                 let bundles = instruction.call().map_or(&[][..], |call| &call.bundles);
-                for bundle in bundles.iter().filter(|bundle| bundle.tag == "nonnull") {
-                    let pointer = self.operand(frame, instruction, bundle.operands.start)?;
-                    self.assume(pointer)?;
+                for bundle in bundles {
+                    let mut operands =
+                        bundle.operands.clone().map(|at| self.operand(frame, instruction, at));
+                    let (pointer, number, offset) =
+                        (operands.next(), operands.next(), operands.next());
+                    let Some(pointer) = pointer.transpose()? else { continue };
+                    let [number, offset] = [number.transpose()?, offset.transpose()?]
+                        .map(|it| it.map_or(0, |it| it.bits));
+                    let mut promise = Promise::default();
+                    match bundle.tag.as_str() {
+                        "nonnull" => promise.not_null = true,
+                        "align" if number.is_power_of_two() => promise.align(number),
+                        "dereferenceable" if number > 0 => promise.cover(number, true),
+                        "separate_storage" => self.run.has_alias_claims = true,
+                        _ => {}
+                    }
+                    promise.defined |= promise != Promise::default() || bundle.tag == "noundef";
+                    let ty = program.function.type_of(instruction.operand(bundle.operands.start));
+                    self.keep(program, promise, ty, pointer.plus(offset.wrapping_neg()))?;
                 }
                 self.assume(*condition)?;
             }
@@ -47,6 +74,7 @@ impl<'a> Machine<'_, 'a> {
                 }
             }
             (Intrinsic::Copy, [(_, to), (_, from), (_, length), ..]) => {
+                self.note_alias_claims(instruction);
                 self.copy(*to, *from, *length)?
             }
             (Intrinsic::Fill, [(_, to), (_, byte), (_, length), ..]) => {
@@ -87,21 +115,40 @@ impl<'a> Machine<'_, 'a> {
                 }
             }
             (&Intrinsic::Overflow(opcode, is_signed), &[(ty, left), (_, right)]) => {
-                return self.overflow(program, opcode, is_signed, ty, [left, right]);
+                let member = |index| {
+                    program.target.module.member_type(instruction.ty, index).ok_or(TOO_LARGE)
+                };
+                let mut leaves = Leaves::new();
+                for (result, operation) in [
+                    (ty, Lanewise::Instruction(opcode)),
+                    (member(1)?, Lanewise::Overflows { opcode, is_signed }),
+                ] {
+                    let each =
+                        Operation { result, flags: Flags::NONE, ..Operation::of(instruction) };
+                    let part =
+                        each.on_each_lane(operation, &program.target, &mut self.lists, arguments)?;
+                    leaves.extend(self.lists.leaves(part, program.target.shape(result)?.len()));
+                }
+                if let ([only, _], Some(width)) = (&mut leaves[..], ty.int_bits()) {
+                    only.origin = self.derive(Operator::Integer(opcode), width, left, right);
+                }
+                return Ok(self.lists.make(&leaves));
             }
-            (Intrinsic::Reduce(name), [.., (ty, vector)]) => {
+            (&Intrinsic::Reduce(operation), [.., (ty, vector)]) => {
                 let (count, width) = lanes(&program.target, *ty)?;
                 let start =
                     (arguments.len() == 2).then(|| self.lists.lane(arguments[0].1, 0, width));
                 let all = (0..count).map(|lane| self.lists.lane(*vector, lane, width));
-                let combine = |a, b| combine(name, instruction.flags, ty.scalar(), width, a, b);
+                let typed = program.operation(id).typed(operation, ty.scalar(), width);
+                let combine =
+                    |a, b| typed.on_lanes(&[(a, width), (b, width)]).unwrap_or(Lane::UNKNOWN);
                 let result = (width <= 128).then(|| start.into_iter().chain(all).reduce(combine));
                 let mut leaves = Leaves::new();
                 result.flatten().ok_or(TOO_LARGE)?.push_to(&mut leaves, width);
                 return Ok(self.lists.make(&leaves));
             }
-            (Intrinsic::Lanewise(name), [_, ..]) => {
-                return self.lanewise(program, name, instruction, arguments);
+            (&Intrinsic::Lanewise(operation), [_, ..]) => {
+                return self.lanewise(program, id, operation, arguments);
             }
             _ => return Err(unsupported),
         }
@@ -110,9 +157,8 @@ impl<'a> Machine<'_, 'a> {
 
     fn assume(&self, condition: Datum) -> Result<(), Halt> {
         match condition.value() {
-            Some(0) | None if self.is_strict => {
-                Err(Halt::Undefined("breaks an assumption", condition.origin))
-            }
+            None if !condition.is_poison() => Err(Halt::Open(condition.origin)),
+            Some(0) | None => Err(Halt::Undefined("breaks an assumption", condition.origin)),
             _ => Ok(()),
         }
     }
@@ -158,119 +204,24 @@ impl<'a> Machine<'_, 'a> {
         Ok(touched)
     }
 
-    fn overflow(
-        &mut self,
-        program: &Program<'a>,
-        opcode: Opcode,
-        is_signed: bool,
-        ty: Type,
-        operands: [Datum; 2],
-    ) -> Result<Datum, Halt> {
-        let (count, width) = lanes(&program.target, ty)?;
-        let (mut results, mut flags) = (Leaves::new(), Leaves::new());
-        for lane in 0..count {
-            let [a, b] = operands.map(|operand| self.lists.lane(operand, lane, width.min(128)));
-            let result = (width <= 128).then(|| integer::binary(opcode, Flags::NONE, width, a, b));
-            result.flatten().ok_or(TOO_LARGE)?.push_to(&mut results, width);
-            let wraps =
-                || Lane::known(integer::overflows(opcode, is_signed, width, a.bits, b.bits).into());
-            Lane::spoiled(&[a, b]).unwrap_or_else(wraps).push_to(&mut flags, 1);
-        }
-        if let [only] = &mut results[..] {
-            only.origin = self.derive(Operator::Integer(opcode), width, operands[0], operands[1]);
-        }
-        results.extend(flags);
-        Ok(self.lists.make(&results))
-    }
-
     pub(super) fn lanewise(
         &mut self,
         program: &Program<'a>,
-        name: &str,
-        instruction: &Instruction,
+        id: InstructionId,
+        operation: Lanewise,
         arguments: &[(Type, Datum)],
     ) -> Result<Datum, Halt> {
-        let version = &program.target;
-        let (count, to) = lanes(version, instruction.ty)?;
-        let widths = arguments.iter().map(|argument| Ok(lanes(version, argument.0)?.1));
-        let widths = widths.collect::<Result<SmallVec<[u32; 3]>, Halt>>()?;
-        if to > 128 || widths.is_empty() || widths.iter().any(|&width| width > 128) {
-            return Err(TOO_LARGE);
-        }
-        let mut leaves = Leaves::new();
-        for lane in 0..count {
-            let read = |(&(ty, value), &width): (&(Type, Datum), &u32)| {
-                self.lists.lane(value, if ty == ty.scalar() { 0 } else { lane }, width)
-            };
-            let operands: SmallVec<[Lane; 3]> = arguments.iter().zip(&widths).map(read).collect();
-            let result = match arguments[0].0.scalar() {
-                Type::Float(kind) if name.starts_with("fpto") => {
-                    float::to_integer(name == "fptosi", true, kind, to, operands[0])
-                }
-                Type::Float(kind) => float::function(name, instruction.flags, kind, &operands),
-                _ => integer_function(name, widths[0], &operands),
-            };
-            result.push_to(&mut leaves, to);
-        }
-        if let [only] = &mut leaves[..] {
-            // The result of a minimum, say, is one of its arguments, and moves with it.
-            let same = arguments
-                .iter()
-                .find(|(_, value)| value.bits == only.bits && value.origin.is_some());
-            only.origin = same.map_or(Origin::NONE, |argument| argument.1.origin);
-        }
-        Ok(self.lists.make(&leaves))
+        let result = program.operation(id).on_each_lane(
+            operation,
+            &program.target,
+            &mut self.lists,
+            arguments,
+        )?;
+        self.run.may_hide_poison |= result.unknown != 0;
+        // The result of a minimum, say, is one of its arguments, and moves with it.
+        let same =
+            arguments.iter().find(|(_, value)| value.bits == result.bits && value.origin.is_some());
+        let result = result.from(same.map_or(Origin::NONE, |argument| argument.1.origin));
+        self.settled(program, program.function[id].ty, result)
     }
-}
-
-/// One step of a reduction.
-fn combine(name: &str, flags: Flags, ty: Type, width: u32, a: Lane, b: Lane) -> Lane {
-    match (Opcode::of(K::from_text(name)), ty) {
-        (Some(opcode), Type::Float(kind)) => float::binary(opcode, flags, kind, a, b),
-        (None, Type::Float(kind)) if name.ends_with("imum") => {
-            float::function(&name[1..], flags, kind, &[a, b])
-        }
-        (None, Type::Float(kind)) => float::function(name, flags, kind, &[a, b]),
-        (Some(opcode), _) => {
-            integer::binary(opcode, Flags::NONE, width, a, b).unwrap_or(Lane::UNKNOWN)
-        }
-        (None, _) => integer_function(name, width, &[a, b]),
-    }
-}
-
-/// The result may have bits above its width.
-fn integer_function(name: &str, width: u32, operands: &[Lane]) -> Lane {
-    if let Some(spoiled) = Lane::spoiled(operands) {
-        return spoiled;
-    }
-    let [a, b, c] = [0, 1, 2].map(|index| operands.get(index).map_or(0, |lane| lane.bits));
-    let (left, right, unused) = (signed(a, width), signed(b, width), 128 - width);
-    let (least, most) = (i128::MIN >> unused, i128::MAX >> unused);
-    let amount = (c % u128::from(width)) as u32;
-    Lane::known(match name {
-        "abs" if left == least && b == 1 => return Lane::POISON,
-        "ctlz" | "cttz" if a == 0 && b == 1 => return Lane::POISON,
-        "abs" => left.unsigned_abs(),
-        "smin" => left.min(right) as u128 & ones(width),
-        "smax" => left.max(right) as u128 & ones(width),
-        "umin" => a.min(b),
-        "umax" => a.max(b),
-        "scmp" => left.cmp(&right) as i128 as u128,
-        "ucmp" => a.cmp(&b) as i128 as u128,
-        "ctpop" => a.count_ones().into(),
-        "ctlz" => (a.leading_zeros() - unused).into(),
-        "cttz" => a.trailing_zeros().min(width).into(),
-        "bswap" => a.swap_bytes() >> unused,
-        "bitreverse" => a.reverse_bits() >> unused,
-        "fshl" if amount == 0 => a,
-        "fshr" if amount == 0 => b,
-        "fshl" => a << amount | b >> (width - amount),
-        "fshr" => a << (width - amount) | b >> amount,
-        "sadd" => left.saturating_add(right).clamp(least, most) as u128,
-        "ssub" => left.saturating_sub(right).clamp(least, most) as u128,
-        "uadd" => a.saturating_add(b).min(ones(width)),
-        "usub" => a.saturating_sub(b),
-        "ptrmask" => a & b,
-        _ => return Lane::UNKNOWN,
-    })
 }

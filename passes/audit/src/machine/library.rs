@@ -7,8 +7,9 @@ use super::calls::Call;
 use super::state::{Frame, Machine};
 use crate::address::Object;
 use crate::datum::Datum;
-use crate::facts::Promise;
 use crate::halt::Halt;
+use crate::meaning::lanewise::Lanewise;
+use crate::meaning::promise::Promise;
 use crate::meaning::routine::{Routine, mathematical};
 use crate::origin::Operator;
 use crate::shape::{Class, Leaf};
@@ -40,7 +41,8 @@ impl<'a> Machine<'_, 'a> {
                 };
                 let global = self.pair.global(index);
                 let name = global.as_ref().and_then(|global| mathematical(global.name.text()?));
-                self.lanewise(frame.program, name.unwrap_or(""), call.instruction, call.arguments)?
+                let Some(name) = name else { return Ok(None) };
+                self.lanewise(frame.program, call.id, Lanewise::Function(name), call.arguments)?
             }
             Routine::Modelled(name) => {
                 let are_constant = call.arguments.iter().take(2).all(is_constant);

@@ -5,8 +5,8 @@ use irlens_debuginfo::{mask, mix};
 use super::state::Machine;
 use crate::address::Object;
 use crate::datum::Datum;
-use crate::facts::Promise;
 use crate::halt::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
+use crate::meaning::promise::Promise;
 use crate::memory::{Byte, Loan, Local, Memory, Peek, Word};
 use crate::origin::Origin;
 use crate::shape::{Class, Leaf};
@@ -58,19 +58,21 @@ impl Machine<'_, '_> {
 
     /// The object that holds all of `bytes` at `address`, and the stamp of its words.
     #[inline]
-    fn locate(&self, address: u64, bytes: u64) -> Option<(Object, u32)> {
+    pub(super) fn locate(&self, address: u64, bytes: u64) -> Option<(Object, u32)> {
         let (object, offset) = (self.pair.space.object(address), self.pair.space.offset(address));
         let fits = |size: u64| offset >= 0 && (offset as u64).saturating_add(bytes) <= size;
+        let rewritten =
+            || self.memory.rewritten.get(&self.pair.space.base(address)).copied().unwrap_or(0);
         match object {
             Object::Local(index) => {
                 let local = self.memory.locals.get(index)?;
                 fits(local.size).then_some((object, local.lifetime))
             }
             Object::Global(index) if self.pair.is_variable(index) => {
-                self.pair.global_size(index).is_none_or(fits).then_some((object, 0))
+                self.pair.global_size(index).is_none_or(fits).then(|| (object, rewritten()))
             }
             Object::MadeUp if !self.memory.freed.contains(&self.pair.space.base(address)) => {
-                Some((object, 0))
+                Some((object, rewritten()))
             }
             _ => None,
         }
@@ -81,32 +83,52 @@ impl Machine<'_, '_> {
     }
 
     #[inline]
-    fn access(&self, pointer: Datum, bytes: u64) -> Result<(Object, u32), Halt> {
+    fn access(&mut self, pointer: Datum, bytes: u64, writes: bool) -> Result<(Object, u32), Halt> {
         if self.pair.is_big_endian {
             return Err(Halt::Unsupported("big-endian memory"));
         }
-        let found = pointer.value().and_then(|address| self.locate(address, bytes));
-        let is_dead =
-            |object| matches!(object, Object::Local(at) if self.memory.locals[at].is_dead);
-        let found = found.filter(|&(object, _)| !(self.is_strict && is_dead(object)));
-        found.ok_or_else(|| {
-            let is_null = pointer.value().is_some_and(|address| address < 4096);
-            Halt::Undefined(if is_null { NULL_ACCESS } else { OUTSIDE_ACCESS }, pointer.origin)
-        })
+        let address = match pointer.value() {
+            Some(address) => address,
+            None if pointer.is_poison() => {
+                return Err(Halt::Undefined(
+                    "goes through a pointer that is poison",
+                    pointer.origin,
+                ));
+            }
+            None => return Err(Halt::Open(pointer.origin)),
+        };
+        let place = self.locate(address, bytes).filter(|place| match place.0 {
+            Object::Local(index) => !self.memory.locals[index].is_dead,
+            _ => self.reaches(address, bytes),
+        });
+        let fault = match place {
+            Some(place @ (Object::Local(_), _)) => return Ok(place),
+            Some((Object::Global(index), _)) if writes && self.pair.is_constant(index) => {
+                "writes to a constant"
+            }
+            Some(place) if self.may_access(address, writes) => return Ok(place),
+            Some(_) => "accesses memory that its attributes rule out",
+            None if address < 4096 && self.is_null_valid() => {
+                return Err(Halt::Unsupported("memory at null"));
+            }
+            None if address < 4096 => NULL_ACCESS,
+            None => OUTSIDE_ACCESS,
+        };
+        Err(Halt::Undefined(fault, pointer.origin))
     }
 
     #[inline]
     fn written(&self, address: u64, lifetime: u32) -> Option<&Word> {
-        self.memory.words.get(&(address / 8)).filter(|word| word.lifetime == lifetime)
+        self.memory.words.get(&(address / 8, lifetime))
     }
 
     #[inline]
     fn word_mut(&mut self, address: u64, lifetime: u32) -> &mut Word {
-        let word = self.memory.words.entry(address / 8).or_default();
-        if word.lifetime != lifetime {
-            *word = Word { lifetime, ..Word::default() };
+        let key = (address / 8, lifetime);
+        if !self.explores && !matches!(self.pair.space.object(address), Object::Local(_)) {
+            self.memory.dirty.push(key);
         }
-        word
+        self.memory.words.entry(key).or_default()
     }
 
     /// All of a value at once, if one word has it.
@@ -119,7 +141,7 @@ impl Machine<'_, '_> {
                 word.read(index, bytes)
             }
             _ if matches!(object, Object::Local(_)) => None,
-            _ => self.world.memory.get(&(address / 8))?.read(index, bytes),
+            _ => self.world.memory.get(&(address / 8, lifetime))?.read(index, bytes),
         }
     }
 
@@ -130,10 +152,11 @@ impl Machine<'_, '_> {
         }
         let initial = match object {
             Object::Local(local) if !self.memory.locals[local].is_zeroed => {
-                return Ok(Byte::Uninitialised);
+                let Some(garbage) = self.garbage else { return Ok(Byte::Uninitialised) };
+                Some((garbage.to_le_bytes()[index], 0))
             }
             Object::Local(_) => Some((0, 0)),
-            Object::Global(global) => {
+            Object::Global(global) if lifetime == 0 => {
                 self.pair.initial_byte(self.side, global, self.pair.space.offset(address))?
             }
             _ => None,
@@ -141,7 +164,7 @@ impl Machine<'_, '_> {
         Ok(match initial {
             Some((bits, unknown)) => Byte::Value { bits, unknown, origin: Origin::NONE },
             None => {
-                let made = self.world.memory.get(&(address / 8));
+                let made = self.world.memory.get(&(address / 8, lifetime));
                 made.and_then(|word| word.byte(index)).unwrap_or(Byte::Unmade)
             }
         })
@@ -159,6 +182,12 @@ impl Machine<'_, '_> {
         let (mut value, mut unwritten) = (Datum::ZERO, 0);
         for index in 0..bytes {
             let byte = self.byte(address + u64::from(index), place).unwrap_or(Byte::Unmade);
+            let byte = match (byte, self.garbage) {
+                (Byte::Unmade, Some(bits)) => {
+                    Byte::Value { bits: bits as u8, unknown: 0, origin: Origin::NONE }
+                }
+                _ => byte,
+            };
             unwritten += u32::from(matches!(byte, Byte::Uninitialised));
             byte.join(&mut value, index);
         }
@@ -186,7 +215,7 @@ impl Machine<'_, '_> {
         site: u64,
     ) -> Result<Datum, Halt> {
         let bytes = leaf.width.div_ceil(8);
-        let place = self.access(pointer, bytes.into())?;
+        let place = self.access(pointer, bytes.into(), false)?;
         let datum = match self.whole(pointer.bits, bytes, place) {
             Some(datum) => datum,
             None => self.read_bytes(pointer.bits, place, leaf, promise, site)?,
@@ -221,10 +250,13 @@ impl Machine<'_, '_> {
                         let write = &self.world.outcomes[loan.stop].writes[loan.write];
                         (mix(write.key, at - loan.address), Source::Written(write.callee))
                     }
-                    None => (mix(at, leaf.width.into()), Source::Memory(at)),
+                    None => (
+                        mix(at, u64::from(leaf.width) | u64::from(place.1) << 32),
+                        Source::Memory(at),
+                    ),
                 };
                 let repeats = self.world.visit(site);
-                self.world.input(key, leaf, promise, source, repeats)
+                self.world.input(key, Some(site), leaf, promise, source, repeats)
             });
             let origin = if index == 0 { input.origin } else { Origin::NONE };
             let part = Datum::known(input.bits >> (8 * index) & 0xFF).from(origin);
@@ -236,7 +268,7 @@ impl Machine<'_, '_> {
                     write.stores.push((at - loan.address, 1, part.bits));
                     self.word_mut(at, place.1)
                 }
-                None => self.world.memory.entry(at / 8).or_default(),
+                None => self.world.memory.entry((at / 8, place.1)).or_default(),
             };
             word.write((at % 8) as usize, 1, part);
         }
@@ -258,17 +290,18 @@ impl Machine<'_, '_> {
         bytes: u32,
         datum: Datum,
     ) -> Result<(), Halt> {
-        let (object, lifetime) = self.access(pointer, bytes.into())?;
-        if matches!(object, Object::Global(index) if self.is_strict && self.pair.is_constant(index))
-        {
-            return Err(Halt::Undefined("writes to a constant", pointer.origin));
-        }
-        self.has_stored_poison |= datum.is_poison();
+        let (_, lifetime) = self.access(pointer, bytes.into(), true)?;
+        self.memory.writes += 1;
         let index = (pointer.bits % 8) as usize;
         let first = bytes.min(8 - index as u32);
         self.word_mut(pointer.bits, lifetime).write(index, first, datum);
         if first < bytes {
-            let rest = Datum::partial(datum.bits >> (8 * first), datum.unknown >> (8 * first));
+            let rest = Datum {
+                bits: datum.bits >> (8 * first),
+                unknown: datum.unknown >> (8 * first),
+                origin: Origin::NONE,
+                ..datum
+            };
             self.word_mut(pointer.bits + 8, lifetime).write(0, bytes - first, rest);
         }
         Ok(())
@@ -281,12 +314,19 @@ impl Machine<'_, '_> {
         let mut parts = Vec::with_capacity((bytes / step + 1) as usize);
         for offset in (0..bytes).step_by(step as usize) {
             let width = 8 * (bytes - offset).min(step) as u32;
-            let leaf = Leaf { offset: 0, width, class: Class::Untyped };
-            parts.push((
-                offset,
-                width,
-                self.read(from.plus(offset), leaf, Promise::default(), site)?,
-            ));
+            let mut read = |offset: u64, width: u32| {
+                let leaf = Leaf { offset: 0, width, class: Class::Untyped };
+                Ok((offset, width, self.read(from.plus(offset), leaf, Promise::default(), site)?))
+            };
+            match read(offset, width)? {
+                // Poison is copied byte by byte, and does not spread.
+                (.., datum) if datum.is_poison() => {
+                    for byte in offset..offset + u64::from(width / 8) {
+                        parts.push(read(byte, 8)?);
+                    }
+                }
+                part => parts.push(part),
+            }
         }
         for (offset, width, datum) in parts {
             self.write_quietly(to.plus(offset), width / 8, datum)?;
@@ -299,7 +339,12 @@ impl Machine<'_, '_> {
     pub(super) fn fill(&mut self, to: Datum, byte: Datum, length: Datum) -> Result<(), Halt> {
         let bytes = self.charge_for(length, &[to])?;
         let spread = |bits: u64| (bits & 0xFF) * 0x0101_0101_0101_0101;
-        let word = Datum::partial(spread(byte.bits), spread(byte.unknown));
+        let word = Datum {
+            bits: spread(byte.bits),
+            unknown: spread(byte.unknown),
+            origin: Origin::NONE,
+            ..byte
+        };
         for offset in (0..bytes).step_by(8) {
             self.write_quietly(to.plus(offset), (bytes - offset).min(8) as u32, word)?;
         }
@@ -307,14 +352,20 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// Checks an access of `length` bytes through each of `pointers`, and takes the fuel for it.
+    /// Checks an access of `length` bytes through each of `pointers`, of which the first is written, and takes the fuel for it.
     fn charge_for(&mut self, length: Datum, pointers: &[Datum]) -> Result<u64, Halt> {
         let too_long = Halt::Undefined(OUTSIDE_ACCESS, length.origin);
-        let bytes = length.value().filter(|&bytes| bytes <= self.pair.space.largest_object());
-        let bytes = bytes.ok_or(too_long)?;
-        for &pointer in pointers.iter().filter(|_| bytes > 0) {
-            self.access(pointer, 1)?;
-            self.access(pointer, bytes).map_err(|_| too_long)?;
+        let bytes = length.value().ok_or(if length.is_poison() {
+            too_long
+        } else {
+            Halt::Open(length.origin)
+        })?;
+        for (index, &pointer) in pointers.iter().enumerate().filter(|_| bytes > 0) {
+            self.access(pointer, 1, index == 0)?;
+            if bytes > self.pair.space.largest_object() {
+                return Err(too_long);
+            }
+            self.access(pointer, bytes, index == 0).map_err(|_| too_long)?;
         }
         self.burn(bytes / 8).map(|()| bytes)
     }

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod calls;
+mod claims;
 mod control;
 mod debugger;
 mod intrinsics;
@@ -9,14 +10,19 @@ mod library;
 mod memory;
 mod offsets;
 mod state;
+mod stops;
 mod watches;
 
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
-use irlens_ir::{BlockId, Detail, Instruction, InstructionId, Opcode, Type, Value};
+use irlens_ir::{BlockId, Detail, Flags, Instruction, InstructionId, Opcode, Type, Value};
 use smallvec::SmallVec;
 
+use crate::meaning::lanewise::Lanewise;
+use crate::trace::Probe;
+
+use self::control::Checkpoint;
 pub use self::control::{case_value, choice_count};
 use self::state::{Frame, Machine};
 use crate::constants::Constants;
@@ -45,7 +51,7 @@ enum Flow {
 }
 
 #[derive(Clone, Copy)]
-pub struct Setting {
+pub struct Setting<'r> {
     pub side: Which,
     pub explores: bool,
     pub debugs: bool,
@@ -54,21 +60,26 @@ pub struct Setting {
     /// So many places are set aside, and filled from the last with gaps. That changes the address
     /// of each stack or heap object, and their order and distances.
     pub padding: usize,
+    pub garbage: Option<u64>,
+    /// By instruction of the function under audit. It may be empty.
+    pub suspects: &'r [bool],
 }
 
 /// Runs `program` with the arguments that `facts` describe.
-pub fn run<'a>(
-    pair: &Pair<'a>,
-    world: &mut World,
-    program: &Rc<Program<'a>>,
+pub fn run<'r, 'a>(
+    pair: &'r Pair<'a>,
+    world: &'r mut World,
+    program: &'r Rc<Program<'a>>,
     facts: &Facts,
-    setting: Setting,
+    setting: Setting<'r>,
 ) -> Run<'a> {
     let mut machine = Machine {
         pair,
         world,
         side: setting.side,
-        is_strict: setting.side == Which::Before,
+        garbage: setting.garbage,
+        limits: None,
+        suspects: setting.suspects,
         explores: setting.explores,
         memory: Memory::padded(setting.padding),
         lists: Lists::default(),
@@ -77,30 +88,23 @@ pub fn run<'a>(
         spare_fuel: 16 * setting.fuel,
         stack: SmallVec::new(),
         stop_limit: setting.stop_limit,
-        stops: Vec::new(),
-        decisions: Vec::new(),
-        position: None,
-        recursion: None,
+        run: Run::default(),
         caught: (0, 0),
         variadics: 0,
-        has_stored_poison: false,
+        kept: Vec::new(),
     };
-    let arguments = machine.arguments(program, facts);
-    let halt = arguments.and_then(|arguments| machine.enter(program, &arguments, None)).err();
-    let has_stored_poison = machine.has_stored_poison;
-    let Machine { memory, stops, decisions, position, recursion, debugger, fuel, .. } = machine;
-    let log = debugger.map(|debugger| debugger.log).unwrap_or_default();
-    Run {
-        halt,
-        position,
-        steps: setting.fuel - fuel,
-        stops,
-        decisions,
-        memory,
-        recursion,
-        has_stored_poison,
-        log,
+    if setting.debugs {
+        let subject = &pair.version(setting.side).subject.function;
+        machine.run.reached = vec![u32::MAX; subject.instruction_capacity()];
     }
+    let arguments = machine.arguments(program, facts);
+    let halt = arguments.and_then(|mut arguments| {
+        machine.take_arguments(program, &mut arguments)?;
+        machine.enter(program, &arguments, None)
+    });
+    let Machine { memory, debugger, fuel, run, .. } = machine;
+    let log = debugger.map(|debugger| debugger.log).unwrap_or_default();
+    Run { halt: halt.err(), steps: setting.fuel - fuel, memory, log, ..run }
 }
 
 /// The key of one leaf of an argument.
@@ -113,11 +117,9 @@ impl<'a> Machine<'_, 'a> {
         let mut arguments = Leaves::new();
         for (index, argument) in program.function.arguments.iter().enumerate() {
             let (parameter, source) = (facts.parameter(index), Source::Argument(index as u32));
-            let shape = program.target.shape(argument.ty)?;
-            let input = |(at, &leaf): (usize, &Leaf)| {
-                self.world.input(argument_key(index, at), leaf, parameter.promise, source, 0)
-            };
-            let leaves: Leaves = shape.iter().enumerate().map(input).collect();
+            let key = |leaf: usize| argument_key(index, leaf);
+            let leaves =
+                self.inputs(program, argument.ty, key, parameter.promise, source, (None, 0))?;
             let value = self.lists.make(&leaves);
             self.note_object(value, parameter);
             arguments.push(value);
@@ -142,13 +144,17 @@ impl<'a> Machine<'_, 'a> {
             &mut frame.registers[function.instruction_capacity()..program.first_constant];
         registers.iter_mut().zip(arguments).for_each(|(register, value)| *register = *value);
         if self.stack.contains(&program.key) {
-            self.recursion.get_or_insert(self.stops.len());
+            self.run.recursion.get_or_insert(self.run.stops.len());
         }
         self.stack.push(program.key);
         self.debug_enter(program, call);
         let (mut from, mut block) = (None, function.entry());
+        let mut checkpoint = Checkpoint::default();
         let result = loop {
             match self.block(&mut frame, from, block) {
+                Ok(Flow::Jump(next)) if checkpoint.has_recurred(self, &frame, (block, next)) => {
+                    break Err(self.loop_forever(&frame, block));
+                }
                 Ok(Flow::Jump(next)) => (from, block) = (Some(block), next),
                 Ok(Flow::Return(value)) => break Ok(value),
                 Err(halt) => break Err(halt),
@@ -174,12 +180,20 @@ impl<'a> Machine<'_, 'a> {
         for id in function.phis(block) {
             let incoming = function[id].incoming().find(|edge| Some(edge.1) == from);
             let value = incoming.ok_or(Halt::Unsupported("a phi that lacks an edge"))?.0;
-            merged.push((id, self.value(frame, value)?));
+            let value = self.value(frame, value)?;
+            merged.push((id, self.passed_on(program, &function[id], value)?));
         }
         self.burn(merged.len() as u64 / 2)?;
         merged.into_iter().for_each(|(id, value)| frame.registers[id.index()] = value);
+        let is_subject = Rc::ptr_eq(program, &self.pair.version(self.side).subject);
         for id in function.entries(block) {
             let instruction = &function[id];
+            if let Some(reached) = self.run.reached.get_mut(id.index()).filter(|_| is_subject) {
+                *reached = (self.run.stops.len() as u32).min(*reached);
+            }
+            if is_subject && self.suspects.get(id.index()) == Some(&true) {
+                self.probe(frame, id, instruction)?;
+            }
             match instruction.opcode {
                 Opcode::Phi => {}
                 Opcode::Record => {
@@ -192,7 +206,7 @@ impl<'a> Machine<'_, 'a> {
                     Ok(Some(flow)) => return Ok(flow),
                     Err(halt) => {
                         if !matches!(halt, Halt::Throws(_)) {
-                            self.position.get_or_insert_with(|| (program.clone(), id));
+                            self.run.position.get_or_insert_with(|| (program.clone(), id));
                         }
                         return Err(halt);
                     }
@@ -220,7 +234,7 @@ impl<'a> Machine<'_, 'a> {
             Store => self.store(frame, id, instruction)?,
             Alloca => self.alloca(frame, id, instruction)?,
             CmpXchg | AtomicRmw => self.atomic(frame, id, instruction)?,
-            Fence => Datum::ZERO,
+            Fence => self.synchronise(frame, id, instruction, &[]).map(|()| Datum::ZERO)?,
             GetElementPtr => {
                 let prepared = program.prepared(id, || {
                     let Detail::Element(element) = instruction.detail else {
@@ -252,26 +266,46 @@ impl<'a> Machine<'_, 'a> {
             Select if program.function.type_of(instruction.operand(0)) == Type::BOOL => {
                 self.select(frame, id, instruction)?
             }
-            _ => self.compute(frame, instruction)?,
+            _ => self.compute(frame, id, instruction)?,
         };
         frame.registers[id.index()] = match instruction.opcode {
-            Select if instruction.flags != irlens_ir::Flags::NONE => {
-                let operands = [(instruction.ty, result)];
-                Operation::of(instruction).apply(&program.target, &mut self.lists, &operands)?
-            }
+            Select => self.passed_on(program, instruction, result)?,
             _ => result,
         };
         Ok(None)
+    }
+
+    /// What the fast-math flags of a `select` or a `phi` make of its value.
+    #[inline]
+    fn passed_on(
+        &mut self,
+        program: &Program<'a>,
+        instruction: &Instruction,
+        value: Datum,
+    ) -> Result<Datum, Halt> {
+        if instruction.flags == Flags::NONE || !instruction.ty.scalar().is_float() {
+            return Ok(value);
+        }
+        let (operation, operands) =
+            (Lanewise::Instruction(Opcode::Select), [(instruction.ty, value)]);
+        let result = Operation::of(instruction).on_each_lane(
+            operation,
+            &program.target,
+            &mut self.lists,
+            &operands,
+        )?;
+        self.settled(program, instruction.ty, result)
     }
 
     #[inline]
     fn compute(
         &mut self,
         frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
         instruction: &Instruction,
     ) -> Result<Datum, Halt> {
         let (function, width) = (&*frame.program.function, self.pair.space.pointer_bits);
-        let operation = Operation::of(instruction);
+        let operation = frame.program.operation(id);
         let left = self.operand(frame, instruction, 0)?;
         let ty = function.type_of(instruction.operand(0));
         let scalars = Leaf::of_scalar(ty, width).zip(Leaf::of_scalar(instruction.ty, width));
@@ -283,13 +317,26 @@ impl<'a> Machine<'_, 'a> {
             let held = self.lists.len();
             let result = operation.apply(&frame.program.target, &mut self.lists, &operands)?;
             self.charge_for_lists(held)?;
-            return Ok(result);
+            self.run.may_hide_poison |= operation.may_make_poison();
+            return self.settled(frame.program, instruction.ty, result);
         };
         let is_binary = instruction.operands.len() > 1;
         let right = if is_binary { self.operand(frame, instruction, 1)? } else { left };
-        let (a, b) = (Lane::of(left, from.width), Lane::of(right, from.width));
-        let lane = operation.on_lanes(ty, (from.width, to.width), a, b);
-        let result = lane.ok_or_else(|| Halt::bad_division(right))?.limb(0, to.width);
+        let lanes = [left, right].map(|operand| (Lane::of(operand, from.width), from.width));
+        let lane = match instruction.opcode {
+            Opcode::BitCast => lanes[0].0,
+            _ => {
+                let typed = operation.typed(operation.lanewise(), ty, to.width);
+                typed
+                    .on_lanes(&lanes[..1 + usize::from(is_binary)])
+                    .ok_or_else(|| Halt::bad_division(right))?
+            }
+        };
+        let mut result = lane.limb(0, to.width);
+        if result.unknown != 0 {
+            self.run.may_hide_poison |= operation.may_make_poison();
+            result = self.settled(frame.program, instruction.ty, result)?;
+        }
         Ok(result.from(match instruction.opcode {
             Opcode::ICmp => {
                 self.derive(Operator::Compare(operation.predicate), from.width, left, right)
@@ -309,19 +356,71 @@ impl<'a> Machine<'_, 'a> {
         instruction: &Instruction,
     ) -> Result<Datum, Halt> {
         let value = self.operand(frame, instruction, 0)?;
-        let count = frame.program.target.shape(instruction.ty)?.len();
-        let mut leaves = self.lists.leaves(value, count);
-        for leaf in &mut leaves {
+        let shape = frame.program.target.shape(instruction.ty)?;
+        let mut leaves = self.lists.leaves(value, shape.len());
+        for (leaf, place) in leaves.iter_mut().zip(&*shape) {
             leaf.form = Form::Scalar;
-            leaf.unknown = if self.is_strict { leaf.unknown } else { 0 };
+            if self.side == Which::After {
+                leaf.bits |= std::mem::take(&mut leaf.unknown)
+                    & self.garbage.unwrap_or(0)
+                    & mask(place.width);
+            }
         }
         Ok(self.lists.make(&leaves))
+    }
+
+    /// In a run with garbage, the result of a float operation with its open sign chosen.
+    fn settled(&mut self, program: &Program<'a>, ty: Type, value: Datum) -> Result<Datum, Halt> {
+        let Some(garbage) = self.garbage.filter(|_| ty.scalar().is_float()) else {
+            return Ok(value);
+        };
+        let shape = program.target.shape(ty)?;
+        let settle = |(datum, leaf): (Datum, &Leaf)| match 1 << (leaf.width - 1) {
+            sign if datum.unknown & mask(leaf.width) == sign => {
+                Datum::known(datum.bits | sign & garbage)
+            }
+            _ => datum,
+        };
+        let leaves: Leaves =
+            self.lists.leaves(value, shape.len()).into_iter().zip(&*shape).map(settle).collect();
+        Ok(self.lists.make(&leaves))
+    }
+
+    fn probe(
+        &mut self,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
+    ) -> Result<(), Halt> {
+        const MOST_PROBES: usize = 64;
+        let operands = if instruction.call().is_some() {
+            instruction.arguments()
+        } else {
+            &instruction.operands
+        };
+        let last = if instruction.opcode == Opcode::GetElementPtr { operands.len() - 1 } else { 1 };
+        let Some(first) = operands.first().filter(|_| self.run.probes.len() < MOST_PROBES) else {
+            return Ok(());
+        };
+        let second = operands.get(last).unwrap_or(first).value;
+        let first = if instruction.opcode == Opcode::GetElementPtr { second } else { first.value };
+        let types = [first, second].map(|value| frame.program.function.type_of(value));
+        if let Some(width) = types[0].int_bits().filter(|&width| width <= 64) {
+            let second = if types[0] == types[1] { second } else { first };
+            let operands = [self.value(frame, first)?, self.value(frame, second)?]
+                .map(|it| (it.bits, it.origin));
+            let (site, compares) = (frame.program.site(id), instruction.opcode == Opcode::ICmp);
+            self.run.probes.push(Probe { site, compares, width, operands });
+        }
+        Ok(())
     }
 
     /// Notes how a value came from the inputs, for the search to work backwards.
     #[inline]
     fn derive(&mut self, operator: Operator, width: u32, left: Datum, right: Datum) -> Origin {
-        if !self.explores || !(left.origin.is_some() || right.origin.is_some()) {
+        if !self.explores && self.suspects.is_empty()
+            || !(left.origin.is_some() || right.origin.is_some())
+        {
             return Origin::NONE;
         }
         let operands = [left, right].map(|operand| (operand.bits & mask(width), operand.origin));
@@ -367,9 +466,13 @@ impl<'a> Machine<'_, 'a> {
             Value::Block(_) => Datum::ZERO,
             Value::Constant(id) => {
                 let register = &mut frame.registers[program.first_constant + id.index()];
-                if register.form == Form::Unset {
+                // Each use of `undef` may differ.
+                if register.form == Form::Unset || self.garbage.is_some() {
                     let (pair, target) = (self.pair, &*program.target);
-                    let mut constants = Constants { pair, target, lists: &mut self.lists };
+                    let garbage = self
+                        .garbage
+                        .map(|bits| bits.rotate_left(self.fuel as u32 + self.lists.len() as u32));
+                    let mut constants = Constants { pair, target, lists: &mut self.lists, garbage };
                     *register = constants.evaluate(&program.function[id])?;
                 }
                 *register

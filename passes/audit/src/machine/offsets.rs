@@ -10,6 +10,7 @@ use crate::halt::{Halt, TOO_LARGE};
 use crate::meaning::offsets::Offsets;
 use crate::meaning::operators::lanes;
 use crate::origin::Operator;
+use crate::program::Which;
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn element_pointer(
@@ -39,6 +40,7 @@ impl<'a> Machine<'_, 'a> {
         let base = self.operand(frame, instruction, 0)?;
         let base = self.lists.leaf(base, lane);
         if base.unknown != 0 {
+            self.run.may_hide_poison = true;
             return Ok(if base.is_poison() { base } else { Datum::UNKNOWN });
         }
         let (mut offset, mut strays) = (i128::from(offsets.constant), false);
@@ -55,10 +57,12 @@ impl<'a> Machine<'_, 'a> {
             let index = self.operand(frame, instruction, scaled.operand)?;
             let index = self.lists.leaf(index, lane * bits.div_ceil(64) as usize);
             if index.unknown != 0 {
+                self.run.may_hide_poison = true;
                 return Ok(if index.is_poison() { index } else { Datum::UNKNOWN });
             }
             let steps = signed(index.bits, bits);
-            strays |= scaled.length.is_some_and(|length| steps as u64 > length);
+            strays |= self.side == Which::Before
+                && scaled.length.is_some_and(|length| steps as u64 > length);
             strays |= steps < 0 && instruction.flags.has(K::Nuw);
             offset = offset.saturating_add(i128::from(steps) * i128::from(scaled.stride));
             let multiply = Operator::Integer(irlens_ir::Opcode::Mul);
@@ -68,7 +72,7 @@ impl<'a> Machine<'_, 'a> {
             result.bits = result.bits.wrapping_add(added.bits);
         }
         result.bits &= mask(width);
-        Ok(match self.is_strict && (offset != 0 || strays) {
+        Ok(match offset != 0 || strays {
             true => self.checked(instruction.flags, base.bits, offset, strays, result),
             false => result,
         })
@@ -76,21 +80,35 @@ impl<'a> Machine<'_, 'a> {
 
     /// `result`, unless the flags make it poison or it has left its object for another.
     #[inline]
-    fn checked(&self, flags: Flags, base: u64, offset: i128, strays: bool, result: Datum) -> Datum {
-        let space = self.pair.space;
+    fn checked(
+        &mut self,
+        flags: Flags,
+        base: u64,
+        offset: i128,
+        strays: bool,
+        result: Datum,
+    ) -> Datum {
+        let (space, is_first) = (self.pair.space, self.side == Which::Before);
         let leaves = offset.unsigned_abs() > space.largest_object().into()
             || space.base(base) != space.base(result.bits);
         let object = space.object(base);
-        let is_outside = || match self.size_of(object) {
-            Some(size) => [base, result.bits].iter().any(|&at| space.offset(at) as u64 > size),
-            None => object == Object::None && base == 0,
+        let mut is_outside = || match (self.size_of(object), object) {
+            (Some(size), _) => [base, result.bits].iter().any(|&at| space.offset(at) as u64 > size),
+            (None, Object::None) => base == 0 && !self.is_null_valid(),
+            (None, _) => !(self.reaches(base, 0) && self.reaches(result.bits, 0)),
         };
         if flags.has(K::Nuw) && offset < 0
-            || flags.has(K::Inbounds) && (leaves || strays || is_outside())
-            || flags != Flags::NONE && leaves
+            || flags.has(K::Inbounds)
+                && (leaves && (is_first || object != Object::None) || strays || is_outside())
+            || flags != Flags::NONE && leaves && is_first
         {
             return Datum::POISON.from(result.origin);
         }
-        if leaves && object != Object::None { Datum::UNKNOWN.from(result.origin) } else { result }
+        self.run.may_hide_poison |= leaves;
+        if leaves && is_first && object != Object::None {
+            Datum::UNKNOWN.from(result.origin)
+        } else {
+            result
+        }
     }
 }

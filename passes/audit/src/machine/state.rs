@@ -2,23 +2,27 @@
 
 use std::rc::Rc;
 
-use irlens_ir::InstructionId;
 use smallvec::SmallVec;
 
 use crate::datum::{Datum, Lists};
 use crate::debug::Debugger;
+use crate::facts::Facts;
 use crate::memory::Memory;
 use crate::pair::Pair;
 use crate::program::{Program, Which};
-use crate::trace::{Decision, Stop};
-use crate::world::World;
+use crate::trace::Run;
+use crate::world::{Exposure, World};
 
 pub struct Machine<'r, 'a> {
     pub pair: &'r Pair<'a>,
     pub world: &'r mut World,
     pub side: Which,
-    /// The first version defines what is undefined, so only its promises are checked.
-    pub is_strict: bool,
+    /// The bits that `undef` and unwritten memory have, if they are to have any.
+    pub garbage: Option<u64>,
+    /// What the function where the run starts says of its accesses, if anything, and its arguments.
+    pub limits: Option<(&'r Facts, SmallVec<[u64; 4]>)>,
+    /// The instructions of the function under audit that get a [`Probe`](crate::trace::Probe).
+    pub suspects: &'r [bool],
     /// This is the first run in its world, which decides what calls do.
     pub explores: bool,
     pub memory: Memory,
@@ -31,17 +35,14 @@ pub struct Machine<'r, 'a> {
     pub stack: SmallVec<[u64; 8]>,
     /// The run ends at this many stops.
     pub stop_limit: usize,
-    pub stops: Vec<Stop<'a>>,
-    pub decisions: Vec<Decision<'a>>,
-    /// Where the run halted.
-    pub position: Option<(Rc<Program<'a>>, InstructionId)>,
-    /// How many stops came before a function was entered while it was running.
-    pub recursion: Option<usize>,
+    /// All but its memory, which joins it at the end.
+    pub run: Run<'a>,
     /// The type being caught, and the selector that its landing pad gives.
     pub caught: (u64, u64),
     /// How many `va_arg`s have run.
     pub variadics: u32,
-    pub has_stored_poison: bool,
+    /// The stack and heap objects that a callee may have kept, each with its lifetime.
+    pub kept: Vec<(Exposure, u64, u32)>,
 }
 
 pub struct Frame<'p, 'a> {

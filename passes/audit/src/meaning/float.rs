@@ -1,243 +1,262 @@
-//! Floating-point arithmetic.
+//! Float instructions and intrinsics. Signs, comparisons and classes are spelled out in bits, and
+//! whatever rounds is left to [`Bits::round`].
 //!
-//! Where LLVM lets the optimiser choose a result (fast-math, the bits of a NaN, fusing), the
-//! result is unknown, so that no choice counts as a difference.
-
-use std::cmp::Ordering;
+//! LLVM leaves some things to the optimiser: the sign and payload of a NaN, the sign of a zero
+//! under `nsz`, and whether `fmuladd` fuses. Each is settled by asking `choose` for a bit.
 
 use irlens_ir::{Flags, FloatKind, Keyword as K, Opcode};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert, Round, Status};
+use smallvec::SmallVec;
 
-use super::integer::{ones, signed};
-use crate::datum::Lane;
+use super::bits::{Bits, Outcome, Rounded};
 
-macro_rules! with_format {
-    ($kind:expr, $format:ident => $body:expr) => {
-        with_format!($kind, $format => $body; Half Half, BFloat BFloat, Float Single,
-            Double Double, X86Fp80 X87DoubleExtended, Fp128 Quad)
-    };
-    ($kind:expr, $format:ident => $body:expr; $($variant:ident $type:ident),*) => {
-        match $kind {
-            $(FloatKind::$variant => {
-                type $format = $type;
-                $body
-            })*
-            FloatKind::PpcFp128 => Lane::UNKNOWN,
-        }
-    };
-}
+/// The intrinsics, and the functions of the C library, that [`Floats::function`] knows.
+pub const FUNCTIONS: &str = "fabs copysign floor ceil trunc round rint nearbyint roundeven fma \
+    fmuladd minnum maxnum fmin fmax minimum maximum minimumnum maximumnum canonicalize fmod ldexp \
+    sqrt pow powi atan2 hypot cbrt sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp \
+    exp2 exp10 expm1 log log2 log10 log1p";
 
-fn is_relaxed(flags: Flags) -> bool {
+/// Whether `flags` let the optimiser give another result than the rounded one.
+pub fn is_relaxed(flags: Flags) -> bool {
     [K::Fast, K::Reassoc, K::Arcp, K::Afn, K::Contract].into_iter().any(|flag| flags.has(flag))
 }
 
-fn is_ruled_out<F: Float>(flags: Flags, value: F) -> bool {
-    let has = |flag| flags.has(flag) || flags.has(K::Fast);
-    value.is_nan() && has(K::Nnan) || value.is_infinite() && has(K::Ninf)
-}
-
-fn finish<F: Float>(flags: Flags, operands: &[F], result: F) -> Lane {
-    if operands.iter().chain([&result]).any(|&value| is_ruled_out(flags, value)) {
-        return Lane::POISON;
+/// How many bits follow the exponent, and the explicit integer bit of `x86_fp80`.
+pub fn fraction_bits(kind: FloatKind) -> u32 {
+    match kind {
+        FloatKind::Half => 10,
+        FloatKind::BFloat => 7,
+        FloatKind::Float => 23,
+        FloatKind::Double => 52,
+        FloatKind::X86Fp80 => 63,
+        FloatKind::Fp128 | FloatKind::PpcFp128 => 112,
     }
-    let is_free = result.is_nan() || is_relaxed(flags) || flags.has(K::Nsz) && result.is_zero();
-    if is_free { Lane::UNKNOWN } else { Lane::known(result.to_bits()) }
 }
 
-/// What the fast-math flags of a `select` make of the value that it passes on.
-pub fn passed_on(flags: Flags, kind: FloatKind, lane: Lane) -> Lane {
-    Lane::spoiled(&[lane]).unwrap_or_else(|| {
-        with_format!(kind, F => {
-            let value = F::from_bits(lane.bits);
-            match value.is_zero() && (flags.has(K::Nsz) || flags.has(K::Fast)) {
-                _ if is_ruled_out(flags, value) => Lane::POISON,
-                true => Lane::UNKNOWN,
-                false => lane,
-            }
-        })
+fn magnitude<B: Bits>(a: &B) -> B {
+    a.extract(0, a.width() - 1).extend(a.width(), false)
+}
+
+fn with_sign<B: Bits>(a: &B, is_negative: B::Truth) -> B {
+    magnitude(a).apply(Opcode::Or, &B::select(is_negative, &a.sign_mask(), &a.like(0)))
+}
+
+fn infinity(kind: FloatKind) -> u128 {
+    (1 << (kind.bits() - 1)) - (1 << fraction_bits(kind))
+}
+
+fn quiet_bit(kind: FloatKind) -> u128 {
+    1 << (fraction_bits(kind) - 1)
+}
+
+pub fn is_nan<B: Bits>(kind: FloatKind, a: &B) -> B::Truth {
+    a.like(infinity(kind)).less(&magnitude(a), false)
+}
+
+fn is_zero<B: Bits>(a: &B) -> B::Truth {
+    magnitude(a).is(0)
+}
+
+pub fn is_subnormal<B: Bits>(kind: FloatKind, a: &B) -> B::Truth {
+    let least_normal = 1 << (fraction_bits(kind) + u32::from(kind == FloatKind::X86Fp80));
+    !is_zero(a) & magnitude(a).less(&a.like(least_normal), false)
+}
+
+/// Whether `a` is in one of `classes`, which has the bits of `llvm.is.fpclass`.
+pub fn is_in_class<B: Bits>(kind: FloatKind, a: &B, classes: u16) -> B::Truth {
+    let (nan, quiet) = (is_nan(kind, a), a.bit(fraction_bits(kind) - 1));
+    let (infinite, subnormal) = (magnitude(a).is(infinity(kind)), is_subnormal(kind, a));
+    let normal = !(nan | infinite | subnormal | is_zero(a));
+    let has = |bit: usize| a.truth(classes >> bit & 1 == 1);
+    // The negative classes run from bit 2 up, and the positive ones from bit 9 down.
+    let ordered = [infinite, normal, subnormal, is_zero(a)].into_iter().enumerate();
+    ordered.fold(nan & (!quiet & has(0) | quiet & has(1)), |found, (index, class)| {
+        found | class & (a.is_negative() & has(2 + index) | !a.is_negative() & has(9 - index))
     })
 }
 
-pub fn binary(opcode: Opcode, flags: Flags, kind: FloatKind, left: Lane, right: Lane) -> Lane {
-    Lane::spoiled(&[left, right]).unwrap_or_else(|| {
-        with_format!(kind, F => {
-            let (a, b) = (F::from_bits(left.bits), F::from_bits(right.bits));
-            let result = match opcode {
-                Opcode::FNeg => -a,
-                Opcode::FAdd => (a + b).value,
-                Opcode::FSub => (a - b).value,
-                Opcode::FMul => (a * b).value,
-                Opcode::FDiv => (a / b).value,
-                _ => a.c_fmod(b).value,
-            };
-            finish(flags, &[a, b], result)
-        })
-    })
+/// Of two numbers, neither a NaN. The zeros are equal.
+fn is_below<B: Bits>(a: &B, b: &B) -> B::Truth {
+    let (x, y, a_negative, b_negative) =
+        (magnitude(a), magnitude(b), a.is_negative(), b.is_negative());
+    a_negative & b_negative & y.less(&x, false)
+        | !a_negative & !b_negative & x.less(&y, false)
+        | a_negative & !b_negative & !(is_zero(a) & is_zero(b))
 }
 
-pub fn compare(predicate: K, flags: Flags, kind: FloatKind, left: Lane, right: Lane) -> Lane {
-    let holds = |order: Option<Ordering>| match (predicate, order) {
-        (K::True, _) => true,
-        (K::False, _) => false,
-        (_, None) => predicate.text().starts_with('u'),
-        (K::Ord, _) => true,
-        (K::Uno, _) => false,
-        (K::Oeq | K::Ueq, Some(order)) => order.is_eq(),
-        (K::One | K::Une, Some(order)) => order.is_ne(),
-        (K::Ogt | K::Ugt, Some(order)) => order.is_gt(),
-        (K::Oge | K::Uge, Some(order)) => order.is_ge(),
-        (K::Olt | K::Ult, Some(order)) => order.is_lt(),
-        (_, Some(order)) => order.is_le(),
-    };
-    Lane::spoiled(&[left, right]).unwrap_or_else(|| {
-        with_format!(kind, F => {
-            let (a, b) = (F::from_bits(left.bits), F::from_bits(right.bits));
-            match is_ruled_out(flags, a) || is_ruled_out(flags, b) {
-                true => Lane::POISON,
-                false => Lane::known(holds(a.partial_cmp(&b)).into()),
-            }
-        })
-    })
+/// One operation on values of one format.
+pub struct Floats<'c, B: Bits> {
+    pub kind: FloatKind,
+    pub flags: Flags,
+    pub choose: &'c mut dyn FnMut() -> B::Truth,
 }
 
-pub fn convert(flags: Flags, from: FloatKind, to: FloatKind, lane: Lane) -> Lane {
-    // Every format fits in a quad, so going through one rounds only once.
-    let wide = with_format!(from, F => {
-        let wide: Quad = F::from_bits(lane.bits).convert(&mut false).value;
-        Lane::known(wide.to_bits())
-    });
-    Lane::spoiled(&[lane, wide]).unwrap_or_else(|| {
-        with_format!(to, F => finish::<F>(flags, &[], Quad::from_bits(wide.bits).convert(&mut false).value))
-    })
-}
-
-pub fn from_integer(is_signed: bool, flags: Flags, width: u32, to: FloatKind, lane: Lane) -> Lane {
-    let value = signed(lane.bits, width);
-    Lane::spoiled(&[lane]).unwrap_or_else(|| match is_signed {
-        _ if flags.has(K::Nneg) && value < 0 => Lane::POISON,
-        true => with_format!(to, F => Lane::known(F::from_i128(value).value.to_bits())),
-        false => with_format!(to, F => Lane::known(F::from_u128(lane.bits).value.to_bits())),
-    })
-}
-
-pub fn to_integer(
-    is_signed: bool,
-    saturates: bool,
-    from: FloatKind,
-    width: u32,
-    lane: Lane,
-) -> Lane {
-    Lane::spoiled(&[lane]).unwrap_or_else(|| {
-        with_format!(from, F => {
-            let value = F::from_bits(lane.bits);
-            let result = match is_signed {
-                true => value.to_i128(width as usize).map(|value| value as u128),
-                false => value.to_u128(width as usize),
-            };
-            match result.status.contains(Status::INVALID_OP) {
-                true if !saturates => Lane::POISON,
-                true if value.is_nan() => Lane::known(0),
-                _ => Lane::known(result.value & ones(width)),
-            }
-        })
-    })
-}
-
-/// Whether [`function`] knows `name`, an intrinsic's or the C library's.
-pub fn is_function(name: &str) -> bool {
-    const EXACT: &str = "fabs copysign floor ceil trunc round rint nearbyint roundeven fma fmuladd \
-        minnum maxnum fmin fmax minimum maximum minimumnum maximumnum canonicalize fmod pow powi \
-        atan2 hypot ldexp";
-    EXACT.split(' ').any(|known| known == name) || elementary(name).is_some()
-}
-
-fn elementary(name: &str) -> Option<fn(f64) -> f64> {
-    Some(match name {
-        "sqrt" => f64::sqrt,
-        "cbrt" => f64::cbrt,
-        "sin" => f64::sin,
-        "cos" => f64::cos,
-        "tan" => f64::tan,
-        "asin" => f64::asin,
-        "acos" => f64::acos,
-        "atan" => f64::atan,
-        "sinh" => f64::sinh,
-        "cosh" => f64::cosh,
-        "tanh" => f64::tanh,
-        "asinh" => f64::asinh,
-        "acosh" => f64::acosh,
-        "atanh" => f64::atanh,
-        "exp" => f64::exp,
-        "exp2" => f64::exp2,
-        "exp10" => |value| 10f64.powf(value),
-        "expm1" => f64::exp_m1,
-        "log" => f64::ln,
-        "log2" => f64::log2,
-        "log10" => f64::log10,
-        "log1p" => f64::ln_1p,
-        _ => return None,
-    })
-}
-
-/// A mathematical function. The exponent of `ldexp` and `powi` is a 32-bit integer.
-pub fn function(name: &str, flags: Flags, kind: FloatKind, operands: &[Lane]) -> Lane {
-    let bits = |index: usize| operands.get(index).map_or(0, |lane| lane.bits);
-    Lane::spoiled(operands).unwrap_or_else(|| {
-        with_format!(kind, F => {
-            let [a, b, c] = [0, 1, 2].map(|index| F::from_bits(bits(index)));
-            let fused = || a.mul_add(b, c).value;
-            let is_open = a.is_zero() && b.is_zero() || a.is_signaling() || b.is_signaling();
-            let result = match name {
-                "fabs" => a.abs(),
-                "copysign" => a.copy_sign(b),
-                "canonicalize" => a,
-                "floor" => a.round_to_integral(Round::TowardNegative).value,
-                "ceil" => a.round_to_integral(Round::TowardPositive).value,
-                "trunc" => a.round_to_integral(Round::TowardZero).value,
-                "round" => a.round_to_integral(Round::NearestTiesToAway).value,
-                "rint" | "nearbyint" | "roundeven" => {
-                    a.round_to_integral(Round::NearestTiesToEven).value
-                }
-                "fmuladd" if !fused().bitwise_eq(((a * b).value + c).value) => F::NAN,
-                "fma" | "fmuladd" => fused(),
-                "fmod" => a.c_fmod(b).value,
-                "ldexp" => a.scalbn(bits(1) as i32),
-                "minimum" => a.minimum(b),
-                "maximum" => a.maximum(b),
-                _ if name.contains("min") || name.contains("max") => match name.contains("min") {
-                    _ if is_open && !a.bitwise_eq(b) => F::NAN,
-                    true => a.min(b),
-                    false => a.max(b),
-                },
-                _ => return inexact(name, flags, kind, operands),
-            };
-            let count = if name == "ldexp" { 1 } else { operands.len().min(3) };
-            finish(flags, &[a, b, c][..count], result)
-        })
-    })
-}
-
-/// Libraries round these differently, and the optimiser swaps one for another, so only a square
-/// root or a result with few digits is known.
-fn inexact(name: &str, flags: Flags, kind: FloatKind, operands: &[Lane]) -> Lane {
-    if kind.bits() > 64 {
-        return Lane::UNKNOWN;
+impl<B: Bits> Floats<'_, B> {
+    fn has(&self, flag: K) -> bool {
+        self.flags.has(flag) || self.flags.has(K::Fast)
     }
-    let lane = |index: usize| operands.get(index).copied().unwrap_or(Lane::known(0));
-    let double = |index| match convert(Flags::NONE, kind, FloatKind::Double, lane(index)) {
-        Lane { bits, unknown: 0, .. } => f64::from_bits(bits as u64),
-        _ => f64::NAN,
-    };
-    let result = match name {
-        "pow" => double(0).powf(double(1)),
-        "powi" => double(0).powi(lane(1).bits as i32),
-        "atan2" => double(0).atan2(double(1)),
-        "hypot" => double(0).hypot(double(1)),
-        _ => elementary(name).map_or(f64::NAN, |function| function(double(0))),
-    };
-    match name == "sqrt" || result.to_bits().trailing_zeros() >= 32 {
-        true => convert(flags, FloatKind::Double, kind, Lane::known(result.to_bits().into())),
-        false => Lane::UNKNOWN,
+
+    /// A choice that is open only under `condition`, and is not asked for otherwise.
+    fn choose_if(&mut self, condition: B::Truth) -> B::Truth {
+        if B::may_hold(condition) { condition & (self.choose)() } else { condition }
+    }
+
+    fn is_ruled_out(&self, kind: FloatKind, a: &B) -> B::Truth {
+        let nan = if self.has(K::Nnan) { is_nan(kind, a) } else { a.truth(false) };
+        if self.has(K::Ninf) { nan | magnitude(a).is(infinity(kind)) } else { nan }
+    }
+
+    /// Under `nsz`, a zero may have either sign.
+    fn loosened(&mut self, a: &B) -> B {
+        if !self.has(K::Nsz) {
+            return a.clone();
+        }
+        B::select(self.choose_if(is_zero(a)), &a.apply(Opcode::Xor, &a.sign_mask()), a)
+    }
+
+    /// What the flags make of a `result` in the format `to`, and of the `operands` it came from.
+    fn finish(&mut self, to: FloatKind, operands: &[B], result: &B) -> Outcome<B> {
+        let ruled_out = operands.iter().map(|operand| self.is_ruled_out(self.kind, operand));
+        let poison = ruled_out.fold(self.is_ruled_out(to, result), |all, one| all | one);
+        Outcome { poison, ..Outcome::of(self.loosened(result)) }
+    }
+
+    /// `result`, but where that `is_nan`, any NaN that LLVM allows: of either sign, and either the
+    /// preferred one or one of `sources`, quieted or not.
+    fn with_any_nan(&mut self, kind: FloatKind, result: &B, nan: B::Truth, sources: &[B]) -> B {
+        if !B::may_hold(nan) {
+            return result.clone();
+        }
+        let mut chosen = result.like(infinity(kind) | quiet_bit(kind));
+        for source in sources {
+            chosen = B::select(self.choose_if(is_nan(kind, source)), source, &chosen);
+        }
+        let is_signalling = !chosen.bit(fraction_bits(kind) - 1);
+        let quieted = chosen.with(Opcode::Or, quiet_bit(kind));
+        let chosen = B::select(self.choose_if(is_signalling), &quieted, &chosen);
+        let is_negative = chosen.is_negative() ^ self.choose_if(nan);
+        B::select(nan, &with_sign(&chosen, is_negative), result)
+    }
+
+    /// What `select`, `phi` or a call passes on.
+    pub fn passed_on(&mut self, a: &B) -> Outcome<B> {
+        self.finish(self.kind, &[], a)
+    }
+
+    /// `fneg`, `fadd`, `fsub`, `fmul`, `fdiv` and `frem`.
+    pub fn operator(&mut self, opcode: Opcode, operands: &[B]) -> Option<Outcome<B>> {
+        match (opcode, operands) {
+            (Opcode::FNeg, [a, ..]) => Some(self.passed_on(&with_sign(a, !a.is_negative()))),
+            _ => self.rounded(Rounded::Operator(opcode), operands, operands.len()),
+        }
+    }
+
+    /// The first `floats` of the operands are in this format, and any others are integers.
+    fn rounded(&mut self, operation: Rounded, operands: &[B], floats: usize) -> Option<Outcome<B>> {
+        let mut operands: SmallVec<[B; 3]> = operands.iter().cloned().collect();
+        operands[..floats].iter_mut().for_each(|operand| *operand = self.loosened(operand));
+        let (kind, sources) = (self.kind, &operands[..floats]);
+        let result = B::round(operation, kind, &operands, kind.bits())?;
+        let mut nan = is_nan(kind, &result);
+        if let Rounded::Operator(_) = operation {
+            nan = sources.iter().fold(nan, |all, source| all | is_nan(kind, source));
+        }
+        let result = self.with_any_nan(kind, &result, nan, sources);
+        Some(self.finish(kind, sources, &result))
+    }
+
+    pub fn compare(&mut self, predicate: K, a: &B, b: &B) -> Outcome<B> {
+        let unordered = is_nan(self.kind, a) | is_nan(self.kind, b);
+        let equal = || a.equals(b) | is_zero(a) & is_zero(b);
+        let holds = match predicate {
+            K::True | K::Ord => a.truth(true),
+            K::Oeq | K::Ueq => equal(),
+            K::One | K::Une => !equal(),
+            K::Ogt | K::Ugt => is_below(b, a),
+            K::Oge | K::Uge => !is_below(a, b),
+            K::Olt | K::Ult => is_below(a, b),
+            K::Ole | K::Ule => !is_below(b, a),
+            _ => a.truth(false),
+        };
+        let holds_unordered = predicate == K::True || predicate.text().starts_with('u');
+        let holds = if holds_unordered { unordered | holds } else { !unordered & holds };
+        let poison = self.is_ruled_out(self.kind, a) | self.is_ruled_out(self.kind, b);
+        Outcome { poison, ..Outcome::of(a.of_truth(holds)) }
+    }
+
+    /// `fpext` and `fptrunc`.
+    pub fn convert(&mut self, to: FloatKind, a: &B) -> Option<Outcome<B>> {
+        let operands = std::slice::from_ref(a);
+        let result = B::round(Rounded::Convert(to), self.kind, operands, to.bits())?;
+        let result = self.with_any_nan(to, &result, is_nan(self.kind, a), &[result.clone()]);
+        Some(self.finish(to, operands, &result))
+    }
+
+    pub fn of_integer(&mut self, is_signed: bool, a: &B) -> Option<Outcome<B>> {
+        let (operation, operands) = (Rounded::FromInteger { is_signed }, std::slice::from_ref(a));
+        let result = B::round(operation, self.kind, operands, self.kind.bits())?;
+        Some(self.passed_on(&result).poison_if(self.flags.has(K::Nneg), |_| a.is_negative()))
+    }
+
+    pub fn to_integer(
+        &self,
+        is_signed: bool,
+        saturates: bool,
+        a: &B,
+        width: u32,
+    ) -> Option<Outcome<B>> {
+        let round =
+            |operation, width| B::round(operation, self.kind, std::slice::from_ref(a), width);
+        let is_outside = round(Rounded::IsOutside { is_signed, width }, 1)?;
+        let outcome = Outcome::of(round(Rounded::ToInteger { is_signed }, width)?);
+        Some(outcome.poison_if(!saturates, |_| is_outside.is(1)))
+    }
+
+    /// One of [`FUNCTIONS`].
+    pub fn function(&mut self, name: &'static str, operands: &[B]) -> Option<Outcome<B>> {
+        let kind = self.kind;
+        let result = match (name, operands) {
+            ("fabs", [a]) => magnitude(a),
+            ("copysign", [a, b]) => with_sign(a, self.loosened(b).is_negative()),
+            ("canonicalize", [a]) => {
+                let quieted = a.with(Opcode::Or, quiet_bit(kind));
+                self.with_any_nan(kind, a, is_nan(kind, a), &[quieted])
+            }
+            ("minnum" | "fmin" | "minimum" | "minimumnum", [a, b]) => {
+                self.extreme(name, true, a, b)
+            }
+            ("maxnum" | "fmax" | "maximum" | "maximumnum", [a, b]) => {
+                self.extreme(name, false, a, b)
+            }
+            ("fmuladd", [a, b, c]) => {
+                let fused = self.rounded(Rounded::Function("fma"), operands, 3)?;
+                let product = self.operator(Opcode::FMul, &[a.clone(), b.clone()])?;
+                let apart = self.operator(Opcode::FAdd, &[product.value, c.clone()])?;
+                B::select((self.choose)(), &apart.value, &fused.value)
+            }
+            ("ldexp" | "powi", [_, _]) => {
+                return self.rounded(Rounded::Function(name), operands, 1);
+            }
+            _ => return self.rounded(Rounded::Function(name), operands, operands.len()),
+        };
+        Some(self.finish(kind, operands, &result))
+    }
+
+    fn extreme(&mut self, name: &str, is_minimum: bool, a: &B, b: &B) -> B {
+        let kind = self.kind;
+        let (a_nan, b_nan) = (is_nan(kind, a), is_nan(kind, b));
+        let is_signalling = |nan: B::Truth, it: &B| nan & !it.bit(fraction_bits(kind) - 1);
+        let zeros_differ = is_zero(a) & is_zero(b) & (a.is_negative() ^ b.is_negative());
+        // Releases of LLVM differ on how `minnum` orders the zeros and treats a signalling NaN.
+        let (nan, swaps) = match name {
+            "minimum" | "maximum" => (a_nan | b_nan, a.truth(false)),
+            "minimumnum" | "maximumnum" => (a_nan & b_nan, a.truth(false)),
+            _ => {
+                let signals = self.choose_if(is_signalling(a_nan, a) | is_signalling(b_nan, b));
+                (a_nan & b_nan | signals, self.choose_if(zeros_differ))
+            }
+        };
+        let is_least = (is_below(a, b) | zeros_differ & a.is_negative()) ^ swaps;
+        let takes_a = b_nan | !a_nan & if is_minimum { is_least } else { !is_least };
+        self.with_any_nan(kind, &B::select(takes_a, a, b), nan, &[a.clone(), b.clone()])
     }
 }

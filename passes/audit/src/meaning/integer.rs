@@ -1,138 +1,168 @@
-//! Integer arithmetic on lanes of at most 128 bits.
+//! Integer instructions and intrinsics.
 
 use irlens_ir::{Flags, Keyword as K, Opcode};
 
-use crate::datum::Lane;
+use super::bits::{Bits, Outcome};
 
+/// A poison divisor is undefined behaviour, where any other poison operand gives poison.
 #[inline]
-pub fn ones(width: u32) -> u128 {
-    u128::MAX >> (128 - width)
+pub fn is_division(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem)
 }
 
+/// Whether `add`, `sub`, `mul` or `shl` wraps.
 #[inline]
-pub fn signed(bits: u128, width: u32) -> i128 {
-    (bits << (128 - width)) as i128 >> (128 - width)
-}
-
-/// Whether `add`, `sub` or `mul` wraps.
-#[inline]
-pub fn overflows(opcode: Opcode, is_signed: bool, width: u32, left: u128, right: u128) -> bool {
-    if is_signed {
-        let (left, right) = (signed(left, width), signed(right, width));
-        let exact = match opcode {
-            Opcode::Add => left.checked_add(right),
-            Opcode::Sub => left.checked_sub(right),
-            _ => left.checked_mul(right),
-        };
-        return exact.is_none_or(|exact| signed(exact as u128, width) != exact);
+pub fn overflows<B: Bits>(opcode: Opcode, is_signed: bool, a: &B, b: &B) -> B::Truth {
+    let result = || a.apply(opcode, b);
+    let changes_sign = || a.is_negative() ^ result().is_negative();
+    match (opcode, is_signed) {
+        (Opcode::Add, false) => result().less(a, false),
+        (Opcode::Add, true) => !(a.is_negative() ^ b.is_negative()) & changes_sign(),
+        (Opcode::Sub, false) => a.less(b, false),
+        (Opcode::Sub, true) => (a.is_negative() ^ b.is_negative()) & changes_sign(),
+        (Opcode::Shl, false) => !result().apply(Opcode::LShr, b).equals(a),
+        (Opcode::Shl, true) => !result().apply(Opcode::AShr, b).equals(a),
+        _ => a.product_overflows(b, is_signed),
     }
-    let exact = match opcode {
-        Opcode::Add => left.checked_add(right),
-        Opcode::Sub => left.checked_sub(right),
-        _ => left.checked_mul(right),
-    };
-    exact.is_none_or(|exact| exact > ones(width))
 }
 
-/// The result, or `None` for a division whose behaviour is undefined.
 #[inline]
-pub fn binary(opcode: Opcode, flags: Flags, width: u32, left: Lane, right: Lane) -> Option<Lane> {
+fn shifts_too_far<B: Bits>(amount: &B) -> B::Truth {
+    amount.like((amount.width() - 1).into()).less(amount, false)
+}
+
+#[inline]
+pub fn binary<B: Bits>(opcode: Opcode, flags: Flags, a: &B, b: &B) -> Outcome<B> {
     use Opcode::*;
-    let (all, a, b) = (ones(width), left.bits, right.bits);
-    if matches!(opcode, UDiv | SDiv | URem | SRem) && (right.unknown != 0 || b == 0) {
-        return None;
+    let mut outcome = Outcome::of(a.apply(opcode, b));
+    match opcode {
+        UDiv | URem => outcome.undefined = b.is(0),
+        SDiv | SRem => outcome.undefined = b.is(0) | a.equals(&a.sign_mask()) & b.equals(&b.ones()),
+        Shl | LShr | AShr => outcome.poison = shifts_too_far(b),
+        _ => {}
     }
-    if left.poison || right.poison {
-        return Some(Lane::POISON);
+    if flags == Flags::NONE {
+        return outcome;
     }
-    let unknown = left.unknown | right.unknown;
-    let (bits, unknown, is_poison) = match opcode {
-        And => (a & b, unknown & (a | left.unknown) & (b | right.unknown), false),
-        Or => (a | b, unknown & !(a | b), flags.has(K::Disjoint) && a & b != 0),
-        Xor => (a ^ b, unknown, false),
-        Shl | LShr | AShr if right.unknown == 0 && b >= width.into() => (0, 0, true),
-        Shl if right.unknown == 0 => {
-            let bits = a << b & all;
-            let is_signed_wrap = || signed(bits, width) >> b != signed(a, width);
-            let wraps =
-                flags.has(K::Nuw) && bits >> b != a || flags.has(K::Nsw) && is_signed_wrap();
-            (bits, unknown << b, wraps && unknown == 0)
-        }
-        LShr | AShr if right.unknown == 0 => {
-            let shift = |bits: u128| match opcode {
-                LShr => bits >> b,
-                _ => (signed(bits, width) >> b) as u128,
-            };
-            (shift(a), shift(unknown), flags.has(K::Exact) && a >> b << b != a)
-        }
-        _ if unknown != 0 => return Some(Lane::UNKNOWN),
-        Add | Sub | Mul => {
-            let bits = match opcode {
-                Add => a.wrapping_add(b),
-                Sub => a.wrapping_sub(b),
-                _ => a.wrapping_mul(b),
-            };
-            let wraps =
-                |flag, is_signed| flags.has(flag) && overflows(opcode, is_signed, width, a, b);
-            (bits, 0, wraps(K::Nsw, true) || wraps(K::Nuw, false))
-        }
-        UDiv => (a / b, 0, flags.has(K::Exact) && a % b != 0),
-        URem => (a % b, 0, false),
-        _ if b == all && a == 1 << (width - 1) => return None,
-        _ => {
-            let (a, b) = (signed(a, width), signed(b, width));
-            let bits = if opcode == SDiv { a / b } else { a % b };
-            (bits as u128, 0, flags.has(K::Exact) && a % b != 0)
-        }
-    };
-    Some(if is_poison { Lane::POISON } else { Lane::partial(bits & all, unknown & all) })
+    outcome
+        .poison_if(flags.has(K::Nsw), |_| overflows(opcode, true, a, b))
+        .poison_if(flags.has(K::Nuw), |_| overflows(opcode, false, a, b))
+        .poison_if(flags.has(K::Disjoint), |_| !a.apply(And, b).is(0))
+        .poison_if(flags.has(K::Exact), |result| match opcode {
+            UDiv => !a.apply(URem, b).is(0),
+            SDiv => !a.apply(SRem, b).is(0),
+            _ => !result.apply(Shl, b).equals(a),
+        })
 }
 
-/// Whether an `icmp` predicate holds, given how its operands are ordered as it reads them.
 #[inline]
-pub fn holds(predicate: K, order: std::cmp::Ordering) -> bool {
+pub fn holds<B: Bits>(predicate: K, a: &B, b: &B) -> B::Truth {
+    let is_signed = matches!(predicate, K::Sgt | K::Sge | K::Slt | K::Sle);
     match predicate {
-        K::Eq => order.is_eq(),
-        K::Ne => order.is_ne(),
-        K::Ugt | K::Sgt => order.is_gt(),
-        K::Uge | K::Sge => order.is_ge(),
-        K::Ult | K::Slt => order.is_lt(),
-        _ => order.is_le(),
+        K::Eq => a.equals(b),
+        K::Ne => !a.equals(b),
+        K::Ugt | K::Sgt => b.less(a, is_signed),
+        K::Uge | K::Sge => !a.less(b, is_signed),
+        K::Ult | K::Slt => a.less(b, is_signed),
+        _ => !b.less(a, is_signed),
     }
 }
 
 #[inline]
-pub fn is_signed(predicate: K) -> bool {
-    matches!(predicate, K::Sgt | K::Sge | K::Slt | K::Sle)
+pub fn compare<B: Bits>(predicate: K, flags: Flags, a: &B, b: &B) -> Outcome<B> {
+    Outcome::of(a.of_truth(holds(predicate, a, b)))
+        .poison_if(flags.has(K::Samesign), |_| a.is_negative() ^ b.is_negative())
 }
 
+/// `trunc`, `zext`, `sext`, and the casts between pointers and integers.
 #[inline]
-pub fn compare(predicate: K, flags: Flags, width: u32, left: Lane, right: Lane) -> Lane {
-    Lane::spoiled(&[left, right]).unwrap_or_else(|| {
-        let (a, b) = (signed(left.bits, width), signed(right.bits, width));
-        let order = if is_signed(predicate) { a.cmp(&b) } else { left.bits.cmp(&right.bits) };
-        match flags.has(K::Samesign) && (a < 0) != (b < 0) {
-            true => Lane::POISON,
-            false => Lane::known(holds(predicate, order).into()),
+pub fn resize<B: Bits>(opcode: Opcode, flags: Flags, a: &B, to: u32) -> Outcome<B> {
+    let loses = |result: &B, is_signed: bool| !result.resize(a.width(), is_signed).equals(a);
+    Outcome::of(a.resize(to, opcode == Opcode::SExt))
+        .poison_if(flags.has(K::Nneg), |_| a.is_negative())
+        .poison_if(flags.has(K::Nuw), |result| loses(result, false))
+        .poison_if(flags.has(K::Nsw), |result| loses(result, true))
+}
+
+/// Whether `a` is in the half-open range, which may wrap.
+#[inline]
+pub fn is_within<B: Bits>(a: &B, low: &B, high: &B) -> B::Truth {
+    a.apply(Opcode::Sub, low).less(&high.apply(Opcode::Sub, low), false)
+}
+
+/// The intrinsics that [`function`] knows.
+pub const FUNCTIONS: &str = "abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap bitreverse \
+    fshl fshr sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat smulh umulh";
+
+/// An intrinsic on lanes of at most 128 bits, giving `to` bits.
+pub fn function<B: Bits>(name: &str, operands: &[B], to: u32) -> Option<Outcome<B>> {
+    use Opcode::*;
+    let is_signed = name.starts_with('s');
+    Some(Outcome::of(match (name, operands) {
+        ("abs", [a, is_strict]) => {
+            let outcome = Outcome::of(B::select(a.is_negative(), &a.negated(), a));
+            return Some(outcome.poison_if(true, |_| is_strict.is(1) & a.equals(&a.sign_mask())));
         }
+        ("ctlz" | "cttz", [a, is_strict]) => {
+            let zeros = match name {
+                "ctlz" => powers_below(a.width())
+                    .fold(a.clone(), |all, step| all.apply(Or, &all.with(LShr, step.into())))
+                    .inverted(),
+                _ => a.inverted().apply(And, &a.with(Sub, 1)),
+            };
+            let outcome = Outcome::of(count_ones(&zeros));
+            return Some(outcome.poison_if(true, |_| is_strict.is(1) & a.is(0)));
+        }
+        ("ctpop", [a]) => count_ones(a),
+        ("bswap", [a]) => reversed(a, 8),
+        ("bitreverse", [a]) => reversed(a, 1),
+        ("smin" | "umin", [a, b]) => B::select(a.less(b, is_signed), a, b),
+        ("smax" | "umax", [a, b]) => B::select(a.less(b, is_signed), b, a),
+        ("scmp" | "ucmp", [a, b]) => {
+            let above = a.of_truth(b.less(a, is_signed)).resize(to, false);
+            B::select(a.less(b, is_signed), &above.ones(), &above)
+        }
+        ("fshl" | "fshr", [high, low, amount]) => {
+            let amount = amount.with(URem, to.into());
+            let rest = amount.like(to.into()).apply(Sub, &amount);
+            let (up, down) = if name == "fshl" { (&amount, &rest) } else { (&rest, &amount) };
+            high.apply(Shl, up).apply(Or, &low.apply(LShr, down))
+        }
+        ("smulh" | "umulh", [a, b]) if to <= 64 => {
+            a.extend(2 * to, is_signed).apply(Mul, &b.extend(2 * to, is_signed)).extract(to, to)
+        }
+        (_, [a, b]) => {
+            let opcode = Opcode::of(K::from_text(name.strip_suffix(".sat")?.get(1..)?))?;
+            let limit = match (is_signed, opcode) {
+                (true, _) => B::select(a.is_negative(), &a.sign_mask(), &a.sign_mask().inverted()),
+                (false, Sub) => a.like(0),
+                (false, _) => a.ones(),
+            };
+            let exact = binary(opcode, Flags::NONE, a, b);
+            let value = B::select(overflows(opcode, is_signed, a, b), &limit, &exact.value);
+            return Some(Outcome { value, ..exact });
+        }
+        _ => return None,
+    }))
+}
+
+fn powers_below(width: u32) -> impl Iterator<Item = u32> {
+    (0..7).map(|power| 1 << power).take_while(move |&step| step < width)
+}
+
+/// Adds neighbouring fields of 1, 2, 4, … bits.
+fn count_ones<B: Bits>(a: &B) -> B {
+    powers_below(a.width()).fold(a.clone(), |counts, step| {
+        let lower_fields = u128::MAX / ((1 << step) + 1);
+        let upper = counts.with(Opcode::LShr, step.into()).with(Opcode::And, lower_fields);
+        counts.with(Opcode::And, lower_fields).apply(Opcode::Add, &upper)
     })
 }
 
-/// `trunc`, `zext`, `sext`, and the casts of pointers.
-#[inline]
-pub fn resize(opcode: Opcode, flags: Flags, from: u32, to: u32, lane: Lane) -> Lane {
-    let extend = |bits: u128| match opcode {
-        Opcode::SExt => signed(bits, from) as u128 & ones(to),
-        _ => bits & ones(to),
-    };
-    let bits = extend(lane.bits);
-    let is_broken = || {
-        flags.has(K::Nneg) && signed(lane.bits, from) < 0
-            || flags.has(K::Nuw) && bits != lane.bits
-            || flags.has(K::Nsw) && lane.unknown == 0 && signed(bits, to) != signed(lane.bits, from)
-    };
-    match lane.poison || flags != Flags::NONE && is_broken() {
-        true => Lane::POISON,
-        false => Lane::partial(bits, extend(lane.unknown)),
-    }
+/// `a` with its fields of `step` bits in the opposite order.
+fn reversed<B: Bits>(a: &B, step: u32) -> B {
+    (0..a.width() / step).fold(a.like(0), |done, index| {
+        let field = a.extract(index * step, step).resize(a.width(), false);
+        done.with(Opcode::Shl, step.into()).apply(Opcode::Or, &field)
+    })
 }

@@ -3,9 +3,9 @@
 use irlens_ir::{Keyword as K, Opcode};
 use smallvec::SmallVec;
 
-use super::float;
+use super::lanewise::Lanewise;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
     Nothing,
     /// Gives its first argument.
@@ -26,13 +26,13 @@ pub enum Intrinsic {
     MaskedLoad,
     MaskedStore,
     Overflow(Opcode, bool),
-    Reduce(Box<str>),
+    Reduce(Lanewise),
     /// Computes each lane from the same lane of its arguments.
-    Lanewise(Box<str>),
+    Lanewise(Lanewise),
+    /// `llvm.is.fpclass`.
+    IsInClass,
+    MaskPointer,
 }
-
-const INTEGER_FUNCTIONS: &str = "abs smin smax umin umax scmp ucmp ctpop ctlz cttz bswap \
-    bitreverse fshl fshr sadd uadd ssub usub ptrmask fptosi fptoui";
 
 impl Intrinsic {
     /// `name` is what follows `llvm.`.
@@ -47,7 +47,12 @@ impl Intrinsic {
             ["expect" | "launder" | "strip" | "threadlocal" | "ssa" | "annotation", ..]
             | ["ptr", "annotation", ..] => Intrinsic::Identity,
             ["objectsize" | "frameaddress" | "returnaddress" | "allow", ..]
-            | ["is", "constant" | "fpclass", ..] => Intrinsic::Open,
+            | ["is", "constant", ..] => Intrinsic::Open,
+            ["is", "fpclass", ..] => Intrinsic::IsInClass,
+            ["ptrmask", ..] => Intrinsic::MaskPointer,
+            [name @ ("fptosi" | "fptoui"), "sat", ..] => {
+                Intrinsic::Lanewise(Lanewise::SaturateToInteger { is_signed: name == "fptosi" })
+            }
             ["assume"] => Intrinsic::Assume,
             ["lifetime", edge, ..] => Intrinsic::Lifetime { ends: edge == "end" },
             ["memcpy" | "memmove", ..] => Intrinsic::Copy,
@@ -64,15 +69,10 @@ impl Intrinsic {
                 let is_known = matches!(opcode, Opcode::Add | Opcode::Sub | Opcode::Mul);
                 is_known.then(|| Intrinsic::Overflow(opcode, operation.starts_with('s')))?
             }
-            ["vector", "reduce", operation, ..] => Intrinsic::Reduce(operation.into()),
-            [_, "fix", ..] => return None,
-            [name, ..]
-                if INTEGER_FUNCTIONS.split(' ').any(|known| known == name)
-                    || float::is_function(name) =>
-            {
-                Intrinsic::Lanewise(name.into())
+            ["vector", "reduce", operation, ..] => {
+                Intrinsic::Reduce(Lanewise::of_reduction(operation)?)
             }
-            _ => return None,
+            _ => Intrinsic::Lanewise(Lanewise::function(name)?),
         })
     }
 }

@@ -1,9 +1,13 @@
 //! The operations that only compute, on values of any type. Instructions and constant expressions
 //! share them.
 
+use irlens_debuginfo::mask;
 use irlens_ir::{Detail, Flags, Instruction, Keyword as K, Opcode, Type};
+use smallvec::SmallVec;
 
-use super::{float, integer, wide};
+use super::bits::Outcome;
+use super::lanewise::{Lanewise, Typed};
+use super::wide::Wide;
 use crate::datum::{Datum, Lane, Leaves, Lists};
 use crate::halt::{Halt, TOO_LARGE};
 use crate::shape::{self, extract};
@@ -16,6 +20,8 @@ pub struct Operation<'a> {
     pub predicate: K,
     pub indices: &'a [u64],
     pub result: Type,
+    /// The function may take a subnormal for zero.
+    pub flushes: bool,
 }
 
 /// The number of lanes of a scalar or a vector, and their width.
@@ -37,6 +43,7 @@ impl<'i> Operation<'i> {
             predicate: instruction.predicate().unwrap_or(K::Unknown),
             indices: if let Detail::Indices(indices) = &instruction.detail { indices } else { &[] },
             result: instruction.ty,
+            flushes: false,
         }
     }
 
@@ -98,71 +105,94 @@ impl<'i> Operation<'i> {
                 };
                 (0..total).map(leaf).collect()
             }
-            (_, &[(ty, left)]) => self.lanewise(target, lists, ty, left, left)?,
-            (_, &[(ty, left), (_, right)]) => self.lanewise(target, lists, ty, left, right)?,
+            (_, [_] | [_, _]) => {
+                return self.on_each_lane(self.lanewise(), target, lists, operands);
+            }
             _ => return Err(Halt::Unsupported("an instruction with these operands")),
         };
         Ok(lists.make(&leaves))
     }
 
-    fn lanewise(
-        self,
-        target: &Target<'_>,
-        lists: &Lists,
-        ty: Type,
-        left: Datum,
-        right: Datum,
-    ) -> Result<Leaves, Halt> {
-        let ((count, from), (_, to)) = (lanes(target, ty)?, lanes(target, self.result)?);
-        let mut leaves = Leaves::new();
-        for index in 0..count {
-            if from.max(to) <= 128 {
-                let [a, b] = [left, right].map(|value| lists.lane(value, index, from));
-                let lane = self.on_lanes(ty.scalar(), (from, to), a, b);
-                lane.ok_or(Halt::bad_division(right))?.push_to(&mut leaves, to);
-            } else if ty.scalar().is_float() || self.result.scalar().is_float() {
-                return Err(TOO_LARGE);
-            } else {
-                let each = from.div_ceil(64) as usize;
-                let [a, b] = [left, right]
-                    .map(|value| lists.leaves(lists.part(value, index * each, each), each));
-                let limbs =
-                    wide::compute(self.opcode, self.flags, self.predicate, (from, to), &a, &b);
-                leaves.extend(limbs.ok_or(Halt::bad_division(right))?);
-            }
-        }
-        Ok(leaves)
+    /// Whether it can give poison for operands that are not.
+    #[inline]
+    pub fn may_make_poison(self) -> bool {
+        use Opcode::*;
+        self.flags != Flags::NONE
+            || matches!(
+                self.opcode,
+                Shl | LShr | AShr | FpToSi | FpToUi | ExtractElement | InsertElement
+            )
     }
 
-    /// One lane of an operator, a comparison or a cast. `None` is undefined behaviour.
     #[inline]
-    pub fn on_lanes(self, ty: Type, (from, to): (u32, u32), a: Lane, b: Lane) -> Option<Lane> {
-        use Opcode::*;
-        let Operation { opcode, flags, predicate, .. } = self;
-        Some(match (opcode, ty, self.result.scalar()) {
-            (ICmp, ..) => integer::compare(predicate, flags, from, a, b),
-            (FCmp, Type::Float(kind), _) => float::compare(predicate, flags, kind, a, b),
-            (Select, Type::Float(kind), _) => float::passed_on(flags, kind, a),
-            (FpTrunc | FpExt, Type::Float(old), Type::Float(new)) => {
-                float::convert(flags, old, new, a)
+    pub fn lanewise(self) -> Lanewise {
+        match self.opcode {
+            Opcode::ICmp | Opcode::FCmp => Lanewise::Compare(self.predicate),
+            opcode => Lanewise::Instruction(opcode),
+        }
+    }
+
+    /// `operation` with these flags, from the scalar type `from` to lanes of `width` bits.
+    #[inline]
+    pub fn typed(self, operation: Lanewise, from: Type, width: u32) -> Typed {
+        let Operation { flags, flushes, result, .. } = self;
+        Typed { operation, flags, from, to: result.scalar(), width, flushes }
+    }
+
+    /// An operand that is no vector serves every lane.
+    pub fn on_each_lane(
+        self,
+        operation: Lanewise,
+        target: &Target<'_>,
+        lists: &mut Lists,
+        operands: &[(Type, Datum)],
+    ) -> Result<Datum, Halt> {
+        let (count, to) = lanes(target, self.result)?;
+        let widths = operands.iter().map(|operand| Ok(lanes(target, operand.0)?.1));
+        let widths = widths.collect::<Result<SmallVec<[u32; 3]>, Halt>>()?;
+        let typed = self.typed(operation, operands.first().ok_or(TOO_LARGE)?.0.scalar(), to);
+        let undefined = Halt::bad_division(operands[operands.len() - 1].1);
+        let mut leaves = Leaves::new();
+        for lane in 0..count {
+            let parts = operands.iter().zip(&widths).map(|(&(ty, value), &width)| {
+                (value, if ty == ty.scalar() { 0 } else { lane }, width)
+            });
+            if to <= 128 && widths.iter().all(|&width| width <= 128) {
+                let read = |(value, lane, width)| (lists.lane(value, lane, width), width);
+                let parts: SmallVec<[(Lane, u32); 3]> = parts.map(read).collect();
+                typed.on_lanes(&parts).ok_or(undefined)?.push_to(&mut leaves, to);
+                continue;
+            } else if typed.is_float() || matches!(operation, Lanewise::Function(_)) {
+                return Err(TOO_LARGE);
             }
-            (FpToSi | FpToUi, Type::Float(kind), _) => {
-                float::to_integer(opcode == FpToSi, false, kind, to, a)
-            }
-            (SiToFp | UiToFp, _, Type::Float(kind)) => {
-                float::from_integer(opcode == SiToFp, flags, from, kind, a)
-            }
-            (FNeg | FAdd | FSub | FMul | FDiv | FRem, Type::Float(kind), _) => {
-                float::binary(opcode, flags, kind, a, b)
-            }
-            (
-                Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor,
-                ..,
-            ) => {
-                return integer::binary(opcode, flags, from, a, b);
-            }
-            _ => integer::resize(opcode, flags, from, to, a),
-        })
+            let read = |(value, lane, width): (Datum, usize, u32)| {
+                let each = width.div_ceil(64) as usize;
+                wide(&lists.leaves(lists.part(value, lane * each, each), each), width)
+            };
+            let outcome = parts.map(read).collect::<Result<Vec<Wide>, Datum>>();
+            let spoiled = match outcome.map(|parts| typed.on_integers(&parts)) {
+                Ok(Some(Outcome { undefined: true, .. })) => return Err(undefined),
+                Ok(Some(Outcome { poison: true, .. })) => Datum::POISON,
+                Ok(Some(Outcome { value, .. })) => {
+                    leaves.extend(value.limbs().map(Datum::known));
+                    continue;
+                }
+                Ok(None) => Datum::UNKNOWN,
+                Err(spoiled) => spoiled,
+            };
+            leaves.extend(std::iter::repeat_n(spoiled, to.div_ceil(64) as usize));
+        }
+        Ok(lists.make(&leaves))
+    }
+}
+
+/// The number that `limbs` make, or else what an operation on it gives.
+fn wide(limbs: &[Datum], width: u32) -> Result<Wide, Datum> {
+    let widths = (0..width).step_by(64).map(|low| width - low);
+    match limbs.iter().zip(widths).all(|(limb, width)| limb.unknown & mask(width) == 0) {
+        true => Ok(Wide::of_limbs(limbs.iter().map(|limb| limb.bits), width)),
+        false if limbs.iter().any(|limb| limb.is_poison()) => Err(Datum::POISON),
+        false => Err(Datum::UNKNOWN),
     }
 }
 

@@ -1,5 +1,9 @@
 //! The library calls that LLVM folds, rewrites into each other, or drops, by name.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use super::float;
 use crate::facts::Allocation;
 
@@ -50,10 +54,16 @@ impl Routine {
     }
 }
 
-/// The name of a mathematical function without the suffix for its type.
-pub fn mathematical(name: &str) -> Option<&str> {
-    [Some(name), name.strip_suffix(['f', 'l'])]
-        .into_iter()
-        .flatten()
-        .find(|name| float::is_function(name))
+/// The function of `libm` that is called `name`, with or without the suffix for its type.
+pub fn mathematical(name: &str) -> Option<&'static str> {
+    let bare = name.strip_suffix(['f', 'l']);
+    float::FUNCTIONS.split(' ').find(|&known| known == name || Some(known) == bare)
+}
+
+/// Whether LLVM knows what a declared function of this name does, and so may put attributes on it
+/// and on its calls that restate the standard.
+pub fn is_library_function(name: &str) -> bool {
+    static NAMES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| include_str!("library_functions.txt").split_ascii_whitespace().collect());
+    NAMES.contains(name) || Routine::named(name).is_some()
 }

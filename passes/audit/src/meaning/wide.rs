@@ -1,76 +1,108 @@
-//! Arithmetic on integers of more than 128 bits.
+//! Known numbers of more than 128 bits.
 
-use irlens_debuginfo::mask;
-use irlens_ir::{Flags, Keyword as K, Opcode};
-use num_bigint::{BigInt, Sign};
+use irlens_ir::{FloatKind, Opcode};
+use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
 
-use super::integer;
-use crate::datum::{Datum, Leaves};
+use super::bits::{Bits, Rounded};
 
-fn read(limbs: &[Datum], width: u32, is_signed: bool) -> BigInt {
-    let bytes: Vec<u8> = limbs.iter().flat_map(|limb| limb.bits.to_le_bytes()).collect();
-    let value = BigInt::from_bytes_le(Sign::Plus, &bytes);
-    match is_signed && value.bit(u64::from(width) - 1) {
-        true => value - (BigInt::from(1) << width),
-        false => value,
+#[derive(Clone, Debug)]
+pub struct Wide {
+    /// Not negative, and zero above the width.
+    value: BigInt,
+    width: u32,
+}
+
+impl Wide {
+    pub fn new(value: BigInt, width: u32) -> Wide {
+        Wide { value: value & ((BigInt::from(1) << width) - 1u8), width }
+    }
+
+    /// The lowest limb comes first.
+    pub fn of_limbs(limbs: impl DoubleEndedIterator<Item = u64>, width: u32) -> Wide {
+        let bytes: Vec<u8> = limbs.flat_map(u64::to_le_bytes).collect();
+        Wide::new(BigInt::from_bytes_le(num_bigint::Sign::Plus, &bytes), width)
+    }
+
+    pub fn limbs(&self) -> impl Iterator<Item = u64> {
+        let digits = self.value.iter_u64_digits().chain(std::iter::repeat(0));
+        digits.take(self.width.div_ceil(64) as usize)
+    }
+
+    fn read(&self, is_signed: bool) -> BigInt {
+        match is_signed && self.value.bit(u64::from(self.width) - 1) {
+            true => &self.value - (BigInt::from(1) << self.width),
+            false => self.value.clone(),
+        }
     }
 }
 
-pub fn limbs(value: &BigInt, width: u32) -> Leaves {
-    let wrapped = value & ((BigInt::from(1) << width) - 1u8);
-    let digits = wrapped.iter_u64_digits().chain(std::iter::repeat(0));
-    digits.take(width.div_ceil(64) as usize).map(Datum::known).collect()
-}
+impl Bits for Wide {
+    type Truth = bool;
 
-/// An integer operation from lanes of `from` bits to one of `to` bits. `None` is undefined
-/// behaviour.
-pub fn compute(
-    opcode: Opcode,
-    flags: Flags,
-    predicate: K,
-    (from, to): (u32, u32),
-    left: &[Datum],
-    right: &[Datum],
-) -> Option<Leaves> {
-    use Opcode::*;
-    let fill = |datum| Some(std::iter::repeat_n(datum, to.div_ceil(64) as usize).collect());
-    if left.iter().chain(right).any(|limb| limb.is_poison()) {
-        return fill(Datum::POISON);
+    fn width(&self) -> u32 {
+        self.width
     }
-    let is_known = |limbs: &[Datum]| {
-        let widths = (0..from).step_by(64).map(|low| from - low);
-        limbs.iter().zip(widths).all(|(limb, width)| limb.unknown & mask(width) == 0)
-    };
-    if !is_known(left) || !is_known(right) {
-        return fill(Datum::UNKNOWN);
+
+    fn constant(&self, width: u32, value: u128) -> Wide {
+        Wide::new(value.into(), width)
     }
-    let exact = |is_signed: bool| {
-        let (a, b) = (read(left, from, is_signed), read(right, from, is_signed));
-        let amount = || read(right, from, false).to_u32().filter(|&amount| amount < from);
-        Some(match opcode {
+
+    fn truth(&self, value: bool) -> bool {
+        value
+    }
+
+    fn may_hold(truth: bool) -> bool {
+        truth
+    }
+
+    fn apply(&self, opcode: Opcode, other: &Wide) -> Wide {
+        use Opcode::*;
+        let is_signed = matches!(opcode, SDiv | SRem | AShr);
+        let (a, b) = (self.read(is_signed), other.read(is_signed));
+        let amount = other.value.to_u32().map_or(self.width, |amount| amount.min(self.width));
+        let value = match opcode {
             Add => a + b,
             Sub => a - b,
             Mul => a * b,
-            UDiv | SDiv => a / b,
-            URem | SRem => a % b,
             And => a & b,
             Or => a | b,
             Xor => a ^ b,
-            Shl => a << amount()?,
-            LShr | AShr => a >> amount()?,
-            ICmp => u8::from(integer::holds(predicate, a.cmp(&b))).into(),
-            _ => a,
-        })
-    };
-    if matches!(opcode, UDiv | SDiv | URem | SRem) && read(right, from, false).is_zero() {
-        return None;
+            Shl => a << amount,
+            LShr | AShr => a >> amount,
+            _ if b.is_zero() => a,
+            UDiv | SDiv => a / b,
+            _ => a % b,
+        };
+        Wide::new(value, self.width)
     }
-    let is_signed = matches!(opcode, SDiv | SRem | AShr | SExt) || integer::is_signed(predicate);
-    let Some(result) = exact(is_signed).map(|value| limbs(&value, to)) else {
-        return fill(Datum::POISON);
-    };
-    let wraps =
-        |flag, is_signed| flags.has(flag) && exact(is_signed) != Some(read(&result, to, is_signed));
-    if wraps(K::Nsw, true) || wraps(K::Nuw, false) { fill(Datum::POISON) } else { Some(result) }
+
+    fn equals(&self, other: &Wide) -> bool {
+        self.value == other.value
+    }
+
+    fn less(&self, other: &Wide, is_signed: bool) -> bool {
+        self.read(is_signed) < other.read(is_signed)
+    }
+
+    fn product_overflows(&self, other: &Wide, is_signed: bool) -> bool {
+        self.apply(Opcode::Mul, other).read(is_signed)
+            != self.read(is_signed) * other.read(is_signed)
+    }
+
+    fn extract(&self, low: u32, width: u32) -> Wide {
+        Wide::new(&self.value >> low, width)
+    }
+
+    fn extend(&self, width: u32, is_signed: bool) -> Wide {
+        Wide::new(self.read(is_signed), width)
+    }
+
+    fn select(condition: bool, yes: &Wide, no: &Wide) -> Wide {
+        if condition { yes.clone() } else { no.clone() }
+    }
+
+    fn round(_: Rounded, _: FloatKind, _: &[Wide], _: u32) -> Option<Wide> {
+        None
+    }
 }

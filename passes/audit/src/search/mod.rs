@@ -1,128 +1,79 @@
 //! The search for a counterexample.
 //!
 //! The first version is run alone, steered toward the ways it has not yet gone. Each world that
-//! takes a new way is then replayed in both versions under the debugger. So are variations of
-//! those worlds with boundary values. The work is counted in steps, so a verdict is repeatable.
+//! takes a new way is then replayed in both versions under the debugger. So are worlds that aim at
+//! the changed instructions, and variations at the edges. The work is counted in steps, so a verdict
+//! is repeatable.
 
 mod frontier;
 mod shrink;
+mod state;
 mod steer;
+mod variation;
 
 use std::rc::Rc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use irlens_ir::{Code, InstructionId};
-use rustc_hash::FxHashSet;
-
-use crate::compare::{BEHAVIOUR, Mismatch, Runs, Scrutiny, Words, describe_halt};
-use crate::facts::Facts;
-use crate::finding::Finding;
+use self::state::{Focus, Specimen};
+pub use self::state::{Options, Outcome, Search};
+use crate::changes::Changes;
+use crate::compare::describe_halt;
 use crate::halt::Halt;
-use crate::machine::{self, Setting};
 use crate::pair::Pair;
-use crate::program::{Program, Which};
+use crate::program::Program;
 use crate::random::Dice;
-use crate::shape::Class;
 use crate::trace::Run;
-use crate::world::{Input, Plan, Source, World};
-use frontier::Frontier;
+use crate::world::{Input, Plan, World};
 
-/// What it costs to set up a run, in steps.
-const SETUP: u64 = 30;
 const MOST_FUEL: u64 = 400_000;
 const MOST_STEPS: u64 = 12_000_000;
-
-#[derive(Clone, Copy, Default)]
-pub struct Options<'a> {
-    /// Report only on variables of this name.
-    pub variable: Option<&'a str>,
-    /// The change may have used what it knew of callers, callees or internal globals. If in
-    /// doubt, say so.
-    pub interprocedural: bool,
-    pub cancel: Option<&'a AtomicBool>,
-}
-
-/// A world that covered something new.
-struct Specimen {
-    inputs: Rc<[Input]>,
-    /// Whether a decision depended on each input.
-    steers: Vec<bool>,
-}
-
-pub struct Search<'r, 'a> {
-    pair: &'r Pair<'a>,
-    options: &'r Options<'r>,
-    /// Where the runs start, in each version.
-    roots: [Rc<Program<'a>>; 2],
-    facts: Facts,
-    constants: Rc<[u64]>,
-    dice: Dice,
-    fuel: u64,
-    spent: u64,
-    frontier: Frontier,
-    specimens: Vec<Specimen>,
-    reported: FxHashSet<u64>,
-    pub outcome: Outcome,
-}
-
-#[derive(Default)]
-pub struct Outcome {
-    /// Each with its key.
-    pub findings: Vec<(u64, Finding)>,
-    pub exercised: FxHashSet<InstructionId>,
-    /// Both versions have reached a stop in the function under audit.
-    pub is_checked: bool,
-    /// Why a run reached no stop.
-    pub obstacle: Option<String>,
-}
-
-impl Outcome {
-    pub fn has(&self, test: impl Fn(Code) -> bool) -> bool {
-        self.findings.iter().any(|(_, finding)| test(finding.code))
-    }
-}
+/// A function of no more instructions than this is run on all its arguments, if they are narrow.
+const SMALL_FUNCTION: u64 = 64;
 
 impl<'r, 'a> Search<'r, 'a> {
-    pub fn run(
+    pub fn new(
         pair: &'r Pair<'a>,
+        changes: &'r Changes,
         roots: [Rc<Program<'a>>; 2],
         options: &'r Options<'r>,
-    ) -> Outcome {
-        let mut facts = roots[0].facts().clone();
-        facts.add(
-            pair.after.target.module,
-            &pair.after.target.layout,
-            &roots[1].function.header.attributes,
-        );
+    ) -> Search<'r, 'a> {
         let constants = roots.iter().flat_map(|root| root.function.constants());
         let mut constants: Vec<u64> =
             constants.filter_map(|(_, constant)| Some(constant.as_signed()? as u64)).collect();
         constants.sort_unstable();
         constants.dedup();
-        let size =
-            roots[0].function.instruction_capacity().max(roots[1].function.instruction_capacity())
-                as u64;
-        let mut search = Search {
+        let facts = roots[0].facts().clone();
+        let (spent, frontier, specimens, challenges, challenged, reported, outcome) =
+            Default::default();
+        Search {
             pair,
             options,
+            changes,
+            fuel: (800 + 2 * size(&roots)).min(MOST_FUEL),
             roots,
             facts,
             constants: constants.into(),
             dice: Dice(0),
-            fuel: (800 + 2 * size).min(MOST_FUEL),
-            spent: 0,
-            frontier: Frontier::default(),
-            specimens: Vec::new(),
-            reported: FxHashSet::default(),
-            outcome: Outcome::default(),
-        };
-        search.cover((20_000 + 400 * size).min(MOST_STEPS));
-        search.vary(search.spent + (6_000 + 30 * size).min(MOST_STEPS / 4));
-        search.outcome
+            spent,
+            frontier,
+            specimens,
+            challenges,
+            challenged,
+            reported,
+            outcome,
+        }
     }
 
-    fn may_go_on(&self, budget: u64) -> bool {
-        self.spent < budget && !self.options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    pub fn run(mut self) -> Outcome {
+        let size = size(&self.roots);
+        let allowance = (6_000 + 30 * size).min(MOST_STEPS / 4);
+        self.cover((20_000 + 400 * size).min(MOST_STEPS));
+        self.challenge(self.spent + 2 * allowance);
+        self.vary(self.spent + allowance);
+        if size <= SMALL_FUNCTION && !self.changes.suspects.iter().all(Vec::is_empty) {
+            self.challenges = self.all_arguments();
+            self.challenge(self.spent + 8 * allowance);
+        }
+        self.outcome
     }
 
     /// Runs until nothing is left to aim at, and a few worlds at random have covered nothing new.
@@ -139,42 +90,47 @@ impl<'r, 'a> Search<'r, 'a> {
         }
     }
 
-    /// Runs the specimens again with boundary values.
-    fn vary(&mut self, budget: u64) {
-        let mut round = 0;
-        while self.may_go_on(budget) && !self.specimens.is_empty() {
-            let plan = self.frontier.next(&mut self.dice).or_else(|| self.variation(round));
-            let Some(plan) = plan else { break };
-            self.attempt(plan, true);
-            round += 1;
+    fn challenge(&mut self, budget: u64) {
+        while self.may_go_on(budget) && !self.challenges.is_empty() {
+            let plan = self.challenges.swap_remove(self.dice.below(self.challenges.len()));
+            self.try_world(plan);
         }
     }
 
-    fn variation(&mut self, round: usize) -> Option<Plan> {
-        let is_number = |input: &Input| {
-            matches!(input.leaf.class, Class::Integer | Class::Float)
-                && !matches!(input.source, Source::Throws(_))
-        };
-        let count = self.specimens.len();
-        let mut all = (0..count).map(|skipped| &self.specimens[(round + skipped) % count]);
-        let specimen = all.find(|specimen| specimen.inputs.iter().any(is_number))?;
-        let mut plan = Plan::keeping(&specimen.inputs, self.dice.roll());
-        // Changing only what steers nothing keeps the path, and so reaches deep code.
-        let is_free = |(input, steers): (&Input, &bool)| is_number(input) && !steers;
-        let keeps_path =
-            self.dice.below(2) == 0 && specimen.inputs.iter().zip(&specimen.steers).any(is_free);
-        let steering = specimen.steers.iter().filter(|&&steers| steers).count();
-        for (input, &steers) in specimen.inputs.iter().zip(&specimen.steers) {
-            let changes = if steers {
-                !keeps_path && self.dice.below(steering + 1) < 2
-            } else {
-                self.dice.below(4) > 0
+    /// Runs the specimens again, with boundary values and with oddities in turn.
+    fn vary(&mut self, budget: u64) {
+        let (mut round, mut idle) = (0, 0);
+        while self.may_go_on(budget) && !self.specimens.is_empty() && idle < 18 {
+            let is_odd = round % 3 == 1;
+            let plan = match is_odd {
+                true => self.oddity(round / 3),
+                false => self.frontier.next(&mut self.dice).or_else(|| self.variation(round)),
             };
-            if changes && is_number(input) {
-                plan.values.insert(input.key, input.boundary(&self.constants, &mut self.dice));
+            (round, idle) = (round + 1, if plan.is_none() { idle + 1 } else { 0 });
+            match plan {
+                Some(plan) if is_odd => self.try_world(plan),
+                Some(plan) => drop(self.attempt(plan, true)),
+                None => {}
             }
         }
-        Some(plan)
+    }
+
+    /// Compares the versions in one world, and learns no new ways from it.
+    pub fn try_world(&mut self, plan: Plan) {
+        let (mut world, run) = self.explore(plan, 0);
+        self.examine(&mut world, &run, false);
+    }
+
+    fn examine(&mut self, world: &mut World, explored: &Run<'a>, is_new: bool) {
+        let reported = std::mem::take(&mut self.reported);
+        let focus = Focus { wants: &|key| !reported.contains(&key), padding: 0, is_new };
+        let (found, after) = self.compare(world, explored, focus);
+        self.reported = reported;
+        found.into_iter().for_each(|mismatch| self.report(world, mismatch));
+        if is_new {
+            self.plan_challenges(world, explored);
+            self.plan_challenges(world, &after);
+        }
     }
 
     /// Tries one world, and says whether it covered a new way.
@@ -208,97 +164,14 @@ impl<'r, 'a> Search<'r, 'a> {
             self.specimens.push(Specimen { inputs, steers });
         }
         if is_new || compares_anyway {
-            let reported = std::mem::take(&mut self.reported);
-            let found = self.compare(&mut world, &run, 0, is_new, &|key| !reported.contains(&key));
-            self.reported = reported;
-            found.into_iter().for_each(|mismatch| self.report(&world, mismatch));
+            self.examine(&mut world, &run, is_new);
         }
         is_new
     }
+}
 
-    fn explore(&mut self, plan: Plan, padding: usize) -> (World, Run<'a>) {
-        let mut world = World::new(self.pair.space, plan, self.constants.clone());
-        let (side, fuel) = (Which::Before, self.fuel);
-        let setting =
-            Setting { side, explores: true, debugs: false, fuel, stop_limit: usize::MAX, padding };
-        let run = self.execute(&mut world, setting);
-        (world, run)
-    }
-
-    fn execute(&mut self, world: &mut World, setting: Setting) -> Run<'a> {
-        let run = machine::run(
-            self.pair,
-            world,
-            &self.roots[setting.side as usize],
-            &self.facts,
-            setting,
-        );
-        self.spent += SETUP + run.steps;
-        run
-    }
-
-    /// Replays an explored world in both versions.
-    fn compare(
-        &mut self,
-        world: &mut World,
-        explored: &Run<'a>,
-        padding: usize,
-        finds_losses: bool,
-        wants: &dyn Fn(u64) -> bool,
-    ) -> Vec<Mismatch> {
-        let (binding, fuel) = (explored.binding_stops(), 4 * explored.steps + 2000);
-        let setting = Setting {
-            side: Which::Before,
-            explores: false,
-            debugs: true,
-            fuel,
-            stop_limit: binding,
-            padding,
-        };
-        let before = self.execute(world, setting);
-        let after =
-            self.execute(world, Setting { side: Which::After, padding: 2 * padding, ..setting });
-        let runs = Runs { pair: self.pair, world, before: &before, after: &after };
-        let (shared, difference) = runs.align(binding);
-        let subject = &self.pair.after.subject;
-        let is_inside = after.log.frames.iter().any(|frame| Rc::ptr_eq(&frame.program, subject));
-        self.outcome.is_checked |= is_inside && (shared > 0 || difference.is_some());
-        if shared == 0 {
-            let replaced = before.stops.first().filter(|_| after.is_complete());
-            let replaced =
-                replaced.map(|stop| Words { pair: self.pair, world, run: &before }.stop(stop));
-            self.outcome.obstacle = Some(match replaced {
-                Some(stop) => {
-                    format!("`{stop}` has been replaced, and what it does is not modelled")
-                }
-                None => format!("in the new version, {}", describe_halt(&after)),
-            });
-        }
-        let mut found = match difference {
-            Some(difference) => {
-                Vec::from_iter(Some(difference).filter(|_| is_inside && wants(BEHAVIOUR)))
-            }
-            // Once recursion has become a loop, frames no longer correspond.
-            None => runs.check_values(
-                shared.min(before.recursion.unwrap_or(usize::MAX)),
-                Scrutiny {
-                    wants: &|key, name| {
-                        wants(key) && self.options.variable.is_none_or(|wanted| wanted == name)
-                    },
-                    finds_losses,
-                    exercised: &mut self.outcome.exercised,
-                },
-            ),
-        };
-        if !found.is_empty() {
-            let words = Words { pair: self.pair, world, run: &before };
-            let inputs = words.counterexample(&self.roots[0].function);
-            found
-                .iter_mut()
-                .for_each(|found| found.finding.evidence.counterexample = inputs.clone());
-        }
-        found
-    }
+fn size(roots: &[Rc<Program<'_>>; 2]) -> u64 {
+    roots[0].function.instruction_capacity().max(roots[1].function.instruction_capacity()) as u64
 }
 
 fn is_unsteered(run: &Run<'_>) -> bool {

@@ -3,9 +3,10 @@
 use irlens_debuginfo::{mask, signed};
 use irlens_ir::Severity;
 
-use super::Search;
-use crate::compare::Mismatch;
+use super::state::{Focus, Search};
+use crate::compare::{BEHAVIOUR, Mismatch};
 use crate::shape::Class;
+use crate::verdict::Gap;
 use crate::world::{Input, Plan, World};
 
 /// The steps that shrinking one counterexample may take.
@@ -17,11 +18,18 @@ const PADDING: usize = 2048;
 impl Search<'_, '_> {
     pub(super) fn report(&mut self, world: &World, mut mismatch: Mismatch) {
         if mismatch.finding.code.severity() == Severity::Warning {
-            let (spent, mut plan) = (self.spent, Plan::keeping(&world.inputs, world.plan.seed));
+            let (spent, mut plan) = (self.spent, world.replan());
             // What changes when the stack is laid out otherwise is no property of the function.
             let padding = PADDING.min(self.pair.space.most_locals() / 4);
             let moved = self.reproduce(&plan, mismatch.key, padding);
             if moved.is_none_or(|moved| moved.truth != mismatch.truth) {
+                if mismatch.key == BEHAVIOUR {
+                    let (before_span, span) =
+                        (mismatch.finding.before_span, Some(mismatch.finding.span));
+                    let reason =
+                        "the versions differ in a way that depends on where stack slots lie";
+                    self.outcome.add_gap(Gap { before_span, span, ..Gap::new(reason) });
+                }
                 return;
             }
             let warnings = self
@@ -42,9 +50,13 @@ impl Search<'_, '_> {
 
     fn reproduce(&mut self, plan: &Plan, key: u64, padding: usize) -> Option<Mismatch> {
         let (mut world, run) = self.explore(plan.clone(), padding);
-        let is_comparable = run.binding_stops() > 0;
-        is_comparable
-            .then(|| self.compare(&mut world, &run, padding, false, &|other| other == key).pop())?
+        self.compare(
+            &mut world,
+            &run,
+            Focus { wants: &|other| other == key, padding, is_new: false },
+        )
+        .0
+        .pop()
     }
 
     /// Gives `input` the smallest value that is found to keep the mismatch.

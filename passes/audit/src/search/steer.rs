@@ -4,7 +4,8 @@ use irlens_debuginfo::{mask, signed};
 use irlens_ir::{Keyword as K, Opcode};
 
 use crate::address::Object;
-use crate::meaning::integer::{holds, is_signed};
+use crate::meaning::integer::holds;
+use crate::meaning::number::Number;
 use crate::origin::{Operator, Origin, Term};
 use crate::random::Dice;
 use crate::shape::{Class, float_bits, float_value};
@@ -114,9 +115,7 @@ fn satisfy(
 ) -> Option<u64> {
     let gives = |candidate: &u64| {
         let [a, b] = if side == 0 { [*candidate, other] } else { [other, *candidate] };
-        let order =
-            if is_signed(predicate) { signed(a, width).cmp(&signed(b, width)) } else { a.cmp(&b) };
-        holds(predicate, order) == outcome
+        holds(predicate, &Number::new(a.into(), width), &Number::new(b.into(), width)) == outcome
     };
     let flipped = match inner {
         Some(Term::Operation { operator: Operator::Integer(Opcode::And), operands, .. }) => {
@@ -156,7 +155,7 @@ fn settle(world: &World, index: usize, seen: u64, wanted: u64) -> Option<Change>
             _ => {}
         }
     }
-    (value != input.value && input.promise.allows(value, input.leaf.width))
+    (value != input.value && input.promise.admits(value, input.leaf.width))
         .then_some((index, value))
 }
 

@@ -13,6 +13,7 @@ use irlens_llvm::opt::{Order, Pass};
 
 pub use self::step::{Blame, Step};
 use self::tracker::{Tracker, Version};
+use crate::License;
 use crate::engine::opt::Job;
 use crate::{CompareOptions, Engine, Error, Purpose};
 
@@ -40,9 +41,9 @@ pub fn blame<T: Send>(
     let runner = engine.opt_runner();
     let job = runner.map(|it| it.job(document, engine.pipeline(), only, cancel));
     // An audit that entered a stand-in for a callee would end there, and miss all that follows.
-    let is_within_function = job.as_ref().is_some_and(|job| job.is_function_slice);
+    let is_interprocedural = job.as_ref().is_some_and(|job| !job.is_function_slice);
     let compare = CompareOptions {
-        is_within_function,
+        license: License { is_interprocedural, ..License::default() },
         is_read_by_opt: engine.kind() == crate::EngineKind::Opt,
         ..options.compare.clone()
     };

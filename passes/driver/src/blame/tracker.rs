@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::story::Story;
 use super::{Blame, Step};
+use crate::compare::license;
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
 use crate::{CompareOptions, Error, Finding, Verdict, compare};
@@ -233,6 +234,8 @@ impl TrackedFunction {
         }
 
         let mut options = context.options.clone();
+        options.license =
+            license(options.license.is_interprocedural, |fact| fact.holds_for(&pass.name));
         if let Some(old) = before.function_definition(&own_name).filter(|_| *is_printed) {
             options.renumbered = self.renumber((before, old), (after, function), context).map(Some);
         }

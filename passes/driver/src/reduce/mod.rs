@@ -11,6 +11,7 @@ use irlens_llvm::opt::{Pass, Pipeline};
 use irlens_llvm::{OptInput, Portion, name_for_opt};
 use irlens_reduce::{Subject, shrink};
 
+use crate::compare::license;
 use crate::{
     BlameOptions, Cancel, CompareOptions, Engine, Error, Finding, Step, blame, compare, preview,
     survey,
@@ -283,8 +284,9 @@ fn findings(
         Some(runner) => {
             let job = runner.job(module, engine.pipeline(), None, cancel);
             let after = Module::parse(job.run(job.input.text(), engine.pipeline(), false)?.module);
-            let is_within_function = knows_pass && !engine.pipeline().is_interprocedural();
-            let options = CompareOptions { is_within_function, ..options };
+            let is_interprocedural = !knows_pass || engine.pipeline().is_interprocedural();
+            let license = license(is_interprocedural, |fact| engine.pipeline().may(fact));
+            let options = CompareOptions { license, ..options };
             Ok(compare(module, &after, function, &options)?.findings)
         }
         None => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use irlens_driver::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
-    Preview, Purpose, Settings, TextOptions, Verdict, compare_engines, lit_pipelines,
+    Preview, Purpose, Settings, TextOptions, compare_engines, lit_pipelines,
 };
 use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
@@ -195,9 +195,9 @@ impl ComparisonResult {
                 .map(|finding| finding.locate(snapshot.document.module(), snapshot.uri.as_str()))
                 .collect()
         };
-        let unchecked = match comparison.verdict {
-            Verdict::Checked => Vec::new(),
-            Verdict::Unchecked(reason) => {
+        let unchecked = match comparison.verdict.reason() {
+            None => Vec::new(),
+            Some(reason) => {
                 vec![Unchecked { function: comparison.before.function.name().plain(), reason }]
             }
         };

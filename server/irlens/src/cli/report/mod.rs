@@ -13,7 +13,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use irlens_driver::{Comparison, Engine, Finding, Verdict};
+use irlens_driver::{Comparison, Engine, Finding};
 use irlens_ir::{Severity, Span};
 use serde::Serialize;
 
@@ -139,11 +139,9 @@ impl Report {
         notes: Vec<String>,
     ) {
         let function = comparison.before.function.name().plain();
-        match &comparison.verdict {
-            Verdict::Checked => self.checked += 1,
-            Verdict::Unchecked(reason) => {
-                self.add_unchecked(input, function.clone(), reason.clone())
-            }
+        match comparison.verdict.reason() {
+            None => self.checked += 1,
+            Some(reason) => self.add_unchecked(input, function.clone(), reason),
         }
         if self.inputs.is_empty() {
             self.inputs.push(input.name.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use irlens_driver::{Engine, Finding, Preview, Verdict};
+use irlens_driver::{Engine, Finding, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{Diagnostic, Position, Range};
 
@@ -104,8 +104,8 @@ impl Page {
 fn verdict(engine: &Engine, preview: &Preview) -> String {
     let comparison = &preview.comparison;
     let warnings = comparison.findings.iter().filter(|finding| finding.is_problem()).count();
-    let verdict = match (warnings, &comparison.verdict) {
-        (0, Verdict::Unchecked(reason)) => format!("not checked: {reason}"),
+    let verdict = match (warnings, comparison.verdict.reason()) {
+        (0, Some(reason)) => format!("not checked: {reason}"),
         (0, _) if preview.diff.is_empty() && preview.rest.is_none() => "no change".to_owned(),
         (0, _) => "no warnings".to_owned(),
         (1, _) => "1 warning".to_owned(),

@@ -1,0 +1,151 @@
+//! Worlds at the edges: boundary values, poison, null, aliases and callees that write.
+
+use irlens_debuginfo::mask;
+
+use super::state::Search;
+use super::steer::solve;
+use crate::shape::Class;
+use crate::trace::{Probe, Run};
+use crate::world::{Input, Plan, Source, World};
+
+/// Arguments of no more bits than this, together, are given every value.
+const FEW_BITS: u32 = 8;
+
+fn is_number(input: &Input) -> bool {
+    matches!(input.leaf.class, Class::Integer | Class::Float)
+        && !matches!(input.source, Source::Throws(_))
+}
+
+impl Search<'_, '_> {
+    /// A specimen with some of its numbers at boundaries.
+    pub(super) fn variation(&mut self, round: usize) -> Option<Plan> {
+        let count = self.specimens.len();
+        let mut all = (0..count).map(|skipped| &self.specimens[(round + skipped) % count]);
+        let specimen = all.find(|specimen| specimen.inputs.iter().any(is_number))?;
+        let mut plan = Plan::keeping(&specimen.inputs, self.dice.roll());
+        // Changing only what steers nothing keeps the path, and so reaches deep code.
+        let is_free = |(input, steers): (&Input, &bool)| is_number(input) && !steers;
+        let keeps_path =
+            self.dice.below(2) == 0 && specimen.inputs.iter().zip(&specimen.steers).any(is_free);
+        let steering = specimen.steers.iter().filter(|&&steers| steers).count();
+        for (input, &steers) in specimen.inputs.iter().zip(&specimen.steers) {
+            let changes = if steers {
+                !keeps_path && self.dice.below(steering + 1) < 2
+            } else {
+                self.dice.below(4) > 0
+            };
+            if changes && is_number(input) {
+                plan.values.insert(input.key, input.boundary(&self.constants, &mut self.dice));
+            }
+        }
+        Some(plan)
+    }
+
+    /// A specimen with one thing odd about it. The rounds take turns among the kinds.
+    pub(super) fn oddity(&mut self, round: usize) -> Option<Plan> {
+        let inputs = self.specimens[self.dice.below(self.specimens.len())].inputs.clone();
+        let mut plan = Plan::keeping(&inputs, self.dice.roll());
+        let mut pick = |test: &dyn Fn(&Input) -> bool| {
+            let fitting: Vec<&Input> = inputs.iter().filter(|input| test(input)).collect();
+            self.dice.pick(&fitting)
+        };
+        let is_given =
+            |input: &Input| matches!(input.source, Source::Argument(_) | Source::Result(_));
+        let is_pointer = |input: &Input| input.leaf.class == Class::Pointer;
+        let may_alias = |input: &Input| match input.source {
+            Source::Argument(index) => {
+                is_pointer(input) && !self.facts.parameter(index as usize).exclusive
+            }
+            _ => false,
+        };
+        match round % 6 {
+            0 | 2 | 4 => {
+                plan.poison.push(pick(&|input| is_given(input) && !input.promise.defined)?.key);
+                // The poison may matter only beside another value than the specimen has.
+                let other = pick(&is_number).filter(|_| round > 0).copied();
+                plan.values
+                    .extend(other.map(|it| (it.key, it.boundary(&self.constants, &mut self.dice))));
+            }
+            1 => {
+                plan.values.insert(
+                    pick(&|input| {
+                        is_pointer(input)
+                            && input.value != 0
+                            && input.promise.admits(0, input.leaf.width)
+                    })?
+                    .key,
+                    0,
+                );
+            }
+            3 => {
+                let one = pick(&may_alias)?;
+                let other = pick(&|input| may_alias(input) && input.key != one.key)?;
+                let distance = self.dice.pick(&[0, 0, 0, 4, 8, 1])?;
+                plan.values.insert(other.key, one.value.wrapping_add(distance));
+                plan.has_aliases = true;
+            }
+            _ => {
+                pick(&|input| matches!(input.source, Source::Memory(_)))?;
+                plan.callees_write = true;
+            }
+        }
+        Some(plan)
+    }
+
+    /// Every combination of the arguments, if there are few.
+    pub(super) fn all_arguments(&self) -> Vec<Plan> {
+        let Some(specimen) = self.specimens.first() else { return Vec::new() };
+        let is_argument =
+            |input: &&Input| matches!(input.source, Source::Argument(_)) && is_number(input);
+        let arguments: Vec<&Input> = specimen.inputs.iter().filter(is_argument).collect();
+        let bits: u32 = arguments.iter().map(|input| input.leaf.width).sum();
+        let plan = |mut combination: u64| {
+            let mut plan = Plan::keeping(&specimen.inputs, combination);
+            for input in &arguments {
+                plan.values.insert(input.key, combination & mask(input.leaf.width));
+                combination >>= input.leaf.width;
+            }
+            plan
+        };
+        if (1..=FEW_BITS).contains(&bits) { (0..1 << bits).map(plan).collect() } else { Vec::new() }
+    }
+
+    /// Plans worlds in which the changed instructions of `run` meet their edge cases, and in which
+    /// an object is aligned no better than the first version needs.
+    pub(super) fn plan_challenges(&mut self, world: &World, run: &Run<'_>) {
+        const MOST_EACH: usize = 2;
+        for &Probe { site, compares, width, operands } in &run.probes {
+            let count = self.challenged.entry(site).or_default();
+            *count += 1;
+            for side in (0..2).filter(|&side| *count <= MOST_EACH && operands[side].1.is_some()) {
+                let ((own, origin), other, least) =
+                    (operands[side], operands[1 - side].0, 1 << (width - 1));
+                let edges = match compares {
+                    true => [other, other.wrapping_add(1), other.wrapping_sub(1), u64::MAX],
+                    false => [
+                        least - 1,
+                        least,
+                        u64::MAX,
+                        if side == 0 { other | 1 } else { width.into() },
+                    ],
+                };
+                let edges =
+                    edges.into_iter().map(|edge| edge & mask(width)).filter(|&edge| edge != own);
+                for (index, value) in
+                    edges.filter_map(|edge| solve(world, origin, own, edge, &mut self.dice))
+                {
+                    let mut plan = world.replan();
+                    plan.values.insert(world.inputs[index].key, value);
+                    self.challenges.push(plan);
+                }
+            }
+        }
+        for &base in &run.overaligned {
+            let needed = world.needs.get(&base).map_or(0, |needs| needs.alignment);
+            let mut plan = world.replan();
+            let given = world.inputs.iter().filter(|input| input.value == base);
+            plan.values.extend(given.map(|input| (input.key, base + (1 << needed))));
+            self.challenges.push(plan);
+        }
+    }
+}

@@ -37,7 +37,7 @@ fn check(ir: &str, release: u32, names: &[String], pipelines: &[&str], previewed
     let apply = |(index, (name, pipeline)): (usize, (&String, &str))| {
         let arguments = ["-", "-p", pipeline, "--function", name, "--opt", &opt];
         let applied = irlens!().run(&[&["apply"], &arguments[..]].concat(), ir).success();
-        if index / pipelines.len() % previewed == 0 {
+        if (index / pipelines.len()).is_multiple_of(previewed) {
             let preview = [&["preview", "--format", "json"], &arguments[..]].concat();
             let report = irlens!().run(&preview, ir).json();
             let diff = report["functions"][0]["diff"].as_str().unwrap_or_default();

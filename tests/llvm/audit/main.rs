@@ -8,7 +8,7 @@ mod interpreter;
 mod llvm_passes;
 mod planted;
 
-use irlens_audit::{Audit, Options, Side, Verdict, audit};
+use irlens_audit::{Audit, License, Options, Side, audit};
 use irlens_harness::{input, tool};
 use irlens_ir::{Function, Module, Name, Numbering, Severity};
 use irlens_transforms::Pipeline;
@@ -37,7 +37,7 @@ fn compile(source: &str, flags: &[&str]) -> String {
 /// As `irlens audit` does it, knowing nothing of the pass.
 fn audit_pair(before: (&Module, &Function), after: (&Module, &Function)) -> Audit {
     let [before, after] = [before, after].map(|(module, function)| Side { module, function });
-    audit(before, after, &Options { interprocedural: true, ..Options::default() })
+    audit(before, after, &Options { license: License::OPTIMISER, ..Options::default() })
 }
 
 /// Audits every `step`th function that both modules define.

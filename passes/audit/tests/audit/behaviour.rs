@@ -149,7 +149,7 @@ fn an_internal_function_is_entered_through_its_callers() {
     let after = edited(SPECIALISED, &propagated);
     for name in ["f", "g"] {
         let audit = audit_of(SPECIALISED, &after, name);
-        assert_eq!((audit.verdict, audit.findings), (Verdict::Checked, vec![]), "{name}");
+        assert_eq!((audit.verdict.is_checked(), audit.findings), (true, vec![]), "{name}");
     }
     let wrong = audit_of(SPECIALISED, &after.replace("x = i32 5", "x = i32 6"), "g");
     expect!["with f(), at `call @use(i32 5)`, `x` shows 6 but is 5"]
@@ -178,7 +178,7 @@ fn a_promoted_parameter_may_keep_its_type() {
         ];
         for function in ["f", "g"] {
             let audit = audit_of(before, &edited(before, &promoted), function);
-            assert_eq!((audit.verdict, audit.findings), (Verdict::Checked, vec![]), "{function}");
+            assert_eq!((audit.verdict.is_checked(), audit.findings), (true, vec![]), "{function}");
         }
     }
 }

@@ -18,10 +18,8 @@ fn each_obstacle_is_named() {
     ];
     let reason = |body: &str| {
         let before = format!("define void @f() {{\nx = i32 1\n{body}\nret void\n}}");
-        match audit_of(&before, &before.replace("x = i32 1", "x = i32 2"), "f").verdict {
-            Verdict::Checked => "checked\n".to_owned(),
-            Verdict::Unchecked(reason) => reason + "\n",
-        }
+        let verdict = audit_of(&before, &before.replace("x = i32 1", "x = i32 2"), "f").verdict;
+        verdict.reason().unwrap_or_else(|| verdict.word().to_owned()) + "\n"
     };
     expect![[r#"
         it runs too long without a call or a return
@@ -61,14 +59,11 @@ fn a_chain_of_many_blocks_and_records_is_followed_to_its_end() {
 }
 
 #[test]
-fn instrumentation_is_no_miscompile() {
+fn a_new_call_is_a_miscompile_whatever_its_name() {
     let before = "define void @f() {\ncall void @use(i32 1)\nret void\n}";
-    let with = |name: &str| {
+    for name in ["__tsan_func_exit", "launch"] {
         let after = before.replace("ret void", &format!("call void @{name}()\nret void"));
-        audit_of(before, &format!("{after}\ndeclare void @{name}()"), "f")
-    };
-    let reason = "it has been instrumented, with `@__tsan_func_exit`".to_owned();
-    let audit = with("__tsan_func_exit");
-    assert_eq!((audit.verdict, audit.findings.len()), (Verdict::Unchecked(reason), 0));
-    assert_eq!(with("launch").findings[0].code, irlens_ir::Code::BehaviourDiffers);
+        let audit = audit_of(before, &format!("{after}\ndeclare void @{name}()"), "f");
+        assert_eq!(audit.findings[0].code, irlens_ir::Code::BehaviourDiffers);
+    }
 }

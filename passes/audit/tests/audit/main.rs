@@ -7,7 +7,7 @@ mod behaviour;
 mod limits;
 mod values;
 
-use irlens_audit::{Audit, Options, Side, Verdict, audit};
+use irlens_audit::{Audit, License, Options, Side, Verdict, audit};
 use irlens_ir::{Module, Severity};
 
 const METADATA: &str = r#"
@@ -70,7 +70,7 @@ fn audit_of(before: &str, after: &str, name: &str) -> Audit {
     let functions = modules.each_ref().map(|module| module.function(&name.into()).unwrap());
     functions.iter().for_each(|function| assert_eq!(function.diagnostics, []));
     let [before, after] = [0, 1].map(|at| Side { module: &modules[at], function: &functions[at] });
-    audit(before, after, &Options { interprocedural: true, ..Options::default() })
+    audit(before, after, &Options { license: License::OPTIMISER, ..Options::default() })
 }
 
 fn edited(before: &str, edits: &[(&str, &str)]) -> String {
@@ -80,10 +80,10 @@ fn edited(before: &str, edits: &[(&str, &str)]) -> String {
     })
 }
 
-/// The warnings about `@f` after these replacements, which must leave it checked.
+/// The warnings about `@f` after these replacements, which must let it be compared.
 fn warnings(before: &str, edits: &[(&str, &str)]) -> String {
     let audit = audit_of(before, &edited(before, edits), "f");
-    assert_eq!(audit.verdict, Verdict::Checked);
+    assert!(!matches!(audit.verdict, Verdict::Unchecked(_)), "{:?}", audit.verdict);
     let warnings = audit.findings.iter().filter(|found| found.code.severity() == Severity::Warning);
     warnings.map(|found| format!("{}: {}\n", found.code.text(), found.evidence)).collect()
 }

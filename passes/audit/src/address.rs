@@ -32,6 +32,11 @@ impl AddressSpace {
         1 << (self.shift() - 4)
     }
 
+    /// The room that a pointer takes in memory.
+    pub fn word_bits(self) -> u32 {
+        self.pointer_bits.next_power_of_two()
+    }
+
     pub fn largest_object(self) -> u64 {
         (1 << (self.shift() - 1)) - 1
     }

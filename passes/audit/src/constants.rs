@@ -13,7 +13,7 @@ use crate::meaning::operators::Operation;
 use crate::meaning::wide::Wide;
 use crate::pair::{Depth, Image, Pair};
 use crate::program::Which;
-use crate::shape::Leaf;
+use crate::shape::{Leaf, reverse_lanes};
 use crate::target::Target;
 
 const LARGEST_IMAGE: u64 = 16 << 20;
@@ -171,10 +171,15 @@ impl Constants<'_, '_> {
             (_, ty) => {
                 let (shape, size) = (self.target.shape(ty)?, layout.store_size(ty));
                 let value = self.evaluate(constant)?;
-                let data = self.lists.leaves(value, shape.len());
+                let mut data = self.lists.leaves(value, shape.len());
+                let is_big_endian = self.pair.is_big_endian;
+                if is_big_endian {
+                    reverse_lanes(ty, &mut data);
+                }
                 let bits = shape.last().map_or(0, |leaf| leaf.offset + u64::from(leaf.width));
                 let byte = |index: usize| {
-                    let low = 8 * index as u64;
+                    let index = index as u64;
+                    let low = 8 * if is_big_endian { size.unwrap_or(0) - 1 - index } else { index };
                     let width = bits.saturating_sub(low).min(8) as u32;
                     let byte = crate::shape::extract(&shape, &data, low, width);
                     (byte.bits as u8, byte.unknown as u8)
@@ -199,10 +204,12 @@ impl Pair<'_> {
     ) -> Result<Option<(u8, u8)>, Halt> {
         let Some(global) = self.global(index) else { return Ok(None) };
         let is_initial = match self.depth.get() {
+            Depth::Program => true,
+            // The linker may choose another definition.
+            _ if global.versions[0].is_some_and(|it| it.is_interposable()) => false,
             _ if global.is(GlobalKind::Constant) => true,
             Depth::Function | Depth::Results => self.interprocedural && global.is_reshaped(),
             Depth::Module => global.is_internal(),
-            Depth::Program => true,
         };
         let value =
             |which: Which| Some((which, &global.versions[which as usize]?.value.as_ref()?.0));

@@ -16,12 +16,16 @@ pub struct Parameter {
     pub write_only: bool,
     /// No copy of the pointer outlives the call, but perhaps the result.
     pub is_not_kept: bool,
+    /// Nor is it the result, and nothing is learnt of its address.
+    pub is_not_captured: bool,
     pub exclusive: bool,
     /// Nobody reads the memory after the call.
     pub private: bool,
     pub returned: bool,
     /// The size of the copy that `byval` makes.
     pub copied: Option<u64>,
+    /// It is said not to be written, which holds for that copy too.
+    pub is_said_read_only: bool,
     /// So many bytes are written before they are read.
     pub overwritten: u64,
     /// So many bytes are known to be there.
@@ -44,6 +48,8 @@ pub struct Facts {
     pub ignores_arguments: bool,
     pub ignores_other_memory: bool,
     pub spares_visible_memory: bool,
+    /// It reads nothing that it writes, so a second call just like the first changes nothing.
+    pub is_idempotent: bool,
     pub never_frees: bool,
     pub is_speculatable: bool,
     pub flushes_subnormals: bool,
@@ -96,11 +102,14 @@ impl Facts {
                 (K::InaccessiblememOrArgmemonly, _) => {
                     self.limit_memory([true; 2], [false; 2], true)
                 }
-                (_, AttributeValue::Memory(effects)) => self.limit_memory(
-                    effects.of_arguments(),
-                    effects.of_the_rest(),
-                    effects.writes_other_memory(),
-                ),
+                (_, AttributeValue::Memory(effects)) => {
+                    self.is_idempotent |= !effects.may_read_what_it_writes();
+                    self.limit_memory(
+                        effects.of_arguments(),
+                        effects.of_the_rest(),
+                        effects.writes_other_memory(),
+                    )
+                }
                 (_, AttributeValue::Text(mode)) if matches!(&attribute.key, AttributeKey::Text(key) if key.starts_with("denormal-fp-math")) => {
                     self.flushes_subnormals |= mode.split(',').any(|part| part != "ieee")
                 }
@@ -119,6 +128,8 @@ impl Facts {
                 (K::Allocsize, AttributeValue::Numbers(indices)) => {
                     let index = |at: usize| indices.get(at).map(|&index| index as usize);
                     self.allocated = index(0).map(|size| (size, index(1)));
+                    // It gives that many bytes or null, so never poison.
+                    self.result.promise.defined = true;
                 }
                 _ => {}
             }
@@ -180,12 +191,13 @@ impl Parameter {
     fn add(&mut self, layout: &Layout<'_>, attribute: &Attribute) {
         self.promise.add(attribute);
         match (attribute.keyword(), &attribute.value) {
-            (K::Readonly, _) => self.read_only = true,
+            (K::Readonly, _) => (self.read_only, self.is_said_read_only) = (true, true),
             (K::Writeonly, _) => self.write_only = true,
             (K::Readnone, _) => (self.read_only, self.write_only) = (true, true),
-            (K::Nocapture, _) => self.is_not_kept = true,
+            (K::Nocapture, _) => (self.is_not_kept, self.is_not_captured) = (true, true),
             (_, AttributeValue::Captures(captures)) => {
-                self.is_not_kept |= !captures.keeps_provenance()
+                self.is_not_kept |= !captures.keeps_provenance();
+                self.is_not_captured |= captures.by_result | captures.otherwise == 0;
             }
             (K::Noalias, _) => self.exclusive = true,
             (K::DeadOnReturn, _) => self.private = true,

@@ -4,7 +4,9 @@ use crate::datum::Datum;
 use crate::origin::Origin;
 
 pub const TOO_LARGE: Halt = Halt::Unsupported("a scalable or very large type");
+pub const BROKEN_ASSUMPTION: &str = "breaks an assumption";
 pub const NULL_ACCESS: &str = "goes through a null pointer";
+pub const MISALIGNED_ACCESS: &str = "accesses memory at a misaligned address";
 pub const OUTSIDE_ACCESS: &str = "accesses memory outside any object";
 
 /// Why a run did not reach the return.

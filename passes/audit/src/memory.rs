@@ -32,6 +32,8 @@ pub struct Local {
     pub name: u64,
     pub is_zeroed: bool,
     pub is_dead: bool,
+    /// A stack slot that still waits for its first `llvm.lifetime.start`.
+    pub is_unborn: bool,
     /// An `alloca` has this many zero bits at the end of its address. Any other has all that it needs.
     pub alignment: Option<u8>,
     pub lifetime: u32,

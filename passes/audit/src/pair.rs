@@ -93,7 +93,7 @@ pub fn refusal(before: Side<'_>, after: Side<'_>) -> Option<String> {
         (false, _) => "it has errors".to_owned(),
         (_, false) => "the new version has errors".to_owned(),
         _ if old != new => "the two versions are for different targets".to_owned(),
-        _ if old != 32 && old != 64 => {
+        _ if ![32, 40, 48, 56, 64].contains(&old) => {
             format!("the interpreter does not support {old}-bit pointers")
         }
         _ => return None,

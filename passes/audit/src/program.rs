@@ -53,6 +53,7 @@ pub struct Program<'a> {
     variables: OnceCell<Variables>,
     availability: OnceCell<Availability>,
     facts: OnceCell<Facts>,
+    with_lifetimes: OnceCell<FxHashSet<InstructionId>>,
     reordered: OnceCell<FxHashSet<BlockId>>,
 }
 
@@ -73,9 +74,21 @@ impl<'a> Program<'a> {
             variables: OnceCell::new(),
             availability: OnceCell::new(),
             facts: OnceCell::new(),
+            with_lifetimes: OnceCell::new(),
             reordered: OnceCell::new(),
             function,
         }
+    }
+
+    /// Whether `llvm.lifetime.start` is called on an `alloca`, which is then dead until that call.
+    pub fn has_lifetime(&self, alloca: InstructionId) -> bool {
+        let function = &*self.function;
+        let started = |id: InstructionId| {
+            function.callee(id)?.text()?.strip_prefix("llvm.lifetime.start")?;
+            function[id].arguments().last()?.value.instruction()
+        };
+        let all = || function.all_instructions().filter_map(started).collect();
+        self.with_lifetimes.get_or_init(all).contains(&alloca)
     }
 
     /// What the function's header promises.

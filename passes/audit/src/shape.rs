@@ -109,6 +109,15 @@ pub fn extract(shape: &[Leaf], data: &[Datum], offset: u64, width: u32) -> Datum
     Datum::partial(bits & mask(width), !known & mask(width))
 }
 
+/// On a big-endian target the first lane of a vector is the most significant.
+pub fn reverse_lanes(ty: Type, leaves: &mut [Datum]) {
+    if let Type::Vector(vector) = ty {
+        let each = leaves.len() / (vector.length as usize).max(1);
+        leaves.reverse();
+        leaves.chunks_mut(each.max(1)).for_each(<[Datum]>::reverse);
+    }
+}
+
 pub fn float_bits(value: f64, width: u32) -> u64 {
     match width {
         64 => value.to_bits(),

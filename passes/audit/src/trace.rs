@@ -59,6 +59,7 @@ pub struct Sight {
 pub struct Probe {
     pub site: u64,
     pub compares: bool,
+    pub is_of_pointers: bool,
     pub width: u32,
     pub operands: [(u64, Origin); 2],
 }
@@ -97,6 +98,10 @@ pub struct Run<'a> {
     pub probes: Vec<Probe>,
     /// The made-up objects of which it claimed a greater alignment than the first version did.
     pub overaligned: Vec<u64>,
+    /// The address that broke a promise and ended the run, and one that would have kept it.
+    pub better_address: Option<(u64, u64)>,
+    /// Instructions of the function under audit whose results the first run cannot pin down, and why.
+    pub doubts: Vec<(InstructionId, &'static str)>,
     pub log: Log<'a>,
 }
 

@@ -34,6 +34,12 @@ impl MemoryEffects {
         [Self::READ, Self::WRITE].map(|access| self.0[Self::LOCATIONS.len()] & access != 0)
     }
 
+    /// Inaccessible memory overlaps no other, while all the rest may.
+    pub fn may_read_what_it_writes(self) -> bool {
+        let others = self.0[2..].iter().fold(self.0[0], |all, access| all | access);
+        [self.0[1], others].contains(&(Self::READ | Self::WRITE))
+    }
+
     pub fn writes_arguments(self) -> bool {
         self.0[0] & Self::WRITE != 0
     }

@@ -6,6 +6,7 @@ mod generate;
 mod hazards;
 mod interpreter;
 mod llvm_passes;
+mod pairs;
 mod planted;
 
 use irlens_audit::{Audit, License, Options, Side, audit};

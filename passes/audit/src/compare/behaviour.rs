@@ -11,9 +11,10 @@ use super::wording::{Words, describe_halt};
 use crate::address::Object;
 use crate::datum::Datum;
 use crate::finding::{Cause, Counterexample, Difference, Evidence, Finding};
-use crate::halt::{Halt, NULL_ACCESS, OUTSIDE_ACCESS};
+use crate::halt::{Halt, MISALIGNED_ACCESS, NULL_ACCESS, OUTSIDE_ACCESS};
+use crate::origin::Term;
 use crate::program::Program;
-use crate::shape::Leaf;
+use crate::shape::{Class, Leaf};
 use crate::trace::{Run, Stop, StopKind};
 use crate::verdict::Gap;
 
@@ -85,7 +86,9 @@ impl<'r, 'a> Runs<'r, 'a> {
         let before = self.words(self.before).stop(old);
         let place = self.after.position.as_ref().map(|(program, id)| (program, *id));
         match (self.after.halt, place) {
-            (Some(Halt::Undefined(what, _)), Some(place)) if !is_optional(old) => {
+            (Some(Halt::Undefined(what, _)), Some(place))
+                if !is_optional(old) || what == MISALIGNED_ACCESS =>
+            {
                 let is_access = [NULL_ACCESS, OUTSIDE_ACCESS].contains(&what);
                 let cause =
                     if is_access { Cause::NewInvalidAccess } else { Cause::NewUndefinedBehaviour };
@@ -209,9 +212,33 @@ impl<'r, 'a> Runs<'r, 'a> {
                 return Err(differs(cause, self.unless_local(was.bits)));
             } else if needed & is.unknown != 0 {
                 result = Err(Objection::Undecided);
+            } else if leaf.class == Class::Pointer && needed != 0 && self.have_other_bases(was, is)
+            {
+                result = Err(Objection::CannotTell(
+                    "the address is the same, but it is based on another pointer",
+                ));
             }
         }
         result
+    }
+
+    /// Whether two equal pointers come from different inputs, and so may differ in provenance.
+    fn have_other_bases(&self, old: Datum, new: Datum) -> bool {
+        let base = |pointer: Datum| {
+            let mut origin = pointer.origin;
+            loop {
+                match self.world.term_of(origin)? {
+                    Term::Operation { operands, .. } => origin = operands[0].1,
+                    Term::Input(index) => {
+                        return Some(index).filter(|&it| {
+                            self.world.inputs[it as usize].leaf.class == Class::Pointer
+                        });
+                    }
+                }
+            }
+        };
+        self.pair.space.object(old.bits) == Object::MadeUp
+            && base(old).zip(base(new)).is_some_and(|(old, new)| old != new)
     }
 
     /// Nothing is known of a declared callee but what the first version says.

@@ -102,7 +102,12 @@ impl Runs<'_, '_> {
 
     /// A byte that is not `present` holds whatever a world likes.
     fn compare_words(&self, address: u64, old: &Word, new: &Word) -> Option<Discrepancy> {
-        let step = self.pair.space.pointer_bits;
+        let step = self.pair.space.word_bits();
+        // The number that so many bits of memory stand for.
+        let ordered = |bits: u64, width: u32| match self.pair.is_big_endian {
+            true => bits.swap_bytes() >> (64 - width.next_multiple_of(8)),
+            false => bits,
+        };
         let [old_known, new_known] = [old, new].map(|word| spread(word.present) & !word.unknown);
         let [old_untouched, new_untouched] = [old, new].map(|word| !spread(word.present));
         for low in (0..64).step_by(step as usize) {
@@ -110,7 +115,10 @@ impl Runs<'_, '_> {
             let found = |bits: u64, has_old: bool, has_new: bool| {
                 let skipped = bits.trailing_zeros() / 8 * 8;
                 let value = |word: &Word| match spread(word.poison) >> low & bits {
-                    0 => Datum::known((part(word.bits) & bits) >> skipped),
+                    0 => Datum::known(ordered(
+                        (part(word.bits) & bits) >> skipped,
+                        64 - bits.leading_zeros() - skipped,
+                    )),
                     _ => Datum::POISON,
                 };
                 let at = address + u64::from((low + skipped) / 8);
@@ -123,7 +131,9 @@ impl Runs<'_, '_> {
                 })
             };
             let both = part(old_known & new_known);
-            let disagree = if self.agree(part(old.bits), part(new.bits), both) { 0 } else { both };
+            let [was, is, known] =
+                [part(old.bits), part(new.bits), both].map(|it| ordered(it, step));
+            let disagree = if self.agree(was, is, known) { 0 } else { both };
             let found = found(disagree, true, true)
                 .or_else(|| found(part(old_known & spread(new.poison)), true, true))
                 .or_else(|| found(part(old_known & new_untouched), true, false))
@@ -143,7 +153,7 @@ impl Runs<'_, '_> {
         old: &'s Stop<'_>,
         new: &'s Stop<'_>,
     ) -> impl Iterator<Item = Discrepancy> + 's {
-        let step = self.pair.space.pointer_bits;
+        let step = self.pair.space.word_bits();
         old.exposed.iter().zip(&new.exposed).flat_map(move |((address, old), (_, new))| {
             let places = (*address..).step_by(step as usize / 8);
             old.iter().zip(new).zip(places).filter_map(move |((&was, &is), at)| {

@@ -1,7 +1,7 @@
 //! The instructions that allocate, read and write memory.
 
 use irlens_debuginfo::{hash, mask, mix};
-use irlens_ir::{Instruction, InstructionId, Keyword as K, Opcode, Type};
+use irlens_ir::{Instruction, InstructionId, Keyword as K, Module, Opcode, Type};
 
 use super::state::{Frame, Machine};
 use crate::address::Object;
@@ -11,7 +11,7 @@ use crate::meaning::lanewise::Lanewise;
 use crate::meaning::operators::Operation;
 use crate::meaning::promise::Promise;
 use crate::program::{Prepared, Program};
-use crate::shape::{Class, Leaf, extract};
+use crate::shape::{Class, Leaf, extract, reverse_lanes};
 use crate::trace::StopKind;
 use crate::world::Source;
 use crate::world::leaf_site;
@@ -23,6 +23,14 @@ fn packed(shape: &[Leaf]) -> Option<Vec<Leaf>> {
     let leaf =
         |offset| Leaf { offset, width: (bits - offset).min(64) as u32, class: Class::Integer };
     Some((0..bits).step_by(64).map(leaf).collect())
+}
+
+fn has_wide_number(module: &Module, ty: Type) -> bool {
+    match (ty, module.struct_body(ty)) {
+        (Type::Array(array), _) => has_wide_number(module, array.element),
+        (_, Some(body)) => body.fields.iter().any(|&field| has_wide_number(module, field)),
+        _ => crate::shape::scalar(ty.scalar(), 64).is_some_and(|(width, _)| width > 64),
+    }
 }
 
 impl<'a> Machine<'_, 'a> {
@@ -51,6 +59,7 @@ impl<'a> Machine<'_, 'a> {
             let declared = instruction.memory().and_then(|memory| memory.align);
             self.memory.locals[index].alignment =
                 Some(declared.map_or(u8::MAX, |it| it.trailing_zeros() as u8));
+            self.memory.locals[index].is_unborn = program.has_lifetime(id);
         }
         self.debug_alloca(frame, id, address);
         Ok(Datum::known(address))
@@ -116,6 +125,10 @@ impl<'a> Machine<'_, 'a> {
         }
         let shape = program.target.shape(ty)?;
         let bytes = packed(&shape);
+        self.check_byte_order(program.target.module, ty, bytes.as_deref())?;
+        if ty.is_aggregate() {
+            self.cover_padding(program, pointer, ty, false)?;
+        }
         let read = |(index, &leaf): (usize, &Leaf)| {
             let promise =
                 if bytes.is_some() { Promise::default() } else { promise.of_leaf(ty, index) };
@@ -128,6 +141,9 @@ impl<'a> Machine<'_, 'a> {
                 .iter()
                 .map(|leaf| extract(&bytes, &leaves, leaf.offset, leaf.width))
                 .collect();
+            if self.pair.is_big_endian {
+                reverse_lanes(ty, &mut leaves);
+            }
         }
         let (held, value) = (self.lists.len(), self.lists.make(&leaves));
         self.charge_for_lists(held).map(|()| value)
@@ -144,6 +160,11 @@ impl<'a> Machine<'_, 'a> {
             (self.operand(frame, instruction, 0)?, self.operand(frame, instruction, 1)?);
         let ty = frame.program.function.type_of(instruction.operand(0));
         self.check_access(instruction, pointer)?;
+        if !self.uncaptured.is_empty()
+            && !matches!(self.pair.space.object(pointer.bits), Object::Local(_))
+        {
+            self.check_capture(frame.program, ty, value)?;
+        }
         self.synchronise(frame, id, instruction, &[(Type::PTR, pointer)])?;
         if instruction.flags.has(K::Volatile) {
             self.stop(frame, id, StopKind::Volatile, &[(Type::PTR, pointer), (ty, value)])?;
@@ -167,7 +188,14 @@ impl<'a> Machine<'_, 'a> {
         }
         let shape = program.target.shape(ty)?;
         let (bytes, mut leaves) = (packed(&shape), self.lists.leaves(value, shape.len()));
+        self.check_byte_order(program.target.module, ty, bytes.as_deref())?;
+        if ty.is_aggregate() {
+            self.cover_padding(program, pointer, ty, true)?;
+        }
         if let Some(bytes) = &bytes {
+            if self.pair.is_big_endian {
+                reverse_lanes(ty, &mut leaves);
+            }
             leaves = bytes
                 .iter()
                 .map(|leaf| extract(&shape, &leaves, leaf.offset, leaf.width))
@@ -180,6 +208,49 @@ impl<'a> Machine<'_, 'a> {
         }
         self.memory_changed(pointer.bits, end);
         self.burn(shape.len() as u64 / 4)
+    }
+
+    /// Leaves are turned one by one, which is not enough for a number that has several.
+    fn check_byte_order(
+        &self,
+        module: &Module,
+        ty: Type,
+        packed: Option<&[Leaf]>,
+    ) -> Result<(), Halt> {
+        let is_simple = || match packed {
+            Some(bytes) => bytes.len() == 1 && !ty.is_aggregate(),
+            None => !has_wide_number(module, ty),
+        };
+        match !self.pair.is_big_endian || is_simple() {
+            true => Ok(()),
+            false => Err(Halt::Unsupported("numbers of more than 64 bits in big-endian memory")),
+        }
+    }
+
+    /// An access of an aggregate takes in its padding, and a store leaves `undef` there.
+    fn cover_padding(
+        &mut self,
+        program: &Program<'a>,
+        pointer: Datum,
+        ty: Type,
+        writes: bool,
+    ) -> Result<(), Halt> {
+        let size = program.target.layout.store_size(ty).ok_or(TOO_LARGE)?;
+        if size > 0 {
+            self.access(pointer, size, writes)?;
+        }
+        let shape = program.target.shape(ty)?;
+        let spans =
+            shape.iter().map(|it| (it.offset / 8, (it.offset + u64::from(it.width)).div_ceil(8)));
+        let (mut end, filling) = (0, self.garbage.map_or(Datum::UNKNOWN, Datum::known));
+        for (start, next) in spans.chain([(size, size)]).filter(|_| writes) {
+            self.burn(start.saturating_sub(end) / 8)?;
+            for offset in (end..start).step_by(8) {
+                self.write_quietly(pointer.plus(offset), (start - offset).min(8) as u32, filling)?;
+            }
+            end = next;
+        }
+        Ok(())
     }
 
     /// `cmpxchg` and `atomicrmw`, as the only thread sees them.

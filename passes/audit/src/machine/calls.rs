@@ -69,6 +69,9 @@ impl<'a> Machine<'_, 'a> {
         let pointer = self.operand(frame, instruction, 0)?;
         let no_function = Halt::Undefined("calls something that is no function", pointer.origin);
         let target = pointer.value().ok_or(no_function)?;
+        if !is_direct {
+            self.check_callees(program, instruction, pointer)?;
+        }
         let global = match pair.space.object(target) {
             Object::Global(index) if !pair.is_variable(index) => pair.global(index),
             Object::MadeUp => None,
@@ -114,6 +117,47 @@ impl<'a> Machine<'_, 'a> {
                 }
             }
         }
+    }
+
+    /// An indirect call with `!callees` goes to one of the functions that it lists.
+    fn check_callees(
+        &mut self,
+        program: &Program<'a>,
+        instruction: &Instruction,
+        pointer: Datum,
+    ) -> Result<(), Halt> {
+        let listed =
+            instruction.attachment("callees").and_then(|it| program.target.module.node(it));
+        let mut addresses = Vec::new();
+        for element in listed.into_iter().flat_map(|node| node.elements()) {
+            if let irlens_ir::Metadata::Value(constant) = element
+                && let ConstantKind::Global(name) = &constant.kind
+            {
+                addresses.push(self.pair.address_of(name)?);
+            }
+        }
+        match crate::random::Dice(self.world.plan.seed).pick(&addresses) {
+            Some(better) if !addresses.contains(&pointer.bits) => {
+                self.run.better_address = Some((pointer.bits, better));
+                Err(Halt::Undefined("calls a function that `!callees` rules out", pointer.origin))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The result of the last stop, if `call` only does again what that did.
+    fn repeated(&self, call: &Call<'_>) -> Option<Leaves> {
+        let last =
+            self.run.stops.last().filter(|_| {
+                call.facts.is_idempotent && self.writes_at_call == self.memory.writes
+            })?;
+        let passed = call.arguments.iter().map(|it| it.1.value());
+        let outcome = self.world.outcomes.get(self.run.stops.len() - 1)?;
+        (matches!(last.kind, StopKind::Call { target, .. } if target == call.target)
+            && passed.clone().all(|it| it.is_some())
+            && passed.eq(last.values.iter().map(|it| it.2.value()))
+            && outcome.throws.is_none())
+        .then(|| outcome.result.clone())
     }
 
     fn keep_arguments(
@@ -267,6 +311,10 @@ impl<'a> Machine<'_, 'a> {
         call: &Call<'_>,
         routine: Option<Routine>,
     ) -> Result<Leaves, Halt> {
+        if let Some(result) = self.repeated(call) {
+            return Ok(result);
+        }
+        self.writes_at_call = self.memory.writes;
         let kind = StopKind::Call {
             target: call.target,
             will_return: call.facts.will_return,
@@ -449,18 +497,24 @@ impl<'a> Machine<'_, 'a> {
         Ok(program.target.shape(ty)?.iter().enumerate().map(input).collect())
     }
 
-    /// The next `va_arg`.
+    /// The next `va_arg`. The first word of the list says how far it has come, so a copy of the
+    /// list gives the same arguments again.
     pub(super) fn made_up_argument(
         &mut self,
-        program: &Program<'a>,
-        ty: Type,
+        frame: &mut Frame<'_, 'a>,
+        id: InstructionId,
+        instruction: &Instruction,
     ) -> Result<Datum, Halt> {
-        self.variadics += 1;
-        let index = self.variadics;
+        let (program, ty, list) =
+            (frame.program, instruction.ty, self.operand(frame, instruction, 0)?);
+        let leaf = Leaf { offset: 0, width: self.pair.space.pointer_bits, class: Class::Pointer };
+        let place = self.read(list, leaf, Promise::default(), program.site(id))?;
+        let index = place.value().ok_or(Halt::Open(place.origin))?;
+        self.write(list, leaf.width / 8, place.plus(8))?;
         let leaves = self.make_up(
             program,
             ty,
-            mix(index.into(), 3),
+            mix(index, 3),
             Promise::default(),
             Source::Choice,
             (None, 0),
@@ -485,7 +539,7 @@ impl<'a> Machine<'_, 'a> {
             value.value().ok_or(Halt::Open(value.origin))
         };
         match kind {
-            Allocation::Frees => self.renew(argument(0)?, true),
+            Allocation::Frees => argument(0).and_then(|_| self.free(call.arguments[0].1))?,
             // The optimiser drops allocations, which is sound only if they succeed.
             Allocation::Allocates { zeroed } => {
                 let (size, count) = call.facts.allocated.unwrap_or((0, None));

@@ -8,11 +8,12 @@ use irlens_ir::{Instruction, Keyword as K, Type};
 use super::state::Machine;
 use crate::address::Object;
 use crate::datum::{Datum, Lane, Leaves};
-use crate::halt::{Halt, OUTSIDE_ACCESS};
+use crate::halt::{Halt, MISALIGNED_ACCESS, OUTSIDE_ACCESS};
 use crate::meaning::number::Number;
 use crate::meaning::operators::lanes;
 use crate::meaning::promise::Promise;
 use crate::program::{Program, Which};
+use crate::shape::Class;
 
 impl<'r, 'a> Machine<'r, 'a> {
     /// Holds the arguments of the function where the run starts to what its own version says.
@@ -26,12 +27,44 @@ impl<'r, 'a> Machine<'r, 'a> {
             arguments.iter_mut().zip(&program.function.arguments).enumerate()
         {
             *value = self.keep(program, facts.parameter(index).promise, argument.ty, *value)?;
+            if facts.parameter(index).is_not_captured
+                && value.value().is_some_and(|it| self.pair.space.object(it) == Object::MadeUp)
+            {
+                self.uncaptured.push(*value);
+            }
         }
-        if facts.limits_accesses() && !program.is_variadic() {
+        // Limits go by which pointer an access is based on, which its address cannot tell then.
+        let is_ambiguous = self.side == Which::After && self.world.plan.has_aliases;
+        if facts.limits_accesses() && !program.is_variadic() && !is_ambiguous {
             self.limits =
                 Some((facts, arguments.iter().map(|it| self.pair.space.base(it.bits)).collect()));
         }
         Ok(())
+    }
+
+    /// `value` leaves the function, so it may hold no argument that is said not to be captured.
+    pub(super) fn check_capture(
+        &self,
+        program: &Program<'a>,
+        ty: Type,
+        value: Datum,
+    ) -> Result<(), Halt> {
+        let (space, shape) = (self.pair.space, program.target.shape(ty)?);
+        let is_based_on = |pointer: Datum, argument: &Datum| {
+            let base = space.base(argument.bits);
+            let givers = self.world.inputs.iter().filter(|input| space.base(input.value) == base);
+            pointer.value().is_some_and(|it| space.base(it) == base)
+                && (pointer.origin == argument.origin || givers.count() == 1)
+        };
+        let pointers = (0..shape.len()).filter(|&at| shape[at].class == Class::Pointer);
+        let mut pointers = pointers.map(|at| self.lists.leaf(value, at));
+        match pointers.find(|&it| self.uncaptured.iter().any(|argument| is_based_on(it, argument)))
+        {
+            Some(it) => {
+                Err(Halt::Undefined("captures a pointer that it says it does not", it.origin))
+            }
+            None => Ok(()),
+        }
     }
 
     /// `value`, with poison for each lane that breaks `promise`.
@@ -64,7 +97,7 @@ impl<'r, 'a> Machine<'r, 'a> {
             let mut lane = self.lists.lane(value, index, width);
             let mut is_kept = || {
                 let is_aligned = !ty.scalar().is_pointer()
-                    || self.is_aligned(lane.bits as u64, promise.alignment);
+                    || self.is_aligned(lane.bits as u64, promise.alignment, promise.defined);
                 is_aligned && promise.allows(&Number::new(lane.bits, width), kind)
             };
             if lane.unknown == 0 && !is_kept() {
@@ -84,8 +117,10 @@ impl<'r, 'a> Machine<'r, 'a> {
         if let Some(address) =
             value.value().filter(|&it| promise.bytes > 0 && (it != 0 || promise.is_dereferenceable))
         {
-            let is_there = self.locate(address, promise.bytes.into()).is_some()
-                && self.reaches(address, promise.bytes.into());
+            let is_freed = |object: Object| matches!(object, Object::Local(index) if self.side == Which::Before && self.memory.locals[index].is_dead && self.memory.locals[index].alignment.is_none());
+            let is_there =
+                self.locate(address, promise.bytes.into()).is_some_and(|it| !is_freed(it.0))
+                    && self.reaches(address, promise.bytes.into());
             if !is_there
                 && !self.is_null_valid()
                 && !self.memory.freed.contains(&self.pair.space.base(address))
@@ -122,17 +157,22 @@ impl<'r, 'a> Machine<'r, 'a> {
         }
     }
 
-    /// Whether `address` is sure to end with `bits` zeros.
+    /// Whether `address` is sure to end with `bits` zeros. Unless that `is_needed`, the run would
+    /// only get poison otherwise, and so a world need not see to it.
     #[inline]
-    pub(super) fn is_aligned(&mut self, address: u64, bits: u8) -> bool {
+    pub(super) fn is_aligned(&mut self, address: u64, bits: u8, is_needed: bool) -> bool {
         let space = self.pair.space;
         let declared = match space.object(address) {
             _ if bits == 0 => return true,
-            _ if address.trailing_zeros() < bits.into() => return false,
+            _ if address.trailing_zeros() < bits.into() => {
+                self.run.better_address =
+                    address.checked_next_multiple_of(1 << bits).map(|it| (address, it));
+                return false;
+            }
             Object::Local(index) => self.memory.locals.get(index).and_then(|local| local.alignment),
             Object::Global(index) => self.pair.global_alignment(self.side, index),
             Object::MadeUp if self.explores => {
-                self.world.need(address, 0, bits);
+                self.world.need(address, 0, if is_needed { bits } else { 0 });
                 None
             }
             Object::MadeUp => {
@@ -163,11 +203,9 @@ impl<'r, 'a> Machine<'r, 'a> {
         }
         let bits =
             instruction.memory().and_then(|memory| memory.align).map_or(0, u64::trailing_zeros);
-        match pointer.unknown != 0 || self.is_aligned(pointer.bits, bits as u8) {
+        match pointer.unknown != 0 || self.is_aligned(pointer.bits, bits as u8, true) {
             true => Ok(()),
-            false => {
-                Err(Halt::Undefined("accesses memory at a misaligned address", pointer.origin))
-            }
+            false => Err(Halt::Undefined(MISALIGNED_ACCESS, pointer.origin)),
         }
     }
 
@@ -195,7 +233,9 @@ impl<'r, 'a> Machine<'r, 'a> {
         };
         let mut given = (0..arguments.len()).filter(|&index| arguments[index] == base).peekable();
         let allows = |index: usize| match facts.parameter(index) {
-            parameter if parameter.copied.is_some() => true,
+            parameter if parameter.copied.is_some() => {
+                !writes || !no_arguments && !parameter.is_said_read_only
+            }
             parameter => {
                 !no_arguments && !if writes { parameter.read_only } else { parameter.write_only }
             }
@@ -209,9 +249,14 @@ impl<'r, 'a> Machine<'r, 'a> {
         }
     }
 
-    pub(super) fn is_null_valid(&self) -> bool {
+    pub(super) fn has_memory_at_null(&self) -> bool {
         let Program { function, target, .. } = &*self.pair.version(self.side).subject;
         function.header.attributes.function_has(target.module, K::NullPointerIsValid)
-            || function.text().contains("addrspace(")
+    }
+
+    /// It is in other address spaces too, which are not told apart.
+    pub(super) fn is_null_valid(&self) -> bool {
+        self.has_memory_at_null()
+            || self.pair.version(self.side).subject.function.text().contains("addrspace(")
     }
 }

@@ -131,6 +131,9 @@ impl<'a> Machine<'_, 'a> {
         if let Some(result) = results.first_mut() {
             value = self.keep(frame.program, facts.result.promise, result.0, value)?;
             result.1 = value;
+            if self.stack.len() == 1 && !self.uncaptured.is_empty() {
+                self.check_capture(frame.program, result.0, value)?;
+            }
         }
         if let Some(index) = facts.parameters.iter().position(|it| it.returned) {
             let argument = self.value(frame, Value::Argument(index as u32))?;

@@ -5,7 +5,7 @@ use irlens_ir::{Flags, InstructionId, Opcode, Type};
 
 use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves};
-use crate::halt::{Halt, TOO_LARGE};
+use crate::halt::{BROKEN_ASSUMPTION, Halt, TOO_LARGE};
 use crate::meaning::intrinsic::Intrinsic;
 use crate::meaning::lanewise::Lanewise;
 use crate::meaning::operators::{Operation, lane_index, lanes};
@@ -158,7 +158,7 @@ impl<'a> Machine<'_, 'a> {
     fn assume(&self, condition: Datum) -> Result<(), Halt> {
         match condition.value() {
             None if !condition.is_poison() => Err(Halt::Open(condition.origin)),
-            Some(0) | None => Err(Halt::Undefined("breaks an assumption", condition.origin)),
+            Some(0) | None => Err(Halt::Undefined(BROKEN_ASSUMPTION, condition.origin)),
             _ => Ok(()),
         }
     }

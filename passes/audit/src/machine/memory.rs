@@ -39,12 +39,38 @@ impl Machine<'_, '_> {
             Object::Local(index) => {
                 if let Some(local) = self.memory.locals.get_mut(index) {
                     (local.lifetime, local.is_dead) = (local.lifetime + 1, is_dead);
+                    local.is_unborn = false;
                 }
             }
             Object::MadeUp if is_dead => self.memory.freed.push(base),
             _ => return,
         }
         self.memory_changed(base, self.pair.space.largest_object());
+    }
+
+    /// Gives a heap object back.
+    pub(super) fn free(&mut self, pointer: Datum) -> Result<(), Halt> {
+        let (space, address) = (self.pair.space, pointer.bits);
+        let is_allowed = match space.object(address) {
+            Object::Local(index) => self.memory.locals.get(index).is_some_and(|local| {
+                local.alignment.is_none() && !local.is_dead && space.offset(address) == 0
+            }),
+            Object::MadeUp => !self.memory.freed.contains(&space.base(address)),
+            Object::Global(_) => false,
+            Object::None => true,
+        };
+        if !is_allowed {
+            return Err(Halt::Undefined("frees what is no live allocation", pointer.origin));
+        }
+        self.renew(address, true);
+        Ok(())
+    }
+
+    /// Whether `object` is a stack or heap object outside its lifetime.
+    #[inline]
+    pub(super) fn is_lifeless(&self, object: Object) -> bool {
+        let Object::Local(index) = object else { return false };
+        self.memory.locals.get(index).is_some_and(|local| local.is_dead || local.is_unborn)
     }
 
     #[inline]
@@ -74,6 +100,9 @@ impl Machine<'_, '_> {
             Object::MadeUp if !self.memory.freed.contains(&self.pair.space.base(address)) => {
                 Some((object, rewritten()))
             }
+            Object::None if address < 4096 && self.has_memory_at_null() => {
+                Some((Object::MadeUp, rewritten()))
+            }
             _ => None,
         }
     }
@@ -83,10 +112,12 @@ impl Machine<'_, '_> {
     }
 
     #[inline]
-    fn access(&mut self, pointer: Datum, bytes: u64, writes: bool) -> Result<(Object, u32), Halt> {
-        if self.pair.is_big_endian {
-            return Err(Halt::Unsupported("big-endian memory"));
-        }
+    pub(super) fn access(
+        &mut self,
+        pointer: Datum,
+        bytes: u64,
+        writes: bool,
+    ) -> Result<(Object, u32), Halt> {
         let address = match pointer.value() {
             Some(address) => address,
             None if pointer.is_poison() => {
@@ -98,7 +129,11 @@ impl Machine<'_, '_> {
             None => return Err(Halt::Open(pointer.origin)),
         };
         let place = self.locate(address, bytes).filter(|place| match place.0 {
-            Object::Local(index) => !self.memory.locals[index].is_dead,
+            // A stack slot outside its lifetime may be read, and gives poison.
+            Object::Local(index) => {
+                !self.is_lifeless(place.0)
+                    || !writes && self.memory.locals[index].alignment.is_some()
+            }
             _ => self.reaches(address, bytes),
         });
         let fault = match place {
@@ -170,6 +205,17 @@ impl Machine<'_, '_> {
         })
     }
 
+    /// Turns a value of `bytes` into the order that it has in memory, or back.
+    #[inline]
+    fn ordered(&self, datum: Datum, bytes: u32) -> Datum {
+        if !self.pair.is_big_endian || bytes < 2 {
+            return datum;
+        }
+        let [bits, unknown] =
+            [datum.bits, datum.unknown].map(|it| it.swap_bytes() >> (64 - 8 * bytes));
+        Datum { bits, unknown, ..datum }
+    }
+
     /// Reads without making anything up, so that looking changes nothing.
     pub(crate) fn peek(&self, address: u64, bytes: u32) -> Peek {
         let is_freed = || self.memory.freed.contains(&self.pair.space.base(address));
@@ -177,7 +223,7 @@ impl Machine<'_, '_> {
             return if is_freed() { Peek::Value(Datum::UNKNOWN) } else { Peek::Unreadable };
         };
         if let Some(datum) = self.whole(address, bytes, place) {
-            return Peek::Value(datum);
+            return Peek::Value(self.ordered(datum, bytes));
         }
         let (mut value, mut unwritten) = (Datum::ZERO, 0);
         for index in 0..bytes {
@@ -195,7 +241,7 @@ impl Machine<'_, '_> {
             Object::Local(at) if unwritten == bytes && !self.memory.locals[at].is_dead => {
                 Peek::Garbage
             }
-            _ => Peek::Value(value),
+            _ => Peek::Value(self.ordered(value, bytes)),
         }
     }
 
@@ -217,9 +263,11 @@ impl Machine<'_, '_> {
         let bytes = leaf.width.div_ceil(8);
         let place = self.access(pointer, bytes.into(), false)?;
         let datum = match self.whole(pointer.bits, bytes, place) {
+            _ if self.is_lifeless(place.0) => Datum::POISON,
             Some(datum) => datum,
             None => self.read_bytes(pointer.bits, place, leaf, promise, site)?,
         };
+        let datum = self.ordered(datum, bytes);
         let kept = mask(leaf.width);
         Ok(Datum { bits: datum.bits & kept, unknown: datum.unknown & kept, ..datum })
     }
@@ -258,6 +306,7 @@ impl Machine<'_, '_> {
                 let repeats = self.world.visit(site);
                 self.world.input(key, Some(site), leaf, promise, source, repeats)
             });
+            let input = self.ordered(input, leaf.width.div_ceil(8));
             let origin = if index == 0 { input.origin } else { Origin::NONE };
             let part = Datum::known(input.bits >> (8 * index) & 0xFF).from(origin);
             byte = Byte::Value { bits: part.bits as u8, unknown: 0, origin };
@@ -292,6 +341,7 @@ impl Machine<'_, '_> {
     ) -> Result<(), Halt> {
         let (_, lifetime) = self.access(pointer, bytes.into(), true)?;
         self.memory.writes += 1;
+        let datum = self.ordered(datum, bytes);
         let index = (pointer.bits % 8) as usize;
         let first = bytes.min(8 - index as u32);
         self.word_mut(pointer.bits, lifetime).write(index, first, datum);
@@ -310,7 +360,7 @@ impl Machine<'_, '_> {
     /// `memmove`.
     pub(super) fn copy(&mut self, to: Datum, from: Datum, length: Datum) -> Result<(), Halt> {
         let bytes = self.charge_for(length, &[to, from])?;
-        let (step, site) = (u64::from(self.pair.space.pointer_bits / 8), mix(from.bits, 2));
+        let (step, site) = (u64::from(self.pair.space.word_bits() / 8), mix(from.bits, 2));
         let mut parts = Vec::with_capacity((bytes / step + 1) as usize);
         for offset in (0..bytes).step_by(step as usize) {
             let width = 8 * (bytes - offset).min(step) as u32;

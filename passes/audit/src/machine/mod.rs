@@ -5,6 +5,7 @@ mod calls;
 mod claims;
 mod control;
 mod debugger;
+mod doubts;
 mod intrinsics;
 mod library;
 mod memory;
@@ -90,7 +91,8 @@ pub fn run<'r, 'a>(
         stop_limit: setting.stop_limit,
         run: Run::default(),
         caught: (0, 0),
-        variadics: 0,
+        uncaptured: SmallVec::new(),
+        writes_at_call: 0,
         kept: Vec::new(),
     };
     if setting.debugs {
@@ -202,6 +204,13 @@ impl<'a> Machine<'_, 'a> {
                     }
                 }
                 _ => match self.step(frame, id, instruction) {
+                    Ok(None)
+                        if is_subject
+                            && self.explores
+                            && frame.registers[id.index()].unknown != 0 =>
+                    {
+                        self.doubt_undef(frame, id, instruction)?
+                    }
                     Ok(None) => {}
                     Ok(Some(flow)) => return Ok(flow),
                     Err(halt) => {
@@ -259,7 +268,7 @@ impl<'a> Machine<'_, 'a> {
             }
             Unreachable => return Err(Halt::Undefined("reaches `unreachable`", Origin::NONE)),
             Freeze => self.freeze(frame, instruction)?,
-            VaArg => self.made_up_argument(program, instruction.ty)?,
+            VaArg => self.made_up_argument(frame, id, instruction)?,
             CallBr | CatchSwitch | CatchRet | CleanupRet | CatchPad | CleanupPad | Unknown => {
                 return Err(Halt::Unsupported("this instruction"));
             }
@@ -405,12 +414,18 @@ impl<'a> Machine<'_, 'a> {
         let second = operands.get(last).unwrap_or(first).value;
         let first = if instruction.opcode == Opcode::GetElementPtr { second } else { first.value };
         let types = [first, second].map(|value| frame.program.function.type_of(value));
-        if let Some(width) = types[0].int_bits().filter(|&width| width <= 64) {
+        let is_of_pointers = instruction.opcode == Opcode::ICmp && types[0].is_pointer();
+        let width =
+            if is_of_pointers { Some(self.pair.space.pointer_bits) } else { types[0].int_bits() };
+        if let Some(width) = width.filter(|&width| width <= 64) {
             let second = if types[0] == types[1] { second } else { first };
             let operands = [self.value(frame, first)?, self.value(frame, second)?]
                 .map(|it| (it.bits, it.origin));
             let (site, compares) = (frame.program.site(id), instruction.opcode == Opcode::ICmp);
-            self.run.probes.push(Probe { site, compares, width, operands });
+            self.run.probes.push(Probe { site, compares, is_of_pointers, width, operands });
+            if is_of_pointers {
+                self.doubt_comparison(id, operands.map(|it| it.0));
+            }
         }
         Ok(())
     }

@@ -44,6 +44,7 @@ impl<'a> Machine<'_, 'a> {
             return Ok(if base.is_poison() { base } else { Datum::UNKNOWN });
         }
         let (mut offset, mut strays) = (i128::from(offsets.constant), false);
+        let index_bits = frame.program.target.layout.data.index_bits(0);
         let add = Operator::Integer(irlens_ir::Opcode::Add);
         let mut result = base;
         if offset != 0 {
@@ -60,10 +61,12 @@ impl<'a> Machine<'_, 'a> {
                 self.run.may_hide_poison = true;
                 return Ok(if index.is_poison() { index } else { Datum::UNKNOWN });
             }
-            let steps = signed(index.bits, bits);
+            let steps = signed(index.bits & mask(bits.min(index_bits)), bits.min(index_bits));
             strays |= self.side == Which::Before
                 && scaled.length.is_some_and(|length| steps as u64 > length);
-            strays |= steps < 0 && instruction.flags.has(K::Nuw);
+            if steps < 0 && scaled.stride != 0 && instruction.flags.has(K::Nuw) {
+                return Ok(Datum::POISON.from(index.origin));
+            }
             offset = offset.saturating_add(i128::from(steps) * i128::from(scaled.stride));
             let multiply = Operator::Integer(irlens_ir::Opcode::Mul);
             let origin = self.derive(multiply, width, index, Datum::known(scaled.stride as u64));
@@ -71,7 +74,12 @@ impl<'a> Machine<'_, 'a> {
             result.origin = self.derive(add, width, result, added);
             result.bits = result.bits.wrapping_add(added.bits);
         }
-        result.bits &= mask(width);
+        // Only the bits of an index take part in the sum.
+        result.bits =
+            (base.bits & !mask(index_bits) | result.bits & mask(index_bits)) & mask(width);
+        if !result.origin.is_some() {
+            result.origin = base.origin;
+        }
         Ok(match offset != 0 || strays {
             true => self.checked(instruction.flags, base.bits, offset, strays, result),
             false => result,
@@ -89,7 +97,8 @@ impl<'a> Machine<'_, 'a> {
         result: Datum,
     ) -> Datum {
         let (space, is_first) = (self.pair.space, self.side == Which::Before);
-        let leaves = offset.unsigned_abs() > space.largest_object().into()
+        // Without flags the sum may wrap around, and so come back to the object.
+        let leaves = flags != Flags::NONE && offset.unsigned_abs() > space.largest_object().into()
             || space.base(base) != space.base(result.bits);
         let object = space.object(base);
         let mut is_outside = || match (self.size_of(object), object) {
@@ -105,7 +114,7 @@ impl<'a> Machine<'_, 'a> {
             return Datum::POISON.from(result.origin);
         }
         self.run.may_hide_poison |= leaves;
-        if leaves && is_first && object != Object::None {
+        if leaves && is_first && object != Object::None && result.bits != 0 {
             Datum::UNKNOWN.from(result.origin)
         } else {
             result

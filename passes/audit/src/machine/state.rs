@@ -39,8 +39,10 @@ pub struct Machine<'r, 'a> {
     pub run: Run<'a>,
     /// The type being caught, and the selector that its landing pad gives.
     pub caught: (u64, u64),
-    /// How many `va_arg`s have run.
-    pub variadics: u32,
+    /// The arguments that the function where the run starts says it does not capture.
+    pub uncaptured: SmallVec<[Datum; 2]>,
+    /// How many writes had come when the last call with side effects ended.
+    pub writes_at_call: u64,
     /// The stack and heap objects that a callee may have kept, each with its lifetime.
     pub kept: Vec<(Exposure, u64, u32)>,
 }

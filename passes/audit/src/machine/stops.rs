@@ -142,7 +142,7 @@ impl<'a> Machine<'_, 'a> {
         let Some(address) = pointer.and_then(|value| value.2.value()) else {
             return (0, Vec::new());
         };
-        let step = u64::from(self.pair.space.pointer_bits / 8);
+        let step = u64::from(self.pair.space.word_bits() / 8);
         let word = |offset: u64| match self
             .peek(address + offset, (exposure.bytes - offset).min(step) as u32)
         {

@@ -58,8 +58,15 @@ impl<'i> Operation<'i> {
         let leaves = match (self.opcode, operands) {
             (BitCast, &[(ty, value)]) => {
                 let (from, to) = (target.shape(ty)?, target.shape(self.result)?);
-                let data = lists.leaves(value, from.len());
-                to.iter().map(|leaf| extract(&from, &data, leaf.offset, leaf.width)).collect()
+                let ordered = |ty: Type, mut leaves: Leaves| {
+                    if target.layout.data.big_endian {
+                        shape::reverse_lanes(ty, &mut leaves);
+                    }
+                    leaves
+                };
+                let data = ordered(ty, lists.leaves(value, from.len()));
+                let parts = to.iter().map(|leaf| extract(&from, &data, leaf.offset, leaf.width));
+                ordered(self.result, parts.collect())
             }
             (ExtractValue, &[(ty, value)]) => {
                 let start = leaves_before(target, ty, self.indices)?;

@@ -103,7 +103,7 @@ impl Frontier {
             Some(Halt::Undefined(_, culprit) | Halt::Open(culprit))
                 if binding == 0 && stranded.is_none() =>
             {
-                repair(world, culprit, dice)
+                repair(world, run, culprit, dice)
             }
             _ => None,
         };
@@ -176,7 +176,7 @@ fn rescue(
     dice: &mut Dice,
 ) -> (usize, Option<Change>) {
     if let Some(Halt::Undefined(_, culprit) | Halt::Open(culprit)) = run.halt
-        && let Some(change) = repair(world, culprit, dice).filter(|_| dice.below(5) > 0)
+        && let Some(change) = repair(world, run, culprit, dice).filter(|_| dice.below(5) > 0)
     {
         return (world.inputs.len(), Some(change));
     }

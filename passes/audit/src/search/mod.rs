@@ -71,9 +71,19 @@ impl<'r, 'a> Search<'r, 'a> {
         self.vary(self.spent + allowance);
         if size <= SMALL_FUNCTION && !self.changes.suspects.iter().all(Vec::is_empty) {
             self.challenges = self.all_arguments();
+            if self.challenges.is_empty() && self.is_tiny() {
+                self.challenges = self.extreme_arguments();
+            }
             self.challenge(self.spent + 8 * allowance);
         }
         self.outcome
+    }
+
+    /// Whether a run costs little more than setting it up.
+    fn is_tiny(&self) -> bool {
+        self.roots.iter().all(|root| {
+            root.function.blocks().count() == 1 && root.function.all_instructions().count() <= 16
+        })
     }
 
     /// Runs until nothing is left to aim at, and a few worlds at random have covered nothing new.
@@ -149,6 +159,13 @@ impl<'r, 'a> Search<'r, 'a> {
         let inputs: Rc<[Input]> = world.inputs.as_slice().into();
         let is_new = self.frontier.absorb(self.pair, &world, &inputs, &run, &mut self.dice);
         if run.binding_stops() == 0 {
+            if matches!(run.halt, Some(Halt::Undefined(..)))
+                && world.inputs.is_empty()
+                && run.stops.is_empty()
+                && self.is_at_subject()
+            {
+                self.accept_all();
+            }
             self.outcome.obstacle.get_or_insert_with(|| describe_halt(&run));
             return false;
         }

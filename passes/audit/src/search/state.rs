@@ -249,7 +249,32 @@ impl<'r, 'a> Search<'r, 'a> {
         worst
     }
 
+    pub fn is_at_subject(&self) -> bool {
+        Rc::ptr_eq(&self.roots[0], &self.pair.before.subject)
+            && self.pair.depth.get() == crate::pair::Depth::Function
+    }
+
+    /// The first version takes no input and its one run is undefined, so the second may do anything.
+    pub fn accept_all(&mut self) {
+        self.outcome.is_checked = true;
+        for side in 0..2 {
+            let entries = self.roots[side].function.instruction_capacity();
+            self.outcome.cover(side, std::iter::repeat_n(true, entries));
+        }
+    }
+
     fn note_coverage(&mut self, explored: &Run<'a>, runs: [&Run<'a>; 2], shared: usize) {
+        let subject = &self.pair.before.subject;
+        for &(id, why) in
+            explored.doubts.iter().filter(|it| self.changes.touched[0].contains(&it.0))
+        {
+            let reason = format!(
+                "`{}` has changed, and {why}",
+                crate::compare::quote(&subject.function, id)
+            );
+            let before_span = self.pair.before.span_of(subject, id);
+            self.outcome.add_gap(Gap { before_span, ..Gap::new(reason) });
+        }
         for (side, run) in runs.into_iter().enumerate() {
             // What follows the last call of a run that throws has no stop to show for it.
             let end = shared as u32 + u32::from(explored.is_complete());

@@ -4,11 +4,13 @@ use irlens_debuginfo::{mask, signed};
 use irlens_ir::{Keyword as K, Opcode};
 
 use crate::address::Object;
+use crate::halt::{BROKEN_ASSUMPTION, Halt};
 use crate::meaning::integer::holds;
 use crate::meaning::number::Number;
 use crate::origin::{Operator, Origin, Term};
 use crate::random::Dice;
 use crate::shape::{Class, float_bits, float_value};
+use crate::trace::Run;
 use crate::world::{Source, World};
 
 /// Longer derivations are not followed.
@@ -214,12 +216,26 @@ pub fn visit_inputs(
 }
 
 /// A change that is likely to avoid the undefined behaviour that `culprit` led to.
-pub fn repair(world: &World, culprit: Origin, dice: &mut Dice) -> Option<Change> {
+pub fn repair(world: &World, run: &Run<'_>, culprit: Origin, dice: &mut Dice) -> Option<Change> {
+    // An assumption is a condition to turn, like that of a branch.
+    if matches!(run.halt, Some(Halt::Undefined(BROKEN_ASSUMPTION, _)))
+        && let Some(change) = solve(world, culprit, 0, 1, dice)
+    {
+        return Some(change);
+    }
     let mut suspects = Vec::new();
     visit_inputs(world, culprit, &mut vec![false; world.terms.len()], &mut |index| {
         suspects.push(index)
     });
     let space = world.space;
+    if let Some((seen, better)) = run.better_address
+        && let Some(&index) = suspects.iter().find(|&&it| {
+            space.base(world.inputs[it].value) == space.base(seen)
+                && space.object(seen) != Object::None
+        })
+    {
+        return Some((index, world.inputs[index].value.wrapping_add(better.wrapping_sub(seen))));
+    }
     let is_bad_address = |&index: &usize| {
         let input = &world.inputs[index];
         input.leaf.width == space.pointer_bits && space.object(input.value) == Object::None

@@ -1,6 +1,7 @@
 //! Worlds at the edges: boundary values, poison, null, aliases and callees that write.
 
 use irlens_debuginfo::mask;
+use irlens_ir::GlobalKind;
 
 use super::state::Search;
 use super::steer::solve;
@@ -10,6 +11,8 @@ use crate::world::{Input, Plan, Source, World};
 
 /// Arguments of no more bits than this, together, are given every value.
 const FEW_BITS: u32 = 8;
+/// So many arguments are put to their extremes together.
+const MOST_EXTREMES: usize = 3;
 
 fn is_number(input: &Input) -> bool {
     matches!(input.leaf.class, Class::Integer | Class::Float)
@@ -56,8 +59,15 @@ impl Search<'_, '_> {
             Source::Argument(index) => {
                 is_pointer(input) && !self.facts.parameter(index as usize).exclusive
             }
-            _ => false,
+            source => is_pointer(input) && matches!(source, Source::Memory(_)),
         };
+        // An internal global may be known to have its address taken nowhere.
+        let globals = (0..).map_while(|index| Some((index, self.pair.global(index)?)));
+        let globals = globals.filter(|(index, global)| {
+            global.is(GlobalKind::Variable)
+                && !global.is_internal()
+                && self.pair.global_size(*index).is_some()
+        });
         match round % 6 {
             0 | 2 | 4 => {
                 plan.poison.push(pick(&|input| is_given(input) && !input.promise.defined)?.key);
@@ -79,9 +89,13 @@ impl Search<'_, '_> {
             }
             3 => {
                 let one = pick(&may_alias)?;
-                let other = pick(&|input| may_alias(input) && input.key != one.key)?;
+                let other = pick(&|input| may_alias(input) && input.key != one.key);
+                let globals: Vec<u64> =
+                    globals.filter_map(|it| self.pair.space.global(it.0)).collect();
+                let global = self.dice.pick(&globals).filter(|_| other.is_none() || round % 12 > 6);
                 let distance = self.dice.pick(&[0, 0, 0, 4, 8, 1])?;
-                plan.values.insert(other.key, one.value.wrapping_add(distance));
+                let address = global.or_else(|| Some(other?.value.wrapping_add(distance)))?;
+                plan.values.insert(one.key, address);
                 plan.has_aliases = true;
             }
             _ => {
@@ -110,32 +124,68 @@ impl Search<'_, '_> {
         if (1..=FEW_BITS).contains(&bits) { (0..1 << bits).map(plan).collect() } else { Vec::new() }
     }
 
+    /// Every combination of extremes for the first few arguments.
+    pub(super) fn extreme_arguments(&self) -> Vec<Plan> {
+        let Some(specimen) = self.specimens.first() else { return Vec::new() };
+        let is_argument = |input: &&Input| {
+            matches!(input.source, Source::Argument(_))
+                && matches!(input.leaf.class, Class::Integer | Class::Pointer)
+        };
+        let mut plans = vec![Plan::keeping(&specimen.inputs, 0)];
+        for input in specimen.inputs.iter().filter(is_argument).take(MOST_EXTREMES) {
+            let (all, least) = (mask(input.leaf.width), 1 << (input.leaf.width - 1));
+            let mut values = match input.leaf.class {
+                Class::Pointer => vec![0, input.value, input.value | least],
+                _ => vec![0, 1, least - 1, least, all],
+            };
+            values.sort_unstable();
+            values.dedup();
+            let with = |plan: &Plan, value: u64| {
+                let mut plan = plan.clone();
+                plan.values.insert(input.key, value);
+                plan
+            };
+            plans = plans
+                .iter()
+                .flat_map(|plan| values.iter().map(move |&it| with(plan, it)))
+                .collect();
+        }
+        plans
+    }
+
     /// Plans worlds in which the changed instructions of `run` meet their edge cases, and in which
     /// an object is aligned no better than the first version needs.
     pub(super) fn plan_challenges(&mut self, world: &World, run: &Run<'_>) {
         const MOST_EACH: usize = 2;
-        for &Probe { site, compares, width, operands } in &run.probes {
+        for &Probe { site, compares, is_of_pointers, width, operands } in &run.probes {
             let count = self.challenged.entry(site).or_default();
             *count += 1;
             for side in (0..2).filter(|&side| *count <= MOST_EACH && operands[side].1.is_some()) {
                 let ((own, origin), other, least) =
                     (operands[side], operands[1 - side].0, 1 << (width - 1));
-                let edges = match compares {
-                    true => [other, other.wrapping_add(1), other.wrapping_sub(1), u64::MAX],
-                    false => [
+                let edges: &[u64] = match compares {
+                    true if is_of_pointers => &[other],
+                    true => &[
+                        other,
+                        other.wrapping_add(1),
+                        other.wrapping_sub(1),
+                        u64::MAX,
+                        other ^ least,
+                    ],
+                    false => &[
                         least - 1,
                         least,
                         u64::MAX,
                         if side == 0 { other | 1 } else { width.into() },
                     ],
                 };
-                let edges =
-                    edges.into_iter().map(|edge| edge & mask(width)).filter(|&edge| edge != own);
+                let edges = edges.iter().map(|edge| edge & mask(width)).filter(|&edge| edge != own);
                 for (index, value) in
                     edges.filter_map(|edge| solve(world, origin, own, edge, &mut self.dice))
                 {
                     let mut plan = world.replan();
                     plan.values.insert(world.inputs[index].key, value);
+                    plan.has_aliases |= is_of_pointers && other != 0;
                     self.challenges.push(plan);
                 }
             }

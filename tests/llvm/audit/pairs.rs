@@ -1,0 +1,49 @@
+//! Pairs of modules that Alive2 has judged: `pairs.jsonl` in the folder that `IRLENS_PAIRS` names.
+
+use std::path::PathBuf;
+
+use irlens_ir::{Code, Module};
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::audit_all;
+
+struct Judged {
+    name: String,
+    is_wrong: bool,
+    warns: bool,
+    is_checked: bool,
+}
+
+fn judge(line: &str) -> Judged {
+    let pair: Value = serde_json::from_str(line).unwrap();
+    let text = |key: &str| pair[key].as_str().unwrap().to_owned();
+    let audits = audit_all(&Module::parse(text("before")), &Module::parse(text("after")), 1);
+    let mut findings = audits.iter().flat_map(|(_, audit)| &audit.findings);
+    Judged {
+        name: format!("{} {}", text("set"), text("name")),
+        is_wrong: text("verdict") == "wrong",
+        warns: findings.any(|found| found.code == Code::BehaviourDiffers),
+        is_checked: !audits.is_empty() && audits.iter().all(|it| it.1.verdict.is_checked()),
+    }
+}
+
+#[test]
+fn wrong_pairs_are_found_and_right_ones_pass() {
+    let folder = std::env::var_os("IRLENS_PAIRS").expect("IRLENS_PAIRS names the folder of pairs");
+    let text = std::fs::read_to_string(PathBuf::from(folder).join("pairs.jsonl")).unwrap();
+    let judged: Vec<Judged> = text.par_lines().map(judge).collect();
+    let (wrong, right): (Vec<&Judged>, Vec<&Judged>) = judged.iter().partition(|it| it.is_wrong);
+    let is_within = |what: &str, pairs: &[&Judged], test: fn(&Judged) -> bool, percent: f64| {
+        let names: Vec<&str> = pairs.iter().filter(|it| test(it)).map(|it| &*it.name).collect();
+        println!("{what}: {} of {}, of at most {percent}%: {names:?}", names.len(), pairs.len());
+        !pairs.is_empty() && 100.0 * names.len() as f64 <= percent * pairs.len() as f64
+    };
+    let bounds = [
+        is_within("wrong, with no warning", &wrong, |it| !it.warns, 10.0),
+        is_within("wrong, and called checked", &wrong, |it| !it.warns && it.is_checked, 3.0),
+        is_within("right, with a warning", &right, |it| it.warns, 0.5),
+        is_within("right, and not checked", &right, |it| !it.warns && !it.is_checked, 6.0),
+    ];
+    assert_eq!(bounds, [true; 4]);
+}

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { Diff, lostIn } from "./diff";
 import { Live } from "./live";
-import { count, coverageOf, isWarning, sentence, showFailure, verdictOf, withoutLinks } from "./messages";
+import { count, coverageOf, isWarning, sentence, showFailure, verdictOf, withoutLinks, withReason, withSource } from "./messages";
 import type { BlameResult, Finding, PreviewParams, Step, StepName } from "./protocol";
 import type { Sources } from "./sources";
 import { needsRefresh, noticeOf } from "./state";
@@ -88,7 +88,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     if (finding) {
       return Object.assign(new vscode.TreeItem(finding.variable ?? finding.code), {
         description: finding.variable === null ? finding.message : finding.code,
-        tooltip: `${finding.code}: ${finding.message}`,
+        tooltip: `${finding.code}: ${withSource(finding.message, finding.source)}`,
         iconPath: this.drawn.isStale ? icons.stale : isWarning(finding) ? icons.warning : new vscode.ThemeIcon("info"),
         command,
       });
@@ -98,7 +98,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const coverage = coverageOf(step);
     const { Expanded, Collapsed, None } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(step.pass), {
-      description: sentence(verdict.tone === "unknown" && "not checked", lostIn(step.findings), coverage),
+      description: sentence(verdict.tone === "unknown" && step.verdict, lostIn(step.findings), coverage),
       tooltip: [`${step.pass}: ${verdict.text}`, coverage && `variable coverage ${coverage}`].filter(Boolean).join("\n"),
       iconPath: icons[this.drawn.isStale ? "stale" : verdict.tone],
       // A tree item gets a badge only by way of a resource.
@@ -124,6 +124,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     const sentences = [
       notice && (isStale ? `⚠ ${notice}. Refresh (↻) runs it again.` : notice),
       result ? `${params.pipeline} (${result.engineName}) ${times} @${result.function}.` : `No result for ${params.pipeline}.`,
+      result && `Verdict: ${withReason(result)}.`,
       result?.failure,
     ];
     this.tree.message = withoutLinks(sentences.filter(Boolean).join(" "));

@@ -1,8 +1,8 @@
 // A side-by-side diff of one comparison: a preview, or one step of a pipeline.
 
 import * as vscode from "vscode";
-import { count, coverageOf, isWarning, sentence, verdictOf, withoutIcons } from "./messages";
-import type { Comparison, Finding, Rest, Run } from "./protocol";
+import { count, coverageOf, gapsOf, isWarning, sentence, verdictOf, withoutIcons, withSource } from "./messages";
+import type { Comparison, Finding, Gap, Rest, Run } from "./protocol";
 import type { State } from "./state";
 import { editorOf, tabs, tabsOf } from "./tabs";
 import { type Content, keyOf, type Place, type Scheme, type Subject, type View, type Views } from "./views";
@@ -74,13 +74,20 @@ export class Diff implements vscode.Disposable {
       isLeft(finding)
         ? { finding, key: keyOf(this.before.uri), line: finding.beforeLine ?? 1 }
         : { finding, key: keyOf(this.after.uri), line: finding.afterLine ?? 1 };
+    const placeOfGap = ({ reason, source, beforeLine, afterLine }: Gap): Place => ({
+      finding: { code: "not judged", variable: null, message: reason, source },
+      key: keyOf((afterLine === null ? this.before : this.after).uri),
+      line: afterLine ?? beforeLine ?? 1,
+    });
+    const gaps = gapsOf(comparison).map(placeOfGap);
+    const reasons = comparison.unchecked.map(({ reason }) => `unchecked: ${reason}`);
     const [left, right] = [comparison.findings.filter(isLeft), comparison.findings.filter((finding) => !isLeft(finding))];
     const verdict = (findings: Finding[], engine: string, sameAs: string, more?: string): Content["banner"] => {
       const { tone, text } = verdictOf({ ...comparison, findings });
       const isSame = tone === "fine" && comparison.before === comparison.after;
-      const summary = sentence(isSame ? sameAs : text, lostIn(findings), engine, more);
+      const summary = sentence(isSame ? `${comparison.verdict}, ${sameAs}` : text, lostIn(findings), engine, more);
       const places = findings.filter(({ severity }) => severity !== "hint").sort((one, other) => rankOf(one) - rankOf(other)).map(placeOf);
-      return { tone, text: summary, details: [summary, ...run.notes], places };
+      return { tone, text: summary, details: [summary, ...(tone === "warning" ? reasons : []), ...run.notes], places: [...places, ...gaps] };
     };
     const shares = coverageOf(comparison);
     const coverage = shares && `coverage ${shares}`;
@@ -136,8 +143,8 @@ export function lostIn(findings: Finding[]): string | undefined {
 export async function listFindings(views: Views, subject: Subject): Promise<void> {
   const places = subject.sides.flatMap((uri) => views.get(uri)?.content.banner.places ?? []);
   const items = places.map((place) => {
-    const { code, variable, message } = place.finding;
-    return { label: withoutIcons(variable ?? code), description: code, detail: withoutIcons(message), place };
+    const { code, variable, message, source } = place.finding;
+    return { label: withoutIcons(variable ?? code), description: code, detail: withoutIcons(withSource(message, source)), place };
   });
   const placeHolder = items.length > 0 ? "Go to a warning or a lost variable" : "There are no findings";
   const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });

@@ -1,7 +1,7 @@
 // Words for the user. Text that came from a file passes through here so that it stays text.
 
 import * as vscode from "vscode";
-import type { Comparison, Finding } from "./protocol";
+import type { Comparison, Finding, Gap, Judgement, SourceLine } from "./protocol";
 
 /** Notifications and tree messages turn `[label](command:...)` into a link that runs the command. */
 export function withoutLinks(text: string): string {
@@ -53,17 +53,30 @@ export interface Verdict {
   text: string;
 }
 
-/** A comparison that could not be checked never reads as fine. */
+/** A comparison that was not judged in full never reads as fine. */
 export function verdictOf(comparison: Comparison): Verdict {
   const warnings = comparison.findings.filter(isWarning).length;
   if (warnings > 0) {
-    return { tone: "warning", text: count(warnings, "warning") };
+    return { tone: "warning", text: `${count(warnings, "warning")}, ${comparison.verdict}` };
   }
-  if (comparison.checked === 0) {
-    const reason = comparison.unchecked[0]?.reason;
-    return { tone: "unknown", text: reason === undefined ? "not checked" : `not checked: ${reason}` };
+  if (comparison.verdict === "partial" || comparison.verdict === "unchecked") {
+    return { tone: "unknown", text: withReason(comparison) };
   }
-  return { tone: "fine", text: comparison.before === comparison.after ? "no change" : "no warnings" };
+  return { tone: "fine", text: `${comparison.verdict}, ${comparison.before === comparison.after ? "no change" : "no warnings"}` };
+}
+
+export function gapsOf({ partial }: Judgement): Gap[] {
+  return partial.flatMap(({ gaps }) => gaps);
+}
+
+/** The verdict, and the first reason why it is no better. */
+export function withReason(judgement: Judgement): string {
+  const first = gapsOf(judgement)[0] ?? judgement.unchecked[0];
+  return first ? `${judgement.verdict}: ${first.reason}` : judgement.verdict;
+}
+
+export function withSource(text: string, source: SourceLine | null): string {
+  return source ? `${text} (${source.file}:${source.line})` : text;
 }
 
 export function coverageOf({ coverage }: Comparison): string | undefined {

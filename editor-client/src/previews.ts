@@ -82,7 +82,7 @@ export class Previews implements vscode.Disposable {
     }
     const { live, result } = preview;
     const { tone, text } = verdictOf(result);
-    const verdict = live.state.kind !== "current" ? live.state.kind : tone === "unknown" ? "not checked" : text;
+    const verdict = live.state.kind !== "current" ? live.state.kind : tone === "unknown" ? result.verdict : text;
     return sentence(live.params.against ? "two engines" : result.engineName, verdict);
   }
 

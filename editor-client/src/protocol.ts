@@ -40,15 +40,34 @@ export interface Finding {
   pass: string | null;
   beforeLine: number | null;
   afterLine: number | null;
+  source: SourceLine | null;
 }
 
-export interface Comparison {
+/** A line of the user's program. */
+export interface SourceLine {
+  file: string;
+  line: number;
+}
+
+/** Something that the audit did not judge. */
+export interface Gap {
+  reason: string;
+  source: SourceLine | null;
+  beforeLine: number | null;
+  afterLine: number | null;
+}
+
+export interface Judgement {
+  verdict: "proved" | "tested" | "partial" | "unchecked";
+  partial: { reason: string; gaps: Gap[] }[];
+  unchecked: { reason: string }[];
+}
+
+export interface Comparison extends Judgement {
   before: string;
   after: string;
   findings: Finding[];
   existing: Finding[];
-  checked: number;
-  unchecked: { function: string; reason: string }[];
   coverage: { before: number; after: number; records: number; exercised: number } | null;
 }
 
@@ -78,7 +97,7 @@ export interface Step extends Comparison {
   pass: string;
 }
 
-export interface BlameResult extends Run {
+export interface BlameResult extends Judgement, Run {
   steps: Step[];
   failure: string | null;
 }

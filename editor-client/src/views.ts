@@ -3,7 +3,7 @@
 
 import * as vscode from "vscode";
 import type { Live } from "./live";
-import type { Verdict } from "./messages";
+import { type Verdict, withSource } from "./messages";
 import type { Finding, Lookup, PictureParams } from "./protocol";
 import type { Server } from "./server";
 import { needsRefresh, noticeOf, type State } from "./state";
@@ -21,9 +21,9 @@ export interface Banner {
   places?: Place[];
 }
 
-/** A finding, and the line of a view that it concerns. */
+/** A finding or a gap, and the line of a view that it concerns. */
 export interface Place {
-  finding: Finding;
+  finding: Pick<Finding, "code" | "variable" | "message" | "source">;
   key: string;
   line: number;
 }
@@ -208,8 +208,8 @@ export class Views implements vscode.Disposable {
     if (view && position.line === 0) {
       const { details, places = [] } = bannerOf(view);
       const refresh = needsRefresh(view.content.state) ? [link("Refresh", "irlens.refresh", keyOf(view.uri))] : [];
-      const listed = places.slice(0, mostPlaces).map(({ finding: { code, variable, message }, key, line }) =>
-        link(variable ?? code, "irlens.reveal", { key, line }).appendMarkdown(escaped(variable === null ? `: ${message}` : ` (${code}): ${message}`)),
+      const listed = places.slice(0, mostPlaces).map(({ finding: { code, variable, message, source }, key, line }) =>
+        link(variable ?? code, "irlens.reveal", { key, line }).appendMarkdown(escaped(withSource(variable === null ? `: ${message}` : ` (${code}): ${message}`, source))),
       );
       const more = places.length > mostPlaces ? [link(`All ${places.length} findings…`, "irlens.listFindings", keyOf(view.uri))] : [];
       const paragraphs = details.map((paragraph) => new vscode.MarkdownString(escaped(paragraph)));
@@ -282,5 +282,5 @@ function rangeOf({ start, end }: Lookup["range"], shift: number): vscode.Range {
 function diagnostic(document: vscode.TextDocument, finding: Finding, line: number): vscode.Diagnostic {
   const { range, firstNonWhitespaceCharacterIndex } = document.lineAt(Math.min(line, document.lineCount - 1));
   const words = range.with(range.start.translate(0, firstNonWhitespaceCharacterIndex));
-  return Object.assign(new vscode.Diagnostic(words, finding.message, severities[finding.severity]), { code: finding.code, source: "irlens" });
+  return Object.assign(new vscode.Diagnostic(words, withSource(finding.message, finding.source), severities[finding.severity]), { code: finding.code, source: "irlens" });
 }

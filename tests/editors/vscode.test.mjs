@@ -98,7 +98,7 @@ describe("a trusted workspace", () => {
       await rows.filter({ hasText: "instcombine", has: page.locator('[class*="monaco-decoration-itemBadge"]') }).click();
       await code.after.waitFor({ timeout: 10_000 });
     });
-    await code.seesBanner(code.after, /\d warnings? · LLVM 22/);
+    await code.seesBanner(code.after, /\d warnings?, (tested|partial) · LLVM 22/);
     await code.after.locator(".squiggly-warning").first().waitFor();
   });
 

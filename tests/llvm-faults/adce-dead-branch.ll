@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(false), at `ret void`, `v` shows 2 but is 3
 ; in @f, `v`
-; cause (LLVM 22.1.8): assignment from another path
+; cause (LLVM 22.1.8): an assignment from another path shows
 
 define void @f(i1 %cond) !dbg !0 {
 entry:

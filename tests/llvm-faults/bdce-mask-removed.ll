@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(-1), at `call @use(i64 7)`, `s.y` shows 31 but is 0
 ; in @f, `s`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i16 %s) !dbg !0 {
 entry:

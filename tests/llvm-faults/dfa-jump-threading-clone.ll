@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(7), at `ret void`, `i` shows 0 but is 7
 ; in @f, `i`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i32 %x) !dbg !0 {
 entry:

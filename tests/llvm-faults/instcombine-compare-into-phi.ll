@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(7, false), at `ret void`, `k` shows 0 but is 7
 ; in @f, `k`
-; cause (LLVM 22.1.8): expression with DW_OP_LLVM_convert
+; cause (LLVM 22.1.8): the expression gains DW_OP_LLVM_convert
 
 define void @f(i32 %x, i1 %cond) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(false, object1), at `ret void`, `b` shows 2 but is 5
 ; in @f, `b`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i1 %cond, ptr %p) !dbg !0 {
 entry:

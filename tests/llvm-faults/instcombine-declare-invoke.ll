@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-order]: with f(-1, object1) (where @use stores 2), at `call @stop()`, `count` shows -1 but is 2
 ; in @f, `count`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i64 %x, ptr %p) personality ptr @personality !dbg !0 {
 entry:

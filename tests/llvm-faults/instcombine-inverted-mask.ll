@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f({7, 4, 7, 6, 1, 2, 5, 2, 2, 4, 3, 5, 2, 7, 1, 5, 1, 3, 7, 3, 6, 2, 5, 4, 6, 4, 7, 7, 6, 3, 0, 0}), at `ret i32 -1`, `x` shows -1 but is 0
 ; in @f, `x`
-; cause (LLVM 22.1.8): `icmp` in place of `bitcast`
+; cause (LLVM 22.1.8): the record names the result of `icmp` where it named the result of `bitcast`
 
 define i32 @f(<32 x i8> %lanes) !dbg !0 {
 entry:

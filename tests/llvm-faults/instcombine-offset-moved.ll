@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(object1, 6), at `ret void`, `item` shows object1+144 but is object1+152
 ; in @f, `item`
-; cause (LLVM 22.1.8): `getelementptr` in place of `getelementptr`
+; cause (LLVM 22.1.8): the record still names the result of `getelementptr`, but its value has changed
 
 define void @f(ptr %p, i64 %index) !dbg !0 {
 entry:

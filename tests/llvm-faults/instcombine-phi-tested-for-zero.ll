@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(-1, 6, 1, true), at `ret i1 false`, `x` shows 1 but is 255
 ; in @f, `x`
-; cause (LLVM 22.1.8): `phi` in place of `phi`
+; cause (LLVM 22.1.8): the record still names the result of `phi`, but its value has changed
 
 define i1 @f(i8 %byte, i32 %b, i32 %c, i1 %cond) !dbg !0 {
 entry:

@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(1, 6), at `call @use(i64 5)`, `t` shows 42 but is 6
 ; in @f, `t`
-; cause (LLVM 22.1.8): `mul` in place of `mul`
+; cause (LLVM 22.1.8): the record still names the result of `mul`, but its value has changed
 
 define void @f(i32 %x, i32 %x2) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(7), at `call @use(i64 7)`, `o` shows 7 but is 1792
 ; in @f, `o`
-; cause (LLVM 22.1.8): `or` in place of `or`
+; cause (LLVM 22.1.8): the record still names the result of `or`, but its value has changed
 
 define void @f(i32 %x) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(7), at `call @stop()`, `v[0]` shows 0 but is 7
 ; in @f, `v`
-; cause (LLVM 22.1.8): stale memory
+; cause (LLVM 22.1.8): the variable's memory is out of date
 
 define void @f(i32 %x) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(7, 1, 0, 1), at `call @use(i64 0)`, `t` shows 0 but is 1
 ; in @f, `t`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i64 %x, i64 %x2, i64 %x3, i64 %x4) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(object1), at `ret void`, `p` shows object1 but is object1+1
 ; in @f, `p`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(ptr %p) !dbg !0 {
 entry:

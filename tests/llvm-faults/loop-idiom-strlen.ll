@@ -4,9 +4,9 @@
 ;
 ; The loop is replaced by `strlen` and left to run one trip, with its records intact.
 ;
-; warning[dbg-order]: with f(object1) (where object1 holds 2, object1+1 holds 1, object1+2 holds 2, and 3 more), at `ret void`, `p` shows object1 but is object1+5
+; warning[dbg-order]: with f(object1) (where object1 holds 2, object1+1 holds 1, object1+2 holds 2, …), at `ret void`, `p` shows object1 but is object1+5
 ; in @f, `p`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(ptr %p) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(7, false), at `call @stop()`, `n` shows 7 but is 6
 ; in @f, `n`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i32 %x, i1 %cond) !dbg !0 {
 entry:

@@ -5,9 +5,9 @@
 ; The latch is speculated into the exiting block with its record, which then runs on the last trip
 ; too.
 ;
-; warning[dbg-wrong-value]: with f(object1) (where object1 holds 2, object1+1 holds 1, object1+2 holds 2, and 3 more), at `ret void`, `p` shows object1+6 but is object1+5
+; warning[dbg-wrong-value]: with f(object1) (where object1 holds 2, object1+1 holds 1, object1+2 holds 2, …), at `ret void`, `p` shows object1+6 but is object1+5
 ; in @f, `p`
-; cause (LLVM 22.1.8): `getelementptr` in place of `getelementptr`
+; cause (LLVM 22.1.8): the record still names the result of `getelementptr`, but its value has changed
 
 define void @f(ptr %p) !dbg !0 {
 entry:

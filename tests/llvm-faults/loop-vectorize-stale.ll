@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(object1, 6), at `ret void`, `i` shows 0 but is 63
 ; in @f, `i`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 target triple = "x86_64-pc-linux-gnu"
 

@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(), at `ret void`, `a.a[0]` shows memory that was never written but is 72340172838076673
 ; in @f, `a`
-; cause (LLVM 22.1.8): memory never written
+; cause (LLVM 22.1.8): the variable's memory is never written
 
 %struct.type = type { [6 x i64] }
 

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(object1), at `call @stop()`, `b.a[0]` shows memory that was never written but is 0
 ; in @f, `b`
-; cause (LLVM 22.1.8): memory never written
+; cause (LLVM 22.1.8): the variable's memory is never written
 
 %struct.type = type { [6 x i64] }
 

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(-2), at `ret void`, `sh` shows 2147483649 but is 1
 ; in @f, `sh`
-; cause (LLVM 22.1.8): expression with DW_OP_shr
+; cause (LLVM 22.1.8): the expression gains DW_OP_shr
 
 define void @f(i32 %x) !dbg !0 {
 entry:

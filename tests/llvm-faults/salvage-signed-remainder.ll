@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(-1), at `ret void`, `k` shows 5 but is -1
 ; in @f, `k`
-; cause (LLVM 22.1.8): expression with DW_OP_mod
+; cause (LLVM 22.1.8): the expression gains DW_OP_mod
 
 define void @f(i64 %x) !dbg !0 {
 entry:

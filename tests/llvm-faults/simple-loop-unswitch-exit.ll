@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(true, 6), at `ret void`, `x` shows 0 but is 6
 ; in @f, `x`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f(i1 %cond, i32 %a) !dbg !0 {
 entry:

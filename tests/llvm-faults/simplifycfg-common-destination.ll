@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(7, 6, true), at `ret void`, `t` shows 13 but is 1
 ; in @f, `t`
-; cause (LLVM 22.1.8): `add` in place of a constant
+; cause (LLVM 22.1.8): the record names the result of `add` where it named a constant
 
 define void @f(i32 %x, i32 %x2, i1 %cond) !dbg !0 {
 entry:

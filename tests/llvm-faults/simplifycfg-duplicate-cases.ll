@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(5, 6), at `br label %join`, `x` shows 43 but is 0
 ; in @f, `x`
-; cause (LLVM 22.1.8): assignment from another path
+; cause (LLVM 22.1.8): an assignment from another path shows
 
 define i32 @f(i32 %a, i32 %b) !dbg !0 {
 entry:

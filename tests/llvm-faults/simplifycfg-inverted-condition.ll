@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-wrong-value]: with f(7, 6), at `ret void`, `x` shows 1 but is 0
 ; in @f, `x`
-; cause (LLVM 22.1.8): `icmp` in place of `icmp`
+; cause (LLVM 22.1.8): the record still names the result of `icmp`, but its value has changed
 
 define void @f(i32 %a, i32 %b) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(1), at `br label %exit.sink.split`, `s` shows 2 but is 0
 ; in @f, `s`
-; cause (LLVM 22.1.8): early assignment
+; cause (LLVM 22.1.8): a later assignment shows too soon
 
 define void @f(i32 %x) !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[dbg-order]: with f(true, 6), at `ret i32 7`, `k` shows 0 but is 1
 ; in @f, `k`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define i32 @f(i1 %cond, i32 %x) !dbg !0 {
 entry:

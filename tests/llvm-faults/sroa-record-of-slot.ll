@@ -7,7 +7,7 @@
 ;
 ; warning[dbg-order]: with f(), at `ret void`, `v` shows 0 but is 4
 ; in @f, `v`
-; cause (LLVM 22.1.8): stale assignment
+; cause (LLVM 22.1.8): an earlier assignment still shows
 
 define void @f() !dbg !0 {
 entry:

@@ -6,7 +6,7 @@
 ;
 ; warning[behaviour-differs]: with f(true, false, true, 1, 1), `ret i64 1` becomes `ret i64 poison`
 ; in @f
-; cause (LLVM 22.1.8): new poison
+; cause (LLVM 22.1.8): a value becomes poison
 
 target triple = "x86_64-unknown-linux-gnu"
 

@@ -28,6 +28,15 @@ pub struct Evidence {
     pub difference: Difference,
 }
 
+/// Where and when in the run a difference shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Visit {
+    /// The instruction, in the segment of the function after.
+    pub span: Option<Span>,
+    /// Which time the run comes to it, from 1, if that is known.
+    pub time: Option<u32>,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counterexample {
     pub function: String,
@@ -37,11 +46,23 @@ pub struct Counterexample {
 
 /// Something outside the function that the counterexample made up.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Assumption {
-    Holds { place: String, value: String },
-    Returns { callee: String, value: String },
-    Stores { callee: String, value: String },
-    Throws { callee: String },
+pub struct Assumption {
+    pub act: Act,
+    /// The memory or the callee.
+    pub subject: String,
+    /// Which call of the callee, from 1. One without side effects goes by its arguments instead.
+    pub call: Option<u32>,
+    pub value: Option<String>,
+    /// The value is a pointer to an object of its own, which a message takes for granted.
+    pub is_new_object: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Holds,
+    Returns,
+    Stores,
+    Throws,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +73,7 @@ pub enum Difference {
         name: String,
         shown: Shown,
         truth: Option<String>,
+        visit: Visit,
     },
     Stop {
         before: String,
@@ -135,6 +157,13 @@ pub enum Described {
 }
 
 impl Evidence {
+    pub fn visit(&self) -> Visit {
+        match self.difference {
+            Difference::Variable { visit, .. } => visit,
+            _ => Visit::default(),
+        }
+    }
+
     /// Rewrites the text that names values of the function, as when a preview renumbers them.
     pub fn rename_values(&mut self, rename: impl Fn(&str) -> String) {
         match &mut self.difference {
@@ -154,15 +183,51 @@ impl Evidence {
     }
 }
 
+impl Counterexample {
+    fn notable(&self) -> impl Iterator<Item = &Assumption> {
+        self.assumptions.iter().filter(|it| !it.is_new_object)
+    }
+
+    /// Whether its message leaves out assumptions that do not go without saying.
+    pub fn is_abridged(&self) -> bool {
+        self.notable().nth(MOST_ASSUMPTIONS).is_some()
+    }
+}
+
+impl Act {
+    pub fn word(self) -> &'static str {
+        match self {
+            Act::Holds => "holds",
+            Act::Returns => "returns",
+            Act::Stores => "stores",
+            Act::Throws => "throws",
+        }
+    }
+}
+
+fn ordinal(number: u32) -> String {
+    let ending = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{number}{ending}")
+}
+
 impl Display for Evidence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Counterexample { function, arguments, assumptions } = &self.counterexample;
-        write!(out, "with {function}({})", arguments.join(", "))?;
-        if !assumptions.is_empty() {
-            let (named, more) = assumptions.split_at(assumptions.len().min(MOST_ASSUMPTIONS));
-            let mut named: Vec<String> = named.iter().map(Assumption::to_string).collect();
-            named.extend((!more.is_empty()).then(|| format!("and {} more", more.len())));
+        let inputs = &self.counterexample;
+        write!(out, "with {}({})", inputs.function, inputs.arguments.join(", "))?;
+        let mut named: Vec<String> =
+            inputs.notable().take(MOST_ASSUMPTIONS).map(Assumption::to_string).collect();
+        named.extend(inputs.is_abridged().then(|| "…".to_owned()));
+        if !named.is_empty() {
             write!(out, " (where {})", named.join(", "))?;
+        }
+        if let Some(time) = self.visit().time.filter(|&time| time > 1) {
+            write!(out, ", the {} time round", ordinal(time))?;
         }
         write!(out, ", {}", self.difference)
     }
@@ -170,19 +235,18 @@ impl Display for Evidence {
 
 impl Display for Assumption {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Assumption::Holds { place, value } => write!(out, "{place} holds {value}"),
-            Assumption::Returns { callee, value } => write!(out, "{callee} returns {value}"),
-            Assumption::Stores { callee, value } => write!(out, "{callee} stores {value}"),
-            Assumption::Throws { callee } => write!(out, "{callee} throws"),
+        if let Some(call) = self.call.filter(|&call| call > 1) {
+            write!(out, "the {} call of ", ordinal(call))?;
         }
+        write!(out, "{} {}", self.subject, self.act.word())?;
+        self.value.iter().try_for_each(|value| write!(out, " {value}"))
     }
 }
 
 impl Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Difference::Variable { at, name, shown, truth } => {
+            Difference::Variable { at, name, shown, truth, .. } => {
                 write!(out, "at `{at}`, `{name}` ")?;
                 match shown {
                     Shown::Value(value) => write!(out, "shows {value}"),
@@ -237,36 +301,41 @@ impl Display for Remedy {
 impl Display for Cause {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
-            Cause::NewInvalidAccess => "new invalid access",
-            Cause::NewUndefinedBehaviour => "new undefined behaviour",
-            Cause::NewPoison => "new poison",
-            Cause::DifferentCall => "different call",
-            Cause::DifferentArgument => "different argument",
-            Cause::DifferentResult => "different result",
-            Cause::DifferentMemory => "different memory",
-            Cause::DifferentVolatileAccess => "different volatile access",
-            Cause::WeakerOrdering => "weaker atomic ordering",
+            Cause::NewInvalidAccess => "the new version makes an invalid access",
+            Cause::NewUndefinedBehaviour => "the new version has undefined behaviour",
+            Cause::NewPoison => "a value becomes poison",
+            Cause::DifferentCall => "the calls differ",
+            Cause::DifferentArgument => "an argument differs",
+            Cause::DifferentResult => "the result differs",
+            Cause::DifferentMemory => "the contents of memory differ",
+            Cause::DifferentVolatileAccess => "a volatile access differs",
+            Cause::WeakerOrdering => "an atomic ordering is weakened",
             Cause::DifferentEnding => "only one version ends",
-            Cause::UnfoundedClaim => "unfounded attribute",
-            Cause::Killed(described) => return write!(out, "killed record of {described}"),
+            Cause::UnfoundedClaim => "a new attribute is unfounded",
+            Cause::Killed(described) => {
+                return write!(out, "a record that named {described} is killed");
+            }
             Cause::LocationsDisagree => "locations disagree at a join",
-            Cause::DroppedRecord => "dropped record",
-            Cause::UnreadableLocation => "unreadable location",
-            Cause::MemoryNeverWritten => "memory never written",
-            Cause::StaleMemory => "stale memory",
-            Cause::WrongMemory => "wrong memory",
+            Cause::DroppedRecord => "a record is dropped",
+            Cause::UnreadableLocation => "the location cannot be read",
+            Cause::MemoryNeverWritten => "the variable's memory is never written",
+            Cause::StaleMemory => "the variable's memory is out of date",
+            Cause::WrongMemory => "the variable's memory holds another value",
             Cause::Expression(code) => {
                 return write!(
                     out,
-                    "expression with {}",
+                    "the expression gains {}",
                     dwarf::operation_name(*code).unwrap_or_default()
                 );
             }
-            Cause::StaleAssignment => "stale assignment",
-            Cause::EarlyAssignment => "early assignment",
-            Cause::AssignmentFromAnotherPath => "assignment from another path",
+            Cause::StaleAssignment => "an earlier assignment still shows",
+            Cause::EarlyAssignment => "a later assignment shows too soon",
+            Cause::AssignmentFromAnotherPath => "an assignment from another path shows",
+            Cause::Replaced { before, after } if before == after => {
+                return write!(out, "the record still names {before}, but its value has changed");
+            }
             Cause::Replaced { before, after } => {
-                return write!(out, "{after} in place of {before}");
+                return write!(out, "the record names {after} where it named {before}");
             }
         })
     }
@@ -276,8 +345,8 @@ impl Display for Described {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Described::Nothing => "nothing",
-            Described::Address => "a declare",
-            Described::Instruction(opcode) => return write!(out, "`{opcode}`"),
+            Described::Address => "an address",
+            Described::Instruction(opcode) => return write!(out, "the result of `{opcode}`"),
             Described::Argument => "an argument",
             Described::Constant => "a constant",
         })

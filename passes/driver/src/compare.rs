@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-pub use irlens_audit::{Gap, License, Verdict};
+pub use irlens_audit::{License, Verdict};
 use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span};
 use irlens_llvm::Renumbered;
 use irlens_llvm::opt::Fact;
@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::diff::{self, Hunk};
 use crate::novelty::{drop_copies, drop_inherited, introduced};
-use crate::{Cancel, Error, Finding, FunctionText, TextOptions};
+use crate::{Cancel, Error, Finding, FunctionText, Gap, Judgement, SourceLine, TextOptions};
 
 /// With more instructions than this, an audit takes long enough to be worth deferring.
 const LARGE_FUNCTION: usize = 1500;
@@ -79,7 +79,7 @@ pub struct Comparison {
     pub findings: Vec<Finding>,
     /// What the before version already had.
     pub existing: Vec<Finding>,
-    pub verdict: Verdict,
+    pub judgement: Judgement,
     pub coverage: Option<Coverage>,
     /// The versions have not been run, because that was left for later.
     pub is_deferred: bool,
@@ -111,7 +111,7 @@ pub fn compare(
         [_, true] => Some("the new version has errors"),
         _ => is_deferred.then_some("the audit is still running"),
     };
-    let verdict = obstacle.map_or(Verdict::Tested, |reason| Verdict::Unchecked(reason.to_owned()));
+    let judgement = Judgement::unchecked(obstacle.unwrap_or_default());
     let (findings, existing, coverage) = Default::default();
     let mut comparison = Comparison {
         before: old,
@@ -119,7 +119,7 @@ pub fn compare(
         hunks,
         findings,
         existing,
-        verdict,
+        judgement,
         coverage,
         is_deferred,
     };
@@ -136,6 +136,7 @@ pub fn compare(
     for diagnostic in added {
         let finding = Finding {
             related: None,
+            source: comparison.source_of([before, after], None, Some(diagnostic.span)),
             ..Finding::of_diagnostic(after, comparison.after.segment, &diagnostic)
         };
         comparison.add(before, finding, None, Some(diagnostic.span));
@@ -187,7 +188,9 @@ impl Comparison {
             },
         );
         let (records, exercised) = (audit.records, audit.exercised);
-        self.verdict = audit.verdict;
+        let gaps = if let Verdict::Partial(gaps) = &audit.verdict { &gaps[..] } else { &[] };
+        let gaps = gaps.iter().map(|gap| self.place(gap, before, after)).collect();
+        self.judgement = Judgement { verdict: audit.verdict, gaps };
         self.coverage =
             audit.coverage.map(|(before, after)| Coverage { before, after, records, exercised });
         for found in audit.findings {
@@ -196,8 +199,31 @@ impl Comparison {
             let related =
                 truth.map(|it| (it.shifted(start), "this gives the true value".to_owned()));
             let (old, new) = (found.before_span, Some(found.span));
-            self.add(before, Finding { related, ..Finding::of_audit(found, Span::NONE) }, old, new);
+            let source = self.source_of([before, after], old, new);
+            let finding = Finding::of_audit(found, Span::NONE, after, &self.after.function);
+            self.add(before, Finding { related, source, ..finding }, old, new);
         }
+    }
+
+    fn place(&self, gap: &irlens_audit::Gap, before: &Module, after: &Module) -> Gap {
+        let origin = gap.before_span.or_else(|| self.origin(before, gap.span?, None));
+        Gap {
+            reason: gap.reason.clone(),
+            span: origin.map(|span| span.shifted(before.start_of(self.before.segment))),
+            source: self.source_of([before, after], gap.before_span, gap.span),
+            before_line: origin.map(|span| self.before.shown.line_of(span.start)),
+            after_line: gap.span.map(|span| self.after.shown.line_of(span.start)),
+        }
+    }
+
+    fn source_of(
+        &self,
+        modules: [&Module; 2],
+        before: Option<Span>,
+        after: Option<Span>,
+    ) -> Option<SourceLine> {
+        let old = before.and_then(|it| SourceLine::of_entry(modules[0], &self.before.function, it));
+        old.or_else(|| SourceLine::of_entry(modules[1], &self.after.function, after?))
     }
 
     /// Adds a finding about a span of either side's segment, or of both. It is placed in the before
@@ -214,6 +240,10 @@ impl Comparison {
         if let Some(renumbered) = self.after.renumbered.as_ref().filter(|_| after.is_some()) {
             finding.message.rename_values(|text| renumbered.apply(text));
         }
+        let function = &self.before.function;
+        finding.source = (finding.source.take())
+            .or_else(|| SourceLine::of_entry(module, function, source))
+            .or_else(|| SourceLine::of_function(module, function));
         self.findings.push(Finding {
             span: source.shifted(module.start_of(self.before.segment)),
             function: Some(self.before.function.name().plain()),

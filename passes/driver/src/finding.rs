@@ -3,8 +3,11 @@
 use std::fmt::{self, Display};
 
 use irlens_audit::Evidence;
-use irlens_ir::{Code, Diagnostic, Module, Place, SegmentId, Severity, Span};
+use irlens_ir::{Code, Diagnostic, Function, Module, Place, SegmentId, Severity, Span};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
+
+use crate::{Counterexample, SourceLine};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -13,6 +16,8 @@ pub struct Finding {
     /// In the user's document.
     pub span: Span,
     pub related: Option<(Span, String)>,
+    /// Known to a comparison. For any other finding, see [`Finding::source_in`].
+    pub source: Option<SourceLine>,
     pub function: Option<String>,
     pub variable: Option<String>,
     pub pass: Option<String>,
@@ -38,7 +43,8 @@ pub struct Message {
 pub enum Body {
     /// From a check that runs nothing.
     Text(String),
-    Evidence(Box<Evidence>),
+    /// With the line at which the difference shows.
+    Evidence(Box<(Evidence, Option<SourceLine>)>),
 }
 
 /// What a finding has in common with the others of its kind.
@@ -66,6 +72,23 @@ pub struct LocatedFinding {
     pub pass: Option<String>,
     pub before_line: Option<u32>,
     pub after_line: Option<u32>,
+    pub source: Option<SourceLine>,
+    pub counterexample: Option<Box<Counterexample>>,
+    pub fingerprint: String,
+}
+
+impl LocatedFinding {
+    /// Numbers the later ones of those findings of a file that have the same fingerprint.
+    pub fn tell_apart<'a>(findings: impl IntoIterator<Item = &'a mut LocatedFinding>) {
+        let mut counts: FxHashMap<(&str, String), usize> = FxHashMap::default();
+        for LocatedFinding { file, fingerprint, .. } in findings {
+            let count = counts.entry((file.as_str(), fingerprint.clone())).or_default();
+            *count += 1;
+            if *count > 1 {
+                *fingerprint += &format!("-{count}");
+            }
+        }
+    }
 }
 
 impl Finding {
@@ -77,8 +100,17 @@ impl Finding {
         Finding::with_body(code, span, cause, Body::Text(message))
     }
 
-    pub(crate) fn of_audit(found: irlens_audit::Finding, span: Span) -> Finding {
-        let (cause, body) = (Cause::Audit(found.cause), Body::Evidence(found.evidence.into()));
+    /// `function`, of `module`, is the version after.
+    pub(crate) fn of_audit(
+        found: irlens_audit::Finding,
+        span: Span,
+        module: &Module,
+        function: &Function,
+    ) -> Finding {
+        let seen_at =
+            found.evidence.visit().span.and_then(|it| SourceLine::of_entry(module, function, it));
+        let (cause, body) =
+            (Cause::Audit(found.cause), Body::Evidence(Box::new((found.evidence, seen_at))));
         Finding { variable: found.variable, ..Finding::with_body(found.code, span, cause, body) }
     }
 
@@ -90,6 +122,7 @@ impl Finding {
             message,
             span,
             related,
+            source: None,
             function,
             variable,
             pass,
@@ -138,6 +171,32 @@ impl Finding {
         self.severity() <= Severity::Warning
     }
 
+    /// Its line in the user's program.
+    pub fn source_in(&self, document: &Module) -> Option<SourceLine> {
+        self.source.clone().or_else(|| SourceLine::of_text(document, self.span))
+    }
+
+    /// The message, and after it the line in the user's program if a comparison found that.
+    pub fn message_with_source(&self) -> String {
+        let source = self.source.as_ref().map_or_else(String::new, |it| format!(" ({it})"));
+        format!("{}{source}", self.message)
+    }
+
+    /// Holds nothing that renumbering, a shift of lines or another counterexample would change.
+    /// Reports are kept, so the hash is FNV-1a, which is the same in every build.
+    fn fingerprint(&self) -> String {
+        let words = match &self.message.body {
+            Body::Text(text) => text.replace(|it: char| it.is_ascii_digit(), ""),
+            Body::Evidence(_) => String::new(),
+        };
+        let names = [&self.function, &self.variable, &self.pass];
+        let names = names.map(|name| name.as_deref().unwrap_or_default());
+        let parts = names.into_iter().chain([self.code.text(), &words]);
+        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        let hash = parts.flat_map(|it| it.bytes().chain([0])).fold(0xcbf2_9ce4_8422_2325, step);
+        format!("{hash:016x}")
+    }
+
     pub fn locate(&self, document: &Module, file: &str) -> LocatedFinding {
         let (line, column) = document.lines().line_and_column(self.span.start);
         LocatedFinding {
@@ -152,16 +211,34 @@ impl Finding {
             pass: self.pass.clone(),
             before_line: self.before_line,
             after_line: self.after_line,
+            source: self.source_in(document),
+            counterexample: match self.message.body.clone() {
+                Body::Evidence(found) => Some(Box::new(Counterexample::new(found.0, found.1))),
+                Body::Text(_) => None,
+            },
+            fingerprint: self.fingerprint(),
         }
     }
 }
 
 impl Message {
+    /// The line at which the difference shows.
+    pub fn seen_at(&self) -> Option<&SourceLine> {
+        if let Body::Evidence(found) = &self.body { found.1.as_ref() } else { None }
+    }
+
+    /// All that the counterexample assumes, if the message leaves some of it out.
+    pub fn all_assumptions(&self) -> Option<String> {
+        let Body::Evidence(found) = &self.body else { return None };
+        let inputs = Some(&found.0.counterexample).filter(|inputs| inputs.is_abridged())?;
+        Some(inputs.assumptions.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
+    }
+
     /// Rewrites the names of values, as when a preview renumbers them.
     pub(crate) fn rename_values(&mut self, rename: impl Fn(&str) -> String) {
         match &mut self.body {
             Body::Text(text) => *text = rename(text),
-            Body::Evidence(evidence) => evidence.rename_values(rename),
+            Body::Evidence(evidence) => evidence.0.rename_values(rename),
         }
     }
 }
@@ -171,7 +248,7 @@ impl Display for Message {
         self.context.iter().try_for_each(|context| write!(out, "{context}: "))?;
         match &self.body {
             Body::Text(text) => text.fmt(out),
-            Body::Evidence(evidence) => evidence.fmt(out),
+            Body::Evidence(evidence) => evidence.0.fmt(out),
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::engine::FunctionReport;
 use crate::relocate::relocate;
 use crate::rest::{Rest, rest};
 use crate::{
-    CompareOptions, Comparison, Engine, EngineKind, Error, Finding, FunctionText, Purpose, Verdict,
-    compare, diff,
+    CompareOptions, Comparison, Engine, EngineKind, Error, Finding, FunctionText, Judgement,
+    Purpose, compare, diff,
 };
 
 #[derive(Clone, Debug)]
@@ -138,7 +138,7 @@ impl Run<'_> {
         }
         comparison.keep_only(options.variable.as_deref());
         if let Some(reason) = report.declined {
-            comparison.verdict = Verdict::Unchecked(reason);
+            comparison.judgement = Judgement::unchecked(reason);
         }
         if self.is_debugified {
             relocate(&mut comparison, before, document, name);

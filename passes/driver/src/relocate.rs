@@ -3,9 +3,9 @@
 use irlens_ir::{Function, InstructionId, Module, Name, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{Comparison, Finding};
+use crate::Comparison;
 
-/// Moves the findings of `comparison` from `module`, which holds its before side, to the function
+/// Moves the findings and gaps of `comparison` from `module`, which holds its before side, to the function
 /// called `name` in `document`. Each goes to the record of the same variable or the instruction of
 /// the same source location or name, and failing those to the function's name.
 pub(crate) fn relocate(
@@ -14,19 +14,20 @@ pub(crate) fn relocate(
     document: &Module,
     name: &Name,
 ) {
-    let Comparison { findings, existing, before, .. } = comparison;
-    if findings.is_empty() && existing.is_empty() {
+    let Comparison { findings, existing, before, judgement, .. } = comparison;
+    if findings.is_empty() && existing.is_empty() && judgement.gaps.is_empty() {
         return;
     }
     let definition = document.function_definition(name);
     let home = definition
         .and_then(|found| Some((document.start_of(found.segment_id), document.lower(found)?)));
     let start = module.start_of(before.segment);
-    let all = findings.iter().chain(&*existing).map(|finding: &Finding| {
-        let entry =
-            finding.span.start.checked_sub(start).and_then(|at| before.function.entry_at(at));
+    let gaps = judgement.gaps.iter().filter_map(|gap| Some((gap.span?, None)));
+    let all = findings.iter().chain(&*existing).map(|it| (it.span, it.variable.as_deref()));
+    let all = all.chain(gaps).map(|(span, variable)| {
+        let entry = span.start.checked_sub(start).and_then(|at| before.function.entry_at(at));
         let clues = entry.map(|id| Clues::of(module, &before.function, id)).unwrap_or_default();
-        Clues { variable: finding.variable.as_deref(), ..clues }
+        Clues { variable, ..clues }
     });
     let all: Vec<Clues<'_>> = all.collect();
     let spans: Vec<Span> = match &home {
@@ -35,6 +36,10 @@ pub(crate) fn relocate(
         }
         None => vec![Span::NONE; all.len()],
     };
+    let gaps = judgement.gaps.iter_mut().filter(|gap| gap.span.is_some());
+    for (gap, &span) in gaps.zip(&spans[findings.len() + existing.len()..]) {
+        gap.span = Some(span).filter(|_| home.is_some());
+    }
     for (finding, span) in findings.iter_mut().chain(existing).zip(spans) {
         (finding.span, finding.function, finding.related) = (span, Some(name.plain()), None);
     }

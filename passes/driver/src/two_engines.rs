@@ -77,13 +77,18 @@ fn join(
     let moved =
         |it: Finding| Finding { before_line: it.after_line.or(Some(1)), after_line: None, ..it };
     other.findings.iter_mut().chain(&mut other.existing).for_each(|it| it.before_line = None);
+    let (mut first_judgement, mut judgement) = (one.judgement, other.judgement);
+    for gap in &mut first_judgement.gaps {
+        gap.before_line = gap.after_line.take();
+    }
+    judgement.gaps.iter_mut().for_each(|gap| gap.before_line = None);
     let coverage = one.coverage.zip(other.coverage);
     let comparison = Comparison {
         before: old,
         after: new,
         hunks,
         findings: one.findings.into_iter().map(moved).chain(other.findings).collect(),
-        verdict: one.verdict.and(other.verdict),
+        judgement: first_judgement.within(&names[0]).and(judgement.within(&names[1])),
         coverage: coverage.map(|(one, other)| Coverage { before: one.after, ..other }),
         ..other
     };

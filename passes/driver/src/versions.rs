@@ -7,7 +7,7 @@ use irlens_ir::{Code, Definition, Function, Module, Name};
 use irlens_llvm::{ContentHashes, FreeNumbers, StableNumbers};
 use rayon::prelude::*;
 
-use crate::{Cancel, CompareOptions, Comparison, Error, Finding, compare};
+use crate::{Cancel, CompareOptions, Comparison, Error, Finding, SourceLine, compare};
 
 /// One function of the first version.
 pub enum Counterpart {
@@ -88,9 +88,10 @@ pub fn audit_edits(
         };
         findings.extend(audit.findings.into_iter().filter(is_wrong).map(|found| {
             let span = found.span.shifted(current.start_of(new.segment_id));
-            let mut finding = Finding::of_audit(found, span);
+            let source = SourceLine::of_entry(current, &function, found.span);
+            let mut finding = Finding::of_audit(found, span, current, &function);
             finding.message.context = Some("since the last save".to_owned());
-            Finding { function: Some(function.name().plain()), ..finding }
+            Finding { function: Some(function.name().plain()), source, ..finding }
         }));
     }
     Ok(findings)

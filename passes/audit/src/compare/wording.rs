@@ -2,19 +2,22 @@
 
 use std::rc::Rc;
 
-use irlens_debuginfo::{Cell, CellKind, Instance, mask, signed};
+use irlens_debuginfo::{Cell, CellKind, Instance, mask, mix, signed};
 use irlens_ir::{Code, Function, InstructionId, Opcode, Record, Span, Value, dwarf, excerpt};
+use rustc_hash::FxHashMap;
 
 use super::history::TrueValue;
 use super::runs::{Mismatch, Runs, key_of};
 use super::view::Held;
 use crate::address::Object;
 use crate::datum::Datum;
-use crate::debug::State;
+use crate::debug::{Event, State};
 use crate::finding::{
-    Assumption, Cause, Counterexample, Described, Difference, Evidence, Finding, Remedy, Shown,
+    Act, Assumption, Cause, Counterexample, Described, Difference, Evidence, Finding, Remedy,
+    Shown, Visit,
 };
 use crate::halt::Halt;
+use crate::origin::Term;
 use crate::pair::Pair;
 use crate::program::Program;
 use crate::shape::{Class, Leaf, float_value};
@@ -203,6 +206,33 @@ impl Words<'_, '_> {
         name.filter(|_| is_mangled).map_or_else(|| function.name().to_string(), str::to_owned)
     }
 
+    /// Which call of its callee gave each input, by key, and the callee and call of each throw.
+    fn calls(&self) -> (FxHashMap<u64, u32>, Vec<(u64, u32)>) {
+        let (mut calls, mut throws) = (FxHashMap::default(), Vec::new());
+        let mut counts: FxHashMap<u64, u32> = FxHashMap::default();
+        for (stop, outcome) in self.run.stops.iter().zip(&self.world.outcomes) {
+            let StopKind::Call { target, .. } = stop.kind else { continue };
+            let call = *counts.entry(target).and_modify(|count| *count += 1).or_insert(1);
+            for datum in outcome.result.iter() {
+                if let Some(Term::Input(index)) = self.world.term_of(datum.origin) {
+                    calls.entry(self.world.inputs[index as usize].key).or_insert(call);
+                }
+            }
+            for write in &outcome.writes {
+                calls.extend(write.stores.iter().map(|store| (mix(write.key, store.0), call)));
+            }
+            throws.extend(outcome.throws.map(|_| (target, call)));
+        }
+        (calls, throws)
+    }
+
+    /// Which time the run comes to the instruction of `stop`, which is one of its own.
+    pub fn time_of(&self, stop: &Stop<'_>) -> u32 {
+        let earlier = self.run.stops.iter().take_while(|it| !std::ptr::addr_eq(*it, stop));
+        let site = stop.program.site(stop.id);
+        earlier.filter(|it| it.program.site(it.id) == site).count() as u32 + 1
+    }
+
     /// The call of `root` that this world makes, and the things that it makes up.
     pub fn counterexample(&self, root: &Function) -> Counterexample {
         let value = |input: &Input| {
@@ -221,19 +251,26 @@ impl Words<'_, '_> {
             if leaves.len() == 1 { leaves.concat() } else { format!("{{{}}}", leaves.join(", ")) }
         };
         let arguments: Vec<String> = (0..root.arguments.len()).map(argument).collect();
+        let (calls, mut throws) = self.calls();
         let assumption = |input: &Input| {
-            let (name, value) = (|address: u64| self.address(address), value(input));
-            Some(match input.source {
-                _ if self.pair.space.made_up(input.key) == input.value && !input.is_poison => {
-                    return None;
-                }
-                Source::Memory(at) => Assumption::Holds { place: name(at), value },
-                Source::Result(callee) => Assumption::Returns { callee: name(callee), value },
-                Source::Written(callee) => Assumption::Stores { callee: name(callee), value },
+            let call = calls.get(&input.key).copied();
+            let (act, subject, call) = match input.source {
+                Source::Memory(at) => (Act::Holds, at, None),
+                Source::Result(callee) => (Act::Returns, callee, call),
+                Source::Written(callee) => (Act::Stores, callee, call),
                 Source::Throws(callee) if input.value == 1 => {
-                    Assumption::Throws { callee: name(callee) }
+                    let next = throws.iter().position(|it| it.0 == callee);
+                    (Act::Throws, callee, next.map(|at| throws.remove(at).1))
                 }
                 _ => return None,
+            };
+            Some(Assumption {
+                act,
+                subject: self.address(subject),
+                call,
+                value: (act != Act::Throws).then(|| value(input)),
+                is_new_object: self.pair.space.made_up(input.key) == input.value
+                    && !input.is_poison,
             })
         };
         let assumptions = self.world.inputs.iter().filter_map(assumption).collect();
@@ -275,9 +312,14 @@ impl<'a> Runs<'_, 'a> {
             _ => Shown::Value(words.cell(cell, shown.bits, known)),
         };
         let value = (fault != Fault::Unreadable || known != 0).then_some(value);
-        let difference = Difference::Variable { at: place, name, shown: what, truth: value };
         let span_here = || self.pair.after.span_of(sighting.place.0, sighting.place.1);
         let span = held.map(|held| function[held.record].span).filter(|span| *span != Span::NONE);
+        let time = match sighting.stop {
+            Some(stop) => Some(words.time_of(&self.after.stops[stop])),
+            None => self.passes_once(sighting.place).then_some(1),
+        };
+        let visit = Visit { span: span_here(), time };
+        let difference = Difference::Variable { at: place, name, shown: what, truth: value, visit };
         let finding = Finding {
             code,
             evidence: Evidence { counterexample: Counterexample::default(), difference },
@@ -295,6 +337,15 @@ impl<'a> Runs<'_, 'a> {
             finding,
             truth: self.unless_local(truth.bits).map(|bits| bits & known),
         }
+    }
+
+    fn passes_once(&self, (program, place): (&Rc<Program<'a>>, InstructionId)) -> bool {
+        let log = &self.after.log;
+        let is_there = |event: &&Event| {
+            matches!(**event, Event::Step { frame, id }
+                if id == place && Rc::ptr_eq(&log.frames[frame as usize].program, program))
+        };
+        log.events.iter().filter(is_there).nth(1).is_none()
     }
 
     /// The first version's record that the guilty one came from, or else the one that is true.

@@ -55,7 +55,7 @@ pub fn blame<T: Send>(
     cancel.check()?;
     match result {
         Err(error) if !tracker.has_started() => Err(error),
-        result => Ok(Blame { failure: result.err(), ..tracker.finish()? }),
+        result => tracker.finish(result.err()),
     }
 }
 

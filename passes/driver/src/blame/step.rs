@@ -5,7 +5,7 @@ use std::sync::Arc;
 use irlens_ir::{Module, Name};
 use irlens_llvm::opt::Pass;
 
-use crate::{Comparison, Engine, Error, Finding, TextOptions};
+use crate::{Comparison, Engine, Error, Finding, Judgement, TextOptions};
 
 /// One pass's change to one function.
 #[derive(Clone, Debug)]
@@ -25,8 +25,8 @@ pub struct Step {
 pub struct Blame<T> {
     /// In the order of the passes, and within one in that of the functions.
     pub steps: Vec<T>,
-    /// The functions that were followed, with the first reason why a step could not be checked.
-    pub functions: Vec<(Name, Option<String>)>,
+    /// The functions that were followed, each with the verdict on all its steps.
+    pub functions: Vec<(Name, Judgement)>,
     /// Findings that belong to no step.
     pub findings: Vec<Finding>,
     /// What the input already had, in the functions that were followed.

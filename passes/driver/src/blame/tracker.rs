@@ -17,7 +17,7 @@ use super::{Blame, Step};
 use crate::compare::license;
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
-use crate::{CompareOptions, Error, Finding, Verdict, compare};
+use crate::{CompareOptions, Error, Finding, Judgement, Verdict, compare};
 
 /// The module after a pass.
 pub(super) struct Version {
@@ -35,7 +35,9 @@ struct TrackedFunction {
     numbering: Option<StableNumbers>,
     /// A finding that waits for the step of its pass.
     expected: Option<Finding>,
-    unchecked: Option<String>,
+    /// On all steps so far. One that is unchecked counts as a gap.
+    judgement: Judgement,
+    is_compared: bool,
     /// The pass that removed it, if that is known.
     removal: Option<Option<String>>,
     story: Story,
@@ -111,13 +113,14 @@ impl<'a, T: Send> Tracker<'a, T> {
     fn follow(&mut self, name: Name) {
         if !self.places.contains_key(&name) {
             self.places.insert(name.clone(), self.followed.len());
-            let (fingerprint, numbering, expected, unchecked, removal, story) = Default::default();
+            let (fingerprint, numbering, expected, removal, story) = Default::default();
             self.followed.push(TrackedFunction {
                 name,
                 fingerprint,
                 numbering,
                 expected,
-                unchecked,
+                judgement: Judgement::PROVED,
+                is_compared: false,
                 removal,
                 story,
             });
@@ -156,7 +159,7 @@ impl<'a, T: Send> Tracker<'a, T> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Blame<T>, Error> {
+    pub fn finish(mut self, failure: Option<Error>) -> Result<Blame<T>, Error> {
         let Context { document, options, follows_all, .. } = self.context;
         let (module, variable) = (document, options.variable.as_deref());
         let had = |followed: &TrackedFunction| {
@@ -181,8 +184,16 @@ impl<'a, T: Send> Tracker<'a, T> {
             self.blame
                 .story
                 .extend(variable.into_iter().flat_map(|it| followed.story.tell(it, &name)));
-            self.blame.functions.push((name, followed.unchecked));
+            let mut judgement = followed.judgement;
+            if failure.is_some() {
+                judgement = Judgement::partial("the pipeline stopped early".into()).and(judgement);
+            }
+            if let Some(gap) = judgement.gaps.first().filter(|_| !followed.is_compared) {
+                judgement = Judgement::unchecked(gap.reason.clone());
+            }
+            self.blame.functions.push((name, judgement));
         }
+        self.blame.failure = failure;
         match variable {
             Some(variable) if self.blame.story.is_empty() => {
                 Err(Error::Refused(format!("no record describes a variable called `{variable}`")))
@@ -216,8 +227,9 @@ impl TrackedFunction {
             return Ok(None);
         };
         let report = run.reports.get(&self.name);
-        self.unchecked =
-            self.unchecked.take().or(report.and_then(|report| report.declined.clone()));
+        if let Some(reason) = report.and_then(|report| report.declined.clone()) {
+            self.judge(Judgement::unchecked(reason));
+        }
         let fingerprint = contents.fingerprint(function);
         let earlier = self.fingerprint.replace(fingerprint);
         let variable = context.options.variable.as_deref();
@@ -255,9 +267,7 @@ impl TrackedFunction {
         comparison.keep_only(variable);
         relocate(&mut comparison, before, context.document, &self.name);
         comparison.findings.iter_mut().for_each(|finding| finding.pass = Some(pass.name.clone()));
-        if let Verdict::Unchecked(reason) = &comparison.verdict {
-            self.unchecked.get_or_insert_with(|| format!("after `{}`: {reason}", pass.name));
-        }
+        self.judge(comparison.judgement.clone().within(&format!("after `{}`", pass.name)));
 
         let (function, pass) = (self.name.clone(), pass.clone());
         let step =
@@ -267,6 +277,15 @@ impl TrackedFunction {
             None => !step.comparison.hunks.is_empty() || !step.comparison.findings.is_empty(),
         };
         Ok(is_wanted.then(|| (context.keep)(step)))
+    }
+
+    fn judge(&mut self, mut step: Judgement) {
+        step.gaps.iter_mut().for_each(|gap| (gap.before_line, gap.after_line) = (None, None));
+        match step.verdict {
+            Verdict::Unchecked(reason) => step = Judgement::partial(reason),
+            _ => self.is_compared = true,
+        }
+        self.judgement = std::mem::replace(&mut self.judgement, Judgement::PROVED).and(step);
     }
 
     /// Both versions under the numbers and in the spelling of the document.

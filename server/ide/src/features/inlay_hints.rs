@@ -1,12 +1,11 @@
 //! Inlay hints: source variables, source locations and result types.
 
-use irlens_driver::InlayHints;
+use irlens_driver::{InlayHints, readable};
 use irlens_ir::tokens::number;
 use irlens_ir::{FieldName, Instruction, Metadata, Module, Span, Type, excerpt};
 use irlens_syntax::{Lexer, SyntaxKind, Token};
 
 use super::locals::Body;
-use super::source_place::readable;
 use super::{SourcePlace, detailed};
 use crate::Document;
 

@@ -28,7 +28,6 @@ mod search;
 mod selection;
 mod semantic_tokens;
 mod signature_help;
-mod source_place;
 mod statement;
 mod symbols;
 
@@ -44,6 +43,7 @@ pub use format::format;
 pub use highlight::{Highlight, HighlightKind};
 pub use hover::{Hover, hover};
 pub use inlay_hints::{InlayHint, InlayKind, inlay_hints};
+pub use irlens_driver::SourcePlace;
 pub use lenses::{Lens, LensKind, lenses, resolve_lens};
 pub use links::{Link, links, source_at};
 pub use markup::Markup;
@@ -54,7 +54,6 @@ pub use search::Occurrence;
 pub use selection::selections;
 pub use semantic_tokens::{encode_highlights, semantic_tokens};
 pub use signature_help::{Signature, signature_help};
-pub use source_place::SourcePlace;
 pub use symbols::{OutlineKind, OutlineSymbol, matching_symbols, outline};
 
 /// An answer with an entry for each line or token covers at most this much text. A larger file

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use irlens_driver::{Counterpart, Settings, compare_versions, opt_accepts};
+use irlens_driver::{Counterpart, Judgement, Settings, compare_versions, opt_accepts};
 
 use super::input;
 use super::options::{FormatOption, Selection};
@@ -55,7 +55,7 @@ impl Audit {
                 }
                 Counterpart::Missing(name) => {
                     let reason = format!("{} does not define it", after.name);
-                    report.add_unchecked(&before, name.plain(), reason);
+                    report.add_verdict(&before, name.plain(), &Judgement::unchecked(reason));
                 }
             }
             report

@@ -72,11 +72,8 @@ impl Blame {
         outcome.steps.into_iter().flatten().for_each(|step| report.merge(*step));
         outcome.findings.iter().for_each(|it| report.add_finding(&input, it, Origin::default()));
         report.add_existing(&input, &outcome.existing);
-        for (function, reason) in outcome.functions {
-            match reason {
-                Some(reason) => report.add_unchecked(&input, function.plain(), reason),
-                None => report.checked += 1,
-            }
+        for (function, judgement) in &outcome.functions {
+            report.add_verdict(&input, function.plain(), judgement);
         }
         report.story = outcome.story;
         outcome.notes.into_iter().for_each(|note| report.add_note(note));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use irlens_driver::{Cancel, Settings, opt_accepts, survey};
+use irlens_driver::{Cancel, Judgement, Settings, opt_accepts, survey};
 
 use super::options::{FormatOption, Selection};
 use super::report::{Origin, Report};
@@ -69,7 +69,7 @@ impl Check {
         let mut report = self.empty_report();
         report.checked = found.checked;
         for function in found.unchecked {
-            report.add_unchecked(&input, function, "it has errors".to_owned());
+            report.add_verdict(&input, function, &Judgement::unchecked("it has errors"));
         }
         let variable = &self.selection.variable;
         for finding in found.findings.iter().filter(|found| {

@@ -4,7 +4,7 @@ use irlens_driver::{BlameOptions, CompareOptions, LocatedFinding, Step, blame};
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 
-use super::preview::{ComparisonResult, PreviewParams};
+use super::preview::{ComparisonResult, PreviewParams, VerdictResult};
 use super::server::Server;
 
 #[derive(Deserialize)]
@@ -21,6 +21,9 @@ pub struct BlameResult {
     function: String,
     version: i32,
     steps: Vec<StepResult>,
+    /// On all steps together.
+    #[serde(flatten)]
+    verdict: Option<VerdictResult>,
     /// Those of all steps, and those that belong to none.
     findings: Vec<LocatedFinding>,
     existing: Vec<LocatedFinding>,
@@ -55,16 +58,15 @@ impl Server {
             let blamed = blame(snapshot.document.module(), &engine, Some(&name), options, keep)?;
 
             let (steps, findings): (Vec<_>, Vec<_>) = blamed.steps.into_iter().unzip();
-            let locate = |it: &irlens_driver::Finding| {
-                it.locate(snapshot.document.module(), snapshot.uri.as_str())
-            };
+            let verdict = blamed.functions.first();
             Ok(BlameResult {
                 engine_name: engine.name(),
                 function: name.plain(),
                 version: snapshot.document.version,
                 steps,
-                findings: findings.iter().flatten().chain(&blamed.findings).map(locate).collect(),
-                existing: blamed.existing.iter().map(locate).collect(),
+                verdict: verdict.map(|it| VerdictResult::new(snapshot, &name, &it.1)),
+                findings: snapshot.locate(findings.iter().flatten().chain(&blamed.findings)),
+                existing: snapshot.locate(&blamed.existing),
                 failure: blamed.failure.map(|failure| failure.to_string()),
                 notes: [blamed.story, blamed.notes].concat(),
                 provisional: blamed.is_provisional,

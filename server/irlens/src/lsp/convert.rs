@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use irlens_driver::Finding;
+use irlens_driver::{Finding, LocatedFinding};
 use irlens_ir::{Code, Edit, Encoding, Lines, Severity, Span};
 use tower_lsp::ls_types::*;
 
@@ -63,6 +63,13 @@ impl Snapshot {
         }
     }
 
+    pub fn locate<'a>(&self, all: impl IntoIterator<Item = &'a Finding>) -> Vec<LocatedFinding> {
+        let locate = |finding: &Finding| finding.locate(self.document.module(), self.uri.as_str());
+        let mut located: Vec<LocatedFinding> = all.into_iter().map(locate).collect();
+        LocatedFinding::tell_apart(&mut located);
+        located
+    }
+
     pub fn diagnostic(&self, finding: Finding) -> Diagnostic {
         let severity = match finding.severity() {
             Severity::Error => DiagnosticSeverity::ERROR,
@@ -83,7 +90,7 @@ impl Snapshot {
             severity: Some(severity),
             code: Some(NumberOrString::String(finding.code.text().to_owned())),
             source: Some("irlens".to_owned()),
-            message: finding.message.to_string(),
+            message: finding.message_with_source(),
             related_information: finding
                 .related
                 .filter(|_| takes(|client| client.related_information))

@@ -83,7 +83,7 @@ impl Server {
                 },
                 line: document.lines().line_of(span.start) + 1,
                 text: definition.text().to_owned(),
-                findings: inside.map(|found| found.locate(module, snapshot.uri.as_str())).collect(),
+                findings: snapshot.locate(inside),
             })
         })
         .await

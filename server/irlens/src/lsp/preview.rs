@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use irlens_driver::{
-    Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, LocatedFinding,
-    Preview, Purpose, Settings, TextOptions, compare_engines, lit_pipelines,
+    Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Judgement,
+    LocatedFinding, Preview, Purpose, Settings, Shortfall, TextOptions, Verdict, compare_engines,
+    lit_pipelines,
 };
 use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
@@ -52,15 +53,19 @@ pub struct ComparisonResult {
     after: String,
     findings: Vec<LocatedFinding>,
     existing: Vec<LocatedFinding>,
-    checked: u32,
-    unchecked: Vec<Unchecked>,
+    #[serde(flatten)]
+    verdict: VerdictResult,
     coverage: Option<Coverage>,
 }
 
+/// The verdict on one function, under the keys that `--format json` has for many.
 #[derive(Serialize)]
-struct Unchecked {
-    function: String,
-    reason: String,
+pub struct VerdictResult {
+    verdict: &'static str,
+    checked: u32,
+    proved: u32,
+    partial: Vec<Shortfall>,
+    unchecked: Vec<Shortfall>,
 }
 
 #[derive(Serialize)]
@@ -187,27 +192,30 @@ impl PreviewParams {
     }
 }
 
+impl VerdictResult {
+    pub fn new(snapshot: &Snapshot, function: &Name, judgement: &Judgement) -> VerdictResult {
+        let (document, verdict) = (snapshot.document.module(), &judgement.verdict);
+        let mut partial = judgement.shortfall(document, snapshot.uri.as_str(), function.plain());
+        let unchecked = partial.take_if(|_| matches!(verdict, Verdict::Unchecked(_)));
+        VerdictResult {
+            verdict: verdict.word(),
+            checked: verdict.is_checked().into(),
+            proved: (*verdict == Verdict::Proved).into(),
+            partial: Vec::from_iter(partial),
+            unchecked: Vec::from_iter(unchecked),
+        }
+    }
+}
+
 impl ComparisonResult {
     pub fn new(snapshot: &Snapshot, comparison: Comparison) -> ComparisonResult {
-        let locate = |findings: &[irlens_driver::Finding]| {
-            findings
-                .iter()
-                .map(|finding| finding.locate(snapshot.document.module(), snapshot.uri.as_str()))
-                .collect()
-        };
-        let unchecked = match comparison.verdict.reason() {
-            None => Vec::new(),
-            Some(reason) => {
-                vec![Unchecked { function: comparison.before.function.name().plain(), reason }]
-            }
-        };
+        let function = comparison.before.function.name();
         ComparisonResult {
-            findings: locate(&comparison.findings),
-            existing: locate(&comparison.existing),
+            findings: snapshot.locate(&comparison.findings),
+            existing: snapshot.locate(&comparison.existing),
+            verdict: VerdictResult::new(snapshot, function, &comparison.judgement),
             before: comparison.before.shown.text,
             after: comparison.after.shown.text,
-            checked: unchecked.is_empty().into(),
-            unchecked,
             coverage: comparison.coverage,
         }
     }

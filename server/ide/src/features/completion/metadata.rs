@@ -1,5 +1,6 @@
 //! Metadata: attachments, nodes, their fields, DWARF words and debug records.
 
+use irlens_driver::readable;
 use irlens_ir::{
     EntityKind, FieldKind, FieldName, Keyword, Metadata, NodeClass, NodeKind, NodeSchema, Span,
     dwarf, excerpt,
@@ -8,7 +9,6 @@ use irlens_syntax::SyntaxKind as S;
 
 use super::{CompletionKind, Context, Offers};
 use crate::features::locals::Body;
-use crate::features::source_place::readable;
 use crate::features::statement::OpenList;
 use crate::features::{SourcePlace, help};
 

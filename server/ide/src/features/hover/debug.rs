@@ -2,11 +2,11 @@
 
 use irlens_debuginfo::Formula;
 use irlens_debuginfo::stack::Meaning;
+use irlens_driver::readable;
 use irlens_ir::{
     Expression, FieldName, Function, InstructionId, Metadata, Module, Node, NodeKind, RecordKind,
 };
 
-use crate::features::source_place::readable;
 use crate::features::{Markup, SourcePlace};
 
 /// So many calls of an inline chain are listed.

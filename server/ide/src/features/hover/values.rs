@@ -1,11 +1,11 @@
 //! Hovers on the values and blocks of a function.
 
 use irlens_analysis::{Cfg, Dominators, Loops};
+use irlens_driver::readable;
 use irlens_ir::{BlockId, FieldName, Function, Module, RecordKind, Type, Value};
 
 use crate::features::Markup;
 use crate::features::locals::Body;
-use crate::features::source_place::readable;
 
 pub(super) fn describe(module: &Module, body: &Body<'_>, value: Value, markup: &mut Markup) {
     let function = &*body.function;

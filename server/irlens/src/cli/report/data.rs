@@ -1,9 +1,8 @@
 //! What a report holds, whichever format it is printed in.
 
 use std::collections::HashMap;
-use std::fmt::{self, Display};
 
-use irlens_driver::{Cause, Comparison, Coverage, EngineKind, LocatedFinding};
+use irlens_driver::{Cause, Comparison, Coverage, EngineKind, LocatedFinding, Shortfall};
 use irlens_ir::Severity;
 use serde::{Serialize, Serializer};
 
@@ -20,8 +19,11 @@ pub const FEW: usize = 30;
 pub struct Report {
     pub engine: Option<EngineKind>,
     pub engine_name: Option<String>,
+    /// In a comparison, the functions that are proved or tested.
     pub checked: usize,
-    pub unchecked: Vec<Unchecked>,
+    pub proved: usize,
+    pub partial: Vec<Shortfall>,
+    pub unchecked: Vec<Shortfall>,
     pub findings: Vec<Reported>,
     /// Present when two versions are compared.
     pub existing: Option<Vec<LocatedFinding>>,
@@ -79,16 +81,10 @@ pub enum Exhibit {
 }
 
 #[derive(Serialize)]
-pub struct Unchecked {
-    pub file: String,
-    pub function: String,
-    pub reason: String,
-}
-
-#[derive(Serialize)]
 pub struct FunctionChange {
     pub function: String,
     pub pass: Option<String>,
+    pub verdict: &'static str,
     pub diff: String,
     pub notes: Vec<String>,
     pub coverage: Option<Coverage>,
@@ -102,7 +98,14 @@ impl Report {
         self.existing.iter().flatten().filter(|it| matches!(it.severity, "error" | "warning"))
     }
 
-    /// As in `LLVM 22.1.8: 3 functions checked, 0 errors, 1 warning`.
+    /// Whether it is of a comparison in which every function is unchecked.
+    pub fn has_compared_nothing(&self) -> bool {
+        self.existing.is_some()
+            && self.checked + self.partial.len() == 0
+            && !self.unchecked.is_empty()
+    }
+
+    /// As in `LLVM 22.1.8: 3 functions checked (1 proved, 2 tested), 1 partial, 0 errors, 1 warning`.
     pub fn totals(&self) -> String {
         let engine = self.engine_name.as_ref().map_or_else(String::new, |name| format!("{name}: "));
         engine + &self.counts()
@@ -113,7 +116,14 @@ impl Report {
         let (unchecked, infos, hints) =
             (self.unchecked.len(), of(Severity::Info), of(Severity::Hint));
         let mut parts = vec![format!("{} checked", counted(self.checked, "function"))];
-        parts.extend((unchecked > 0).then(|| format!("{unchecked} not checked")));
+        let some = |(count, word): (usize, &str)| (count > 0).then(|| format!("{count} {word}"));
+        if self.existing.is_some() && self.checked > 0 {
+            let kinds = [(self.proved, "proved"), (self.checked - self.proved, "tested")];
+            let kinds: Vec<String> = kinds.into_iter().filter_map(some).collect();
+            parts[0] += &format!(" ({})", kinds.join(", "));
+        }
+        parts.extend(some((self.partial.len(), "partial")));
+        parts.extend(some((unchecked, "unchecked")));
         parts.extend([
             counted(of(Severity::Error), "error"),
             counted(of(Severity::Warning), "warning"),
@@ -129,14 +139,20 @@ impl FunctionChange {
     pub fn new(comparison: &Comparison, diff: String) -> FunctionChange {
         let (function, coverage) = (comparison.before.function.name().plain(), comparison.coverage);
         let (pass, notes, listing) = Default::default();
-        FunctionChange { function, pass, diff, notes, coverage, listing }
+        let verdict = comparison.judgement.verdict.word();
+        FunctionChange { function, pass, verdict, diff, notes, coverage, listing }
     }
 }
 
-impl Display for Unchecked {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "@{}: {}", self.function, self.reason)
-    }
+/// A line for each gap of a function, or else for its reason.
+pub fn reasons(shortfall: &Shortfall) -> Vec<String> {
+    let Shortfall { file, function, reason, gaps } = shortfall;
+    let lines = gaps.iter().map(|gap| {
+        let line = gap.line.map_or_else(String::new, |line| format!(":{line}"));
+        let source = gap.source.as_ref().map_or_else(String::new, |it| format!(" ({it})"));
+        format!("{file}{line}: @{function}: {}{source}", gap.reason)
+    });
+    if gaps.is_empty() { vec![format!("{file}: @{function}: {reason}")] } else { lines.collect() }
 }
 
 pub fn counted(number: usize, what: &str) -> String {

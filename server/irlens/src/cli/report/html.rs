@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use super::data::{Exhibit, FunctionChange, Report, Reported, counted};
+use super::data::{Exhibit, FunctionChange, Report, Reported, counted, reasons};
 use super::groups::{self, Culprit, Group, Harm};
 use super::listing::{Kind, Label, Line};
 use super::text::one_line;
@@ -69,8 +69,10 @@ pub(super) fn page(out: &mut dyn Write, report: &Report) -> Result<()> {
     }
     changes.iter().try_for_each(|it| change(out, it, changes.len() <= HANDFUL))?;
     list(out, "Already in the input", false, report.existing_problems().map(one_line).collect())?;
-    let unchecked = report.unchecked.iter().map(|it| format!("{}: {it}", it.file));
-    list(out, "Not checked", false, unchecked.collect())?;
+    for (heading, functions) in [("Partial", &report.partial), ("Unchecked", &report.unchecked)] {
+        let lines = functions.iter().map(|function| reasons(function).join("\n"));
+        list(out, heading, functions.len() <= HANDFUL, lines.collect())?;
+    }
     list(out, "Notes", true, report.notes.clone())?;
     writeln!(out, "</html>")
 }
@@ -170,6 +172,7 @@ fn example(
 ) -> Result<()> {
     let mut place = format!("{}:{}:{}", found.file, found.line, found.column);
     place.extend(found.function.iter().map(|function| format!(", in @{function}")));
+    place.extend(found.source.iter().map(|source| format!(", from {source}")));
     place.extend(test.iter().map(|test| format!(", saved as {test}")));
     let (message, place) = (prose(&found.message), escaped(&place));
     writeln!(out, "<figure><figcaption>{message}<br><small>{place}</small></figcaption>")?;
@@ -179,14 +182,15 @@ fn example(
 
 fn change(out: &mut dyn Write, change: &FunctionChange, is_open: bool) -> Result<()> {
     let coverage = change.coverage.map_or_else(String::new, |it| {
-        format!("variable coverage {:.0}% → {:.0}%", 100.0 * it.before, 100.0 * it.after)
+        format!(", variable coverage {:.0}% → {:.0}%", 100.0 * it.before, 100.0 * it.after)
     });
     writeln!(
         out,
-        r#"<details{}><summary><b>{}</b> <code class="wide">@{}</code> <small>{coverage}</small></summary>"#,
+        r#"<details{}><summary><b>{}</b> <code class="wide">@{}</code> <small>{}{coverage}</small></summary>"#,
         open(is_open),
         escaped(change.pass.as_deref().unwrap_or_default()),
-        escaped(&change.function)
+        escaped(&change.function),
+        change.verdict
     )?;
     listing(out, &change.listing)?;
     items(out, change.notes.iter().cloned())?;

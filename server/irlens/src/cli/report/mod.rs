@@ -13,12 +13,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use irlens_driver::{Comparison, Engine, Finding};
+use irlens_driver::{Comparison, Engine, Finding, Judgement, LocatedFinding, Verdict};
 use irlens_ir::{Severity, Span};
 use serde::Serialize;
 
 pub use self::data::Report;
-use self::data::{Exhibit, FEW, FunctionChange, Reported, Unchecked};
+use self::data::{Exhibit, FEW, FunctionChange, Reported};
 use self::listing::Marks;
 use super::input::{self, Input};
 use super::options::Format;
@@ -70,8 +70,15 @@ impl Report {
         }
     }
 
-    pub fn add_unchecked(&mut self, input: &Input, function: String, reason: String) {
-        self.unchecked.push(Unchecked { file: input.name.clone(), function, reason });
+    pub fn add_verdict(&mut self, input: &Input, function: String, judgement: &Judgement) {
+        let shortfall = judgement.shortfall(&input.source.module, &input.name, function);
+        self.checked += usize::from(judgement.verdict.is_checked());
+        match judgement.verdict {
+            Verdict::Proved => self.proved += 1,
+            Verdict::Tested => {}
+            Verdict::Partial(_) => self.partial.extend(shortfall),
+            Verdict::Unchecked(_) => self.unchecked.extend(shortfall),
+        }
     }
 
     pub fn add_existing(&mut self, input: &Input, findings: &[Finding]) {
@@ -96,7 +103,18 @@ impl Report {
             let pass = finding.pass.as_deref().filter(|_| names_pass);
             let pass = pass
                 .map(|pass| format!("{pass}, in @{}", finding.function.as_deref().unwrap_or("?")));
-            let notes = [("pass", pass.as_deref()), ("test", entry.test.as_deref())];
+            let seen_at = finding.message.seen_at();
+            let source = entry.found.source.as_ref().map(|source| match seen_at {
+                Some(seen_at) if seen_at != source => format!("{source}, seen at {seen_at}"),
+                _ => source.to_string(),
+            });
+            let assumed = finding.message.all_assumptions().filter(|_| finding.is_problem());
+            let notes = [
+                ("source", source.as_deref()),
+                ("where", assumed.as_deref()),
+                ("pass", pass.as_deref()),
+                ("test", entry.test.as_deref()),
+            ];
             let notes: Vec<_> =
                 notes.iter().filter_map(|&(name, text)| Some((name, text?))).collect();
             text::finding(input, finding, origin.comparison, &notes)
@@ -139,10 +157,7 @@ impl Report {
         notes: Vec<String>,
     ) {
         let function = comparison.before.function.name().plain();
-        match comparison.verdict.reason() {
-            None => self.checked += 1,
-            Some(reason) => self.add_unchecked(input, function.clone(), reason),
-        }
+        self.add_verdict(input, function, &comparison.judgement);
         if self.inputs.is_empty() {
             self.inputs.push(input.name.clone());
         }
@@ -184,6 +199,8 @@ impl Report {
             self.inputs = other.inputs;
         }
         self.checked += other.checked;
+        self.proved += other.proved;
+        self.partial.extend(other.partial);
         self.status = self.status.max(other.status);
         self.text += &other.text;
         for entry in &mut other.findings {
@@ -205,13 +222,18 @@ impl Report {
         }
     }
 
-    pub fn print(self) -> Result<Status> {
+    pub fn print(mut self) -> Result<Status> {
         #[derive(Serialize)]
         struct Grouped<'a> {
             #[serde(flatten)]
             report: &'a Report,
             groups: Vec<groups::Group<'a>>,
         }
+        if self.failures.is_empty() && self.has_compared_nothing() {
+            self.add_failure("nothing was compared: every function is unchecked".to_owned());
+        }
+        LocatedFinding::tell_apart(self.findings.iter_mut().map(|entry| &mut entry.found));
+        LocatedFinding::tell_apart(self.existing.iter_mut().flatten());
         self.failures.iter().for_each(|failure| complain("error", failure));
         match self.format {
             Format::Json => {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, is_separator};
 
-use irlens_driver::LocatedFinding;
+use irlens_driver::{LocatedFinding, Shortfall};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -41,10 +41,8 @@ pub(super) fn log(report: &Report) -> Log<'_> {
     };
     let failures =
         report.failures.iter().map(|it| json!({"level": "error", "message": message(it)}));
-    let unchecked = report.unchecked.iter().map(|it| {
-        let location = json!({"physicalLocation": {"artifactLocation": {"uri": uri(&it.file)}}});
-        json!({"level": "warning", "message": message(&format!("not checked: {it}")), "locations": [location]})
-    });
+    let partial = report.partial.iter().map(|it| shortfall("partial", it));
+    let unchecked = report.unchecked.iter().map(|it| shortfall("unchecked", it));
     let notes = report.story.iter().chain(&report.notes);
     let notes = notes.map(|it| json!({"level": "note", "message": message(it)}));
     let head = json!({
@@ -55,12 +53,38 @@ pub(super) fn log(report: &Report) -> Log<'_> {
         }},
         "invocations": [{
             "executionSuccessful": report.failures.is_empty(),
-            "toolExecutionNotifications": failures.chain(unchecked).chain(notes).collect::<Value>(),
+            "toolExecutionNotifications": failures.chain(partial).chain(unchecked).chain(notes).collect::<Value>(),
         }],
         "columnKind": "unicodeCodePoints",
-        "properties": {"engine": report.engine_name, "checked": report.checked},
+        "properties": {
+            "engine": report.engine_name,
+            "checked": report.checked,
+            "proved": report.proved,
+            "partial": report.partial.len(),
+            "unchecked": report.unchecked.len(),
+        },
     });
     Log { schema: SCHEMA, version: "2.1.0", runs: [Run { head, results: &report.findings }] }
+}
+
+fn shortfall(verdict: &str, Shortfall { file, function, reason, gaps }: &Shortfall) -> Value {
+    let mut lines: Vec<Option<u32>> = gaps.iter().filter_map(|it| it.line).map(Some).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    lines.resize(lines.len().max(1), None);
+    json!({
+        "level": "warning",
+        "message": message(&format!("{verdict}: @{function}: {reason}")),
+        "locations": lines.into_iter().map(|line| place(file, line)).collect::<Value>(),
+    })
+}
+
+fn place(file: &str, line: Option<u32>) -> Value {
+    let mut place = json!({"physicalLocation": {"artifactLocation": {"uri": uri(file)}}});
+    if let Some(line) = line {
+        place["physicalLocation"]["region"] = json!({"startLine": line});
+    }
+    place
 }
 
 /// One at a time, since all of them as values would take many times the report's memory.
@@ -75,12 +99,19 @@ fn result(Reported { found, cause, end, test, .. }: &Reported) -> Value {
         location["logicalLocations"] = json!([{"name": function, "kind": "function"}]);
     }
     let pass = found.pass.as_ref().map_or_else(String::new, |pass| format!("after `{pass}`: "));
+    let source = found.source.iter().map(|source| {
+        let mut related = place(&source.file, Some(source.line));
+        related["message"] = message("in the source");
+        related
+    });
     json!({
         "ruleId": found.code,
         "level": level(found),
         "message": message(&(pass + &found.message)),
         "locations": [location],
-        "properties": {"pass": found.pass, "variable": found.variable, "cause": cause.to_string(), "test": test},
+        "relatedLocations": source.collect::<Value>(),
+        "partialFingerprints": {"irlens/v1": found.fingerprint},
+        "properties": {"pass": found.pass, "variable": found.variable, "cause": cause.to_string(), "test": test, "counterexample": found.counterexample},
     })
 }
 

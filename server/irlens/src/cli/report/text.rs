@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use irlens_driver::{Comparison, Finding, LocatedFinding};
+use irlens_driver::{Comparison, Finding, LocatedFinding, Shortfall};
 use irlens_ir::{Severity, Span};
 
-use super::data::{Exhibit, FEW, FunctionChange, Report, Reported, counted};
+use super::data::{Exhibit, FEW, FunctionChange, Report, Reported, counted, reasons};
 use super::groups::{self, Group as FindingGroup};
 use super::listing::SourceLine;
 use crate::cli::input::Input;
 use crate::cli::status::printable;
 
-/// So many unchecked functions, and findings that the input already had, are listed.
+/// So many lines are shown of each list: of partial and unchecked functions, and of what the input had.
 const LISTED: usize = 20;
 /// So many groups of findings that are neither errors nor warnings are listed.
 const MINOR_GROUPS: usize = 10;
@@ -108,6 +108,9 @@ pub(super) fn change(out: &mut String, change: &FunctionChange) {
             ),
         );
     }
+    if !change.diff.is_empty() {
+        line(out, Style::new(), &format!("verdict: {}", change.verdict));
+    }
     out.push('\n');
 }
 
@@ -125,16 +128,32 @@ pub(super) fn ending(report: &Report) -> String {
     report.story.iter().for_each(|sentence| line(&mut out, Style::new(), sentence));
     report.notes.iter().for_each(|note| line(&mut out, Style::new(), &format!("note: {note}")));
     list(&mut out, "already in the input", report.existing_problems().map(one_line).collect());
-    list(&mut out, "not checked", report.unchecked.iter().map(ToString::to_string).collect());
-    if report.checked > 0 || !report.findings.is_empty() || report.failures.is_empty() {
+    list(&mut out, "partial", shortfalls(&report.partial));
+    list(&mut out, "unchecked", shortfalls(&report.unchecked));
+    let functions = report.checked + report.partial.len() + report.unchecked.len();
+    if functions > 0 || !report.findings.is_empty() || report.failures.is_empty() {
         line(&mut out, Style::new().bold(), &report.totals());
     }
     out
 }
 
+/// Every gap if all of them fit in a list, and otherwise the first of each function.
+fn shortfalls(all: &[Shortfall]) -> Vec<String> {
+    let lines: Vec<Vec<String>> = all.iter().map(reasons).collect();
+    if lines.iter().map(Vec::len).sum::<usize>() <= LISTED {
+        return lines.concat();
+    }
+    let first = |lines: &Vec<String>| match lines.len() {
+        1 => lines[0].clone(),
+        count => format!("{}; {}", lines[0], counted(count - 1, "more gap")),
+    };
+    lines.iter().map(first).collect()
+}
+
 pub(super) fn one_line(found: &LocatedFinding) -> String {
     let LocatedFinding { file, line, column, severity, code, message, .. } = found;
-    format!("{file}:{line}:{column}: {severity}[{code}]: {message}")
+    let source = found.source.as_ref().map_or_else(String::new, |it| format!(" ({it})"));
+    format!("{file}:{line}:{column}: {severity}[{code}]: {message}{source}")
 }
 
 fn exhibit(out: &mut String, entry: &Reported) {

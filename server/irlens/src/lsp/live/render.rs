@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use irlens_driver::{Engine, Finding, Preview};
+use irlens_driver::{Engine, Finding, Judgement, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{Diagnostic, Position, Range};
 
@@ -70,6 +70,11 @@ impl Page {
                 &format!(" at line {line}"),
             );
         }
+        for gap in &comparison.judgement.gaps {
+            let line = gap.span.map(|span| snapshot.document.lines().line_of(span.start) + 1);
+            let place = line.map_or_else(String::new, |line| format!(" at line {line}"));
+            page.comment(&format!("not judged{place}: {}", gap.reason));
+        }
         if let Some(rest) = &preview.rest {
             page.comment(&rest.summary);
             page.body.extend(rest.diff.lines().map(str::to_owned));
@@ -88,7 +93,7 @@ impl Page {
         place: &str,
     ) {
         let (severity, code) = (finding.severity().text(), finding.code.text());
-        self.comment(&format!("{severity}[{code}]{place}: {}", finding.message));
+        self.comment(&format!("{severity}[{code}]{place}: {}", finding.message_with_source()));
         // A column past the end of a line stands for its end.
         let end = Position::new(row, self.body[row as usize - 1].len() as u32);
         let range = Range::new(Position::new(row, 1), end);
@@ -104,12 +109,16 @@ impl Page {
 fn verdict(engine: &Engine, preview: &Preview) -> String {
     let comparison = &preview.comparison;
     let warnings = comparison.findings.iter().filter(|finding| finding.is_problem()).count();
-    let verdict = match (warnings, comparison.verdict.reason()) {
-        (0, Some(reason)) => format!("not checked: {reason}"),
-        (0, _) if preview.diff.is_empty() && preview.rest.is_none() => "no change".to_owned(),
-        (0, _) => "no warnings".to_owned(),
-        (1, _) => "1 warning".to_owned(),
-        _ => format!("{warnings} warnings"),
+    let Judgement { verdict, gaps } = &comparison.judgement;
+    let (word, reason) = (verdict.word(), gaps.first().map(|gap| gap.reason.clone()));
+    let verdict = match (warnings, reason.or_else(|| verdict.reason())) {
+        (0, Some(reason)) => format!("{word}: {reason}"),
+        (0, _) if preview.diff.is_empty() && preview.rest.is_none() => format!("{word}, no change"),
+        (0, _) => format!("{word}, no warnings"),
+        (_, reason) => {
+            let reason = reason.map_or_else(String::new, |reason| format!(": {reason}"));
+            format!("{warnings} warning{}, {word}{reason}", if warnings == 1 { "" } else { "s" })
+        }
     };
     let coverage = comparison.coverage.map_or_else(String::new, |coverage| {
         let (before, after) = (100.0 * coverage.before, 100.0 * coverage.after);

@@ -3,7 +3,12 @@
 use std::fmt::{self, Display};
 use std::path::{Component, Path, PathBuf, Prefix};
 
-use irlens_ir::{FieldName, Metadata, Module, Node, NodeKind, unescape};
+use irlens_ir::tokens::{number, significant};
+use irlens_ir::{FieldName, Function, Metadata, Module, Node, NodeKind, Span, unescape};
+use serde::Serialize;
+
+/// How many bytes each way of a span are searched for its debug location.
+const REACH: usize = 2048;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourcePlace {
@@ -15,14 +20,70 @@ pub struct SourcePlace {
     pub column: u32,
 }
 
+/// A line of the user's program, with its file as the compiler was given it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+}
+
+impl SourceLine {
+    fn of(module: &Module, node: &Node) -> Option<SourceLine> {
+        let SourcePlace { file, line, .. } = SourcePlace::of(module, node)?;
+        (line > 0 && !file.is_empty()).then_some(SourceLine { file, line })
+    }
+
+    /// For the entry at `span` of the function's segment. A record without a line has that of its
+    /// variable.
+    pub(crate) fn of_entry(module: &Module, function: &Function, span: Span) -> Option<SourceLine> {
+        let entry = &function[function.entry_at(span.start)?];
+        let nodes = [Some(&entry.debug_location), entry.record().map(|it| &it.variable)];
+        nodes.into_iter().flatten().find_map(|it| SourceLine::of(module, module.node(it)?))
+    }
+
+    pub(crate) fn of_function(module: &Module, function: &Function) -> Option<SourceLine> {
+        SourceLine::of(module, module.node(function.header.debug_attachment())?)
+    }
+
+    /// For the line of the module's text that `span` starts on. This lowers no function.
+    pub(crate) fn of_text(module: &Module, span: Span) -> Option<SourceLine> {
+        let line = line_around(module, span)?;
+        let ids = significant(line).filter_map(|token| {
+            let word = Some(&line[token.span]).filter(|word| word.starts_with('!'))?;
+            module.metadata(number(word)?)
+        });
+        let mut nodes: Vec<&Node> = ids.collect();
+        // A node is about itself, and anything else has its location last.
+        if line.starts_with('!') {
+            nodes.truncate(1);
+        }
+        nodes.into_iter().rev().find_map(|node| SourceLine::of(module, node))
+    }
+}
+
+fn line_around(module: &Module, span: Span) -> Option<&str> {
+    let id = module.definition_at(span.start)?.segment_id;
+    let text = module.segment(id).text.as_str();
+    let (before, after) = text.split_at_checked((span.start - module.start_of(id)) as usize)?;
+    let back = before.bytes().rev().chain([b'\n']).take(REACH).position(|it| it == b'\n')?;
+    let on = after.bytes().chain([b'\n']).take(REACH).position(|it| it == b'\n')?;
+    text.get(before.len() - back..before.len() + on)
+}
+
+impl Display for SourceLine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.line)
+    }
+}
+
 /// The text of a string field, with its escapes undone.
-pub(super) fn readable(field: &Metadata) -> String {
+pub fn readable(field: &Metadata) -> String {
     String::from_utf8_lossy(&unescape(field.as_str().unwrap_or(""))).into_owned()
 }
 
 impl SourcePlace {
     /// For a file, or any node that has a line.
-    pub(super) fn of(module: &Module, node: &Node) -> Option<SourcePlace> {
+    pub fn of(module: &Module, node: &Node) -> Option<SourcePlace> {
         let file = if node.kind == NodeKind::File {
             Some(node)
         } else {

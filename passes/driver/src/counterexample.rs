@@ -1,0 +1,69 @@
+//! A counterexample in the form that JSON output and `irlens/` requests give.
+
+use irlens_audit::{Difference, Evidence, Shown};
+use serde::Serialize;
+
+use crate::SourceLine;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Counterexample {
+    function: String,
+    arguments: Vec<String>,
+    /// All of them, in the order in which the run meets them.
+    assumptions: Vec<Assumption>,
+    at: Moment,
+    /// What the first version has there, and what the second has.
+    expected: Option<String>,
+    actual: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+struct Assumption {
+    kind: &'static str,
+    subject: String,
+    call: Option<u32>,
+    value: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+struct Moment {
+    instruction: Option<String>,
+    source: Option<SourceLine>,
+    time: Option<u32>,
+    /// The variable, with its field, or the memory that differs.
+    subject: Option<String>,
+}
+
+impl Counterexample {
+    /// The difference shows at `source`.
+    pub(crate) fn new(evidence: Evidence, source: Option<SourceLine>) -> Counterexample {
+        let visit = evidence.visit();
+        let Evidence { counterexample: inputs, difference } = evidence;
+        let (instruction, subject, expected, actual) = match difference {
+            Difference::Variable { at, name, shown, truth, .. } => {
+                let shown = if let Shown::Value(value) = shown { Some(value) } else { None };
+                (Some(at), Some(name), truth, shown)
+            }
+            Difference::Stop { before, after } => {
+                (Some(after.clone()), None, Some(before), Some(after))
+            }
+            Difference::Undefined { before, .. } => (None, None, Some(before), None),
+            Difference::Memory { at, place, before, after } => (at, Some(place), before, after),
+            Difference::Claim { at, word } => (Some(at), None, None, Some(word.to_owned())),
+        };
+        let assumption = |it: irlens_audit::Assumption| Assumption {
+            kind: it.act.word(),
+            subject: it.subject,
+            call: it.call,
+            value: it.value,
+        };
+        Counterexample {
+            function: inputs.function,
+            arguments: inputs.arguments,
+            assumptions: inputs.assumptions.into_iter().map(assumption).collect(),
+            at: Moment { instruction, source, time: visit.time, subject },
+            expected,
+            actual,
+        }
+    }
+}

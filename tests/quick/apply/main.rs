@@ -45,7 +45,12 @@ fn the_diff_of_random_pipelines_is_what_apply_writes() {
         let preview =
             irlens!().run(&[&["preview", "--format", "json"], &arguments[..]].concat(), &text);
         let applied = irlens!().run(&[&["apply"], &arguments[..]].concat(), &text);
-        assert_eq!(preview.status == 2, applied.status == 2, "{path:?} {arguments:?} {applied:?}");
+        // A preview that the audit could not judge exits 2 as well, but has its diff.
+        assert_eq!(
+            preview.stdout.is_empty(),
+            applied.status == 2,
+            "{path:?} {arguments:?} {applied:?}"
+        );
         if applied.status == 2 {
             continue;
         }

@@ -25,7 +25,7 @@ fn moving_a_record_by_hand_warns_until_the_next_save() {
         found["message"]
             .as_str()
             .unwrap()
-            .ends_with("at `call @use(i32 1)`, `state` shows 42 but is 100")
+            .ends_with("at `call @use(i32 1)`, `state` shows 42 but is 100 (before.ll:7)")
     );
     assert!(client.text(URI).slice(&found["range"]).contains("metadata i32 %prod"));
     client.notify("textDocument/didSave", json!({"textDocument": {"uri": URI}}));

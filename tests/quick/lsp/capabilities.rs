@@ -89,7 +89,7 @@ fn a_client_that_cannot_be_asked_to_pull_again_is_pushed_what_comes_late() {
     let is_late = |it: &Value| it["version"] == 2 && it["diagnostics"] != json!([]);
     let late = client.wait_for(PUBLISH, is_late);
     let message = late["diagnostics"][0]["message"].as_str().unwrap();
-    assert!(message.ends_with("`i` shows -77777 but is 0"), "{message}");
+    assert!(message.ends_with("`i` shows -77777 but is 0 (count.c:2)"), "{message}");
     assert_eq!(client.request("textDocument/diagnostic", document)["items"], json!([]));
 }
 

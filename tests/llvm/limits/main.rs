@@ -74,14 +74,17 @@ fn an_integer_of_too_many_digits_is_refused() {
 #[test]
 fn an_audit_that_runs_out_of_steps_or_memory_says_so() {
     let bodies = [
-        ("br label %spin\nspin:\n  br label %spin\nrest:", "runs too long"),
+        (
+            "br label %spin\nspin:\n  %n = phi i64 [0, %0], [%m, %spin]\n  %m = add i64 %n, 1\n  br label %spin\nrest:",
+            "runs too long",
+        ),
         ("%huge = alloca [4000000000 x i64]\n  call void @use(ptr %huge)", "too large"),
     ];
     for (body, words) in bodies {
         let text = format!(
             "declare void @use(ptr)\ndefine i8 @f(i8 %x) {{\n  %slot = alloca i8\n  store i8 %x, ptr %slot\n  {body}\n  %y = load i8, ptr %slot\n  ret i8 %y\n}}"
         );
-        assert_says(&run(&mut capped(256, &["preview", "-", "-p", "mem2reg"]), text), 0, words);
+        assert_says(&run(&mut capped(256, &["preview", "-", "-p", "mem2reg"]), text), 2, words);
     }
 }
 

@@ -248,7 +248,10 @@ impl<'r, 'a> Runs<'r, 'a> {
         let Object::Global(index) = self.pair.space.object(target) else { return Ok(()) };
         let is_known = self.pair.global(index).is_none_or(|global| {
             let callee = self.pair.callee(&global);
-            callee.is_defined || callee.is_library
+            // A call that was indirect now has what the first version declares of its callee.
+            let is_declared =
+                facts.is_some_and(|(new, _)| new.claim_beyond(&callee.facts[0]).is_none());
+            callee.is_defined || callee.is_library || is_declared
         });
         // An inliner hands what was said of a call on to the calls inside.
         if is_known || !Rc::ptr_eq(&old.program, &self.pair.before.subject) {

@@ -145,19 +145,14 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    /// The result of the last stop, if `call` only does again what that did.
-    fn repeated(&self, call: &Call<'_>) -> Option<Leaves> {
-        let last =
-            self.run.stops.last().filter(|_| {
-                call.facts.is_idempotent && self.writes_at_call == self.memory.writes
-            })?;
-        let passed = call.arguments.iter().map(|it| it.1.value());
-        let outcome = self.world.outcomes.get(self.run.stops.len() - 1)?;
-        (matches!(last.kind, StopKind::Call { target, .. } if target == call.target)
-            && passed.clone().all(|it| it.is_some())
-            && passed.eq(last.values.iter().map(|it| it.2.value()))
-            && outcome.throws.is_none())
-        .then(|| outcome.result.clone())
+    /// Whether `call` may only do again what the last stop did.
+    fn is_repeat(&self, call: &Call<'_>) -> bool {
+        let passed = call.arguments.iter().map(|it| it.1.bits);
+        call.facts.is_idempotent
+            && self.run.stops.last().is_some_and(|last| {
+                matches!(last.kind, StopKind::Call { target, .. } if target == call.target)
+                    && passed.eq(last.values.iter().map(|it| it.2.bits))
+            })
     }
 
     fn keep_arguments(
@@ -198,6 +193,10 @@ impl<'a> Machine<'_, 'a> {
         }
         facts.add(version.module, &version.layout, attributes);
         facts.result.promise.add_attachments(version.module, &function[id]);
+        // An exception that left a `nounwind` function would be undefined behaviour.
+        facts.never_throws |= program.which == Which::Before
+            && function[id].opcode == Opcode::Call
+            && program.facts().never_throws;
         let callee = function.as_constant(function[id].operand(0));
         if let Some(ConstantKind::InlineAsm(asm)) = callee.map(|callee| &callee.kind) {
             facts.will_return |= !asm.has_side_effects;
@@ -311,14 +310,11 @@ impl<'a> Machine<'_, 'a> {
         call: &Call<'_>,
         routine: Option<Routine>,
     ) -> Result<Leaves, Halt> {
-        if let Some(result) = self.repeated(call) {
-            return Ok(result);
-        }
-        self.writes_at_call = self.memory.writes;
         let kind = StopKind::Call {
             target: call.target,
             will_return: call.facts.will_return,
             is_optional: routine.is_some()
+                || self.is_repeat(call)
                 || call.facts.spares_other_memory && call.facts.will_return,
             keeps_arguments: call.callee.is_none_or(|callee| callee.keeps_signature),
         };

@@ -3,6 +3,7 @@
 //! A made-up object has no size or alignment of its own. The first run notes what it needs of each,
 //! and the second version may count on no more than that.
 
+use irlens_debuginfo::mask;
 use irlens_ir::{Instruction, Keyword as K, Type};
 
 use super::state::Machine;
@@ -13,7 +14,7 @@ use crate::meaning::number::Number;
 use crate::meaning::operators::lanes;
 use crate::meaning::promise::Promise;
 use crate::program::{Program, Which};
-use crate::shape::Class;
+use crate::shape::{Class, Leaf};
 
 impl<'r, 'a> Machine<'r, 'a> {
     /// Holds the arguments of the function where the run starts to what its own version says.
@@ -33,9 +34,7 @@ impl<'r, 'a> Machine<'r, 'a> {
                 self.uncaptured.push(*value);
             }
         }
-        // Limits go by which pointer an access is based on, which its address cannot tell then.
-        let is_ambiguous = self.side == Which::After && self.world.plan.has_aliases;
-        if facts.limits_accesses() && !program.is_variadic() && !is_ambiguous {
+        if facts.limits_accesses() && !program.is_variadic() {
             self.limits =
                 Some((facts, arguments.iter().map(|it| self.pair.space.base(it.bits)).collect()));
         }
@@ -52,9 +51,8 @@ impl<'r, 'a> Machine<'r, 'a> {
         let (space, shape) = (self.pair.space, program.target.shape(ty)?);
         let is_based_on = |pointer: Datum, argument: &Datum| {
             let base = space.base(argument.bits);
-            let givers = self.world.inputs.iter().filter(|input| space.base(input.value) == base);
             pointer.value().is_some_and(|it| space.base(it) == base)
-                && (pointer.origin == argument.origin || givers.count() == 1)
+                && (pointer.origin == argument.origin || self.has_one_giver(base))
         };
         let pointers = (0..shape.len()).filter(|&at| shape[at].class == Class::Pointer);
         let mut pointers = pointers.map(|at| self.lists.leaf(value, at));
@@ -65,6 +63,13 @@ impl<'r, 'a> Machine<'r, 'a> {
             }
             None => Ok(()),
         }
+    }
+
+    /// Whether every pointer into the object at `base` is based on one input.
+    fn has_one_giver(&self, base: u64) -> bool {
+        let space = self.pair.space;
+        let givers = self.world.inputs.iter().filter(|input| space.base(input.value) == base);
+        !matches!(space.object(base), Object::Global(_)) && givers.count() <= 1
     }
 
     /// `value`, with poison for each lane that breaks `promise`.
@@ -83,11 +88,19 @@ impl<'r, 'a> Machine<'r, 'a> {
         let (count, width) = match lanes(&program.target, ty) {
             Ok((count, width)) if width <= 128 => (count, width),
             _ => {
-                let leaves = self.lists.leaves(value, program.target.shape(ty)?.len());
-                return if promise.defined && leaves.iter().any(|it| it.is_poison()) {
-                    Err(broken)
-                } else {
-                    Ok(value)
+                let shape = program.target.shape(ty)?;
+                let leaves = self.lists.leaves(value, shape.len());
+                let is_open = |(datum, leaf): (&Datum, &Leaf)| {
+                    datum.unknown & mask(leaf.width) != 0 && leaf.class != Class::Float
+                };
+                return match promise.defined {
+                    true if leaves.iter().any(|it| it.is_poison()) => Err(broken),
+                    true if self.side == Which::Before
+                        && leaves.iter().zip(&*shape).any(is_open) =>
+                    {
+                        Err(Halt::Open(value.origin))
+                    }
+                    _ => Ok(value),
                 };
             }
         };
@@ -241,7 +254,8 @@ impl<'r, 'a> Machine<'r, 'a> {
             }
         };
         match given.peek() {
-            Some(_) => given.any(allows),
+            // Limits go by which pointer an access is based on, which its address may not tell.
+            Some(_) => given.any(allows) || self.side == Which::After && !self.has_one_giver(base),
             None => {
                 !no_others
                     || matches!(space.object(base), Object::Global(at) if self.pair.is_constant(at))

@@ -92,7 +92,6 @@ pub fn run<'r, 'a>(
         run: Run::default(),
         caught: (0, 0),
         uncaptured: SmallVec::new(),
-        writes_at_call: 0,
         kept: Vec::new(),
     };
     if setting.debugs {

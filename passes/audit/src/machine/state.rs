@@ -41,8 +41,6 @@ pub struct Machine<'r, 'a> {
     pub caught: (u64, u64),
     /// The arguments that the function where the run starts says it does not capture.
     pub uncaptured: SmallVec<[Datum; 2]>,
-    /// How many writes had come when the last call with side effects ended.
-    pub writes_at_call: u64,
     /// The stack and heap objects that a callee may have kept, each with its lifetime.
     pub kept: Vec<(Exposure, u64, u32)>,
 }

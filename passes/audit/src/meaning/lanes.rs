@@ -1,6 +1,6 @@
 //! The meanings on the interpreter's lanes, some of whose bits may be unknown.
 
-use irlens_ir::{FloatKind, Opcode, Type};
+use irlens_ir::{Flags, FloatKind, Opcode, Type};
 use smallvec::SmallVec;
 
 use super::bits::{Bits, Outcome};
@@ -45,6 +45,11 @@ impl Typed {
             return (!a.poison).then_some(Lane::UNKNOWN);
         } else if operands.iter().any(|operand| operand.0.poison) {
             return Some(Lane::POISON);
+        }
+        if let Some(bounded) =
+            super::bounds::of(self.operation, a, b, width).filter(|_| self.flags == Flags::NONE)
+        {
+            return Some(bounded);
         }
         let Lanewise::Instruction(opcode) = self.operation else { return Some(Lane::UNKNOWN) };
         let unknown = a.unknown | b.unknown;

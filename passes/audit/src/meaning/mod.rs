@@ -1,6 +1,7 @@
 //! What each operation computes, apart from any run. It is written once, over [`bits::Bits`].
 
 pub mod bits;
+mod bounds;
 pub mod float;
 pub mod integer;
 pub mod intrinsic;

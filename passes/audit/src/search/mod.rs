@@ -194,5 +194,7 @@ fn size(roots: &[Rc<Program<'_>>; 2]) -> u64 {
 fn is_unsteered(run: &Run<'_>) -> bool {
     let late = &run.decisions[run.decisions.len() / 2..];
     let is_exit_test = |decision: &crate::trace::Decision<'_>| !decision.condition.1.is_some();
-    late.iter().any(is_exit_test) && (run.binding_stops() == 0 || late.iter().all(is_exit_test))
+    late.is_empty()
+        || late.iter().any(is_exit_test)
+            && (run.binding_stops() == 0 || late.iter().all(is_exit_test))
 }

@@ -276,3 +276,226 @@ fn the_two_ends_of_a_made_up_vector_are_put_in_one_object() {
         }";
     assert_ne!(warnings(before, &[("ret i64 %count", "ret i64 -1")]), "");
 }
+
+/// Whether these replacements give a warning, or else the verdict.
+fn outcome(before: &str, edits: &[(&str, &str)]) -> &'static str {
+    let audit = audit_of(before, &edited(before, edits), "f");
+    let differs = audit.findings.iter().any(|it| it.code == irlens_ir::Code::BehaviourDiffers);
+    match audit.verdict {
+        _ if differs => "differs",
+        verdict if verdict.is_checked() => "checked",
+        _ => "open",
+    }
+}
+
+/// With `old` replaced by `right` the function is checked, and with `wrong` it gets a warning.
+#[track_caller]
+fn tells(before: &str, old: &str, right: &str, wrong: &str) {
+    assert_eq!([right, wrong].map(|new| outcome(before, &[(old, new)])), ["checked", "differs"]);
+}
+
+#[test]
+fn a_store_of_a_struct_leaves_undef_in_its_padding_only() {
+    let before = "define i32 @f(ptr %p) {
+          store i32 -1, ptr %p
+          store {i16, i64} {i16 3, i64 4}, ptr %p
+          %r = load i32, ptr %p
+          ret i32 %r
+        }";
+    tells(before, "ret i32 %r", "ret i32 3", "ret i32 4");
+}
+
+#[test]
+fn a_slot_is_dead_until_its_lifetime_starts() {
+    let before = "declare void @llvm.lifetime.start.p0(ptr)
+        define void @f() {
+          %slot = alloca i64
+          br label %next
+        next:
+          call void @llvm.lifetime.start.p0(ptr %slot)
+          call void @take(ptr %slot)
+          ret void
+        }";
+    let [read, written] = ["%early = load i64, ptr %slot", "store i64 1, ptr %slot"]
+        .map(|it| format!("{it}\nbr label %next"));
+    tells(before, "br label %next", &read, &written);
+}
+
+#[test]
+fn only_a_live_allocation_may_be_freed() {
+    let before = "declare void @free(ptr)
+        define void @f(ptr %p) {
+          call void @free(ptr %p)
+          ret void
+        }";
+    tells(
+        before,
+        "ret void",
+        "call void @free(ptr null)\nret void",
+        "call void @free(ptr %p)\nret void",
+    );
+}
+
+#[test]
+fn a_copy_of_a_va_list_gives_the_same_arguments() {
+    let before = "declare void @llvm.va_start.p0(ptr)
+        declare void @llvm.va_copy.p0(ptr, ptr)
+        define i64 @f(...) {
+          %list = alloca ptr
+          %copy = alloca ptr
+          call void @llvm.va_start.p0(ptr %list)
+          call void @llvm.va_copy.p0(ptr %copy, ptr %list)
+          %first = va_arg ptr %list, i64
+          %second = va_arg ptr %list, i64
+          %again = va_arg ptr %copy, i64
+          ret i64 %again
+        }";
+    tells(before, "ret i64 %again", "ret i64 %first", "ret i64 %second");
+}
+
+#[test]
+fn a_call_that_reads_nothing_it_writes_need_not_be_repeated() {
+    let before = "declare void @set(i32) memory(inaccessiblemem: write)
+        define void @f(i32 %a) {
+          call void @set(i32 %a)
+          call void @set(i32 %a)\nret void
+        }";
+    let once = [("call void @set(i32 %a)\nret", "ret")];
+    assert_eq!(outcome(before, &once), "open");
+    assert_eq!(outcome(&before.replace(": write", ": readwrite"), &once), "differs");
+}
+
+#[test]
+fn a_new_claim_of_no_capture_is_checked() {
+    let before = "define void @f(ptr %kept, ptr %place) {
+          store ptr %kept, ptr %place
+          ret void
+        }";
+    assert_eq!(outcome(before, &[("f(ptr %kept", "f(ptr captures(none) %kept")]), "differs");
+    assert_ne!(outcome(before, &[("%place) {", "captures(none) %place) {")]), "differs");
+}
+
+#[test]
+fn a_pointer_may_be_to_a_global_unless_that_is_internal() {
+    let before = "@count = global i32 0
+        define i32 @f(ptr %p) {
+          store i32 1, ptr @count
+          store i32 2, ptr %p
+          %r = load i32, ptr @count
+          ret i32 %r
+        }";
+    let forwarded = [("ret i32 %r", "ret i32 1")];
+    assert_eq!(outcome(before, &forwarded), "differs");
+    assert_eq!(outcome(&before.replace("= global", "= internal global"), &forwarded), "checked");
+}
+
+#[test]
+fn a_constant_that_the_linker_may_replace_has_no_known_value() {
+    let before = "@limit = linkonce constant i16 9
+        define i16 @f() {
+          %r = load i16, ptr @limit
+          ret i16 %r
+        }";
+    let folded = [("ret i16 %r", "ret i16 9")];
+    assert_eq!(outcome(before, &folded), "differs");
+    assert_eq!(outcome(&before.replace("linkonce", "linkonce_odr"), &folded), "checked");
+}
+
+#[test]
+fn alignment_counts_only_where_breaking_it_is_undefined() {
+    let before = "define i16 @f(ptr %p) {
+          call void @take(ptr noundef align 16 %p)
+          %r = load i16, ptr %p, align 2
+          ret i16 %r
+        }";
+    let raised = [("align 2", "align 16")];
+    assert_eq!(outcome(before, &raised), "checked");
+    assert_eq!(outcome(&before.replace("noundef ", ""), &raised), "differs");
+}
+
+#[test]
+fn the_search_meets_assumptions() {
+    let before = r#"declare void @llvm.assume(i1)
+        define i64 @f(ptr %p, i64 %n) {
+          %far = icmp slt i64 %n, -1000
+          call void @llvm.assume(i1 %far)
+          call void @llvm.assume(i1 true) ["align"(ptr %p, i64 16, i64 4)]
+          %address = ptrtoint ptr %p to i64
+          %low = and i64 %address, 15
+          ret i64 %low
+        }"#;
+    tells(before, "ret i64 %low", "ret i64 4", "ret i64 0");
+}
+
+#[test]
+fn an_indirect_call_goes_to_one_of_its_callees() {
+    let before = "define void @f(ptr %callee) {
+          call void %callee(i32 1), !callees !{ptr @use}
+          ret void
+        }";
+    tells(before, "%callee(i32 1), !callees !{ptr @use}", "@use(i32 1)", "@use(i32 2)");
+}
+
+#[test]
+fn memory_has_the_byte_order_and_the_pointers_of_the_target() {
+    let before = r#"target datalayout = "E-p:48:64"
+        @table = constant <2 x i16> <i16 258, i16 772>
+        define i8 @f(ptr %p) {
+          %pair = load <2 x i16>, ptr @table
+          %word = bitcast <2 x i16> %pair to i32
+          store i32 %word, ptr %p
+          %r = load i8, ptr %p
+          ret i8 %r
+        }"#;
+    tells(before, "ret i8 %r", "ret i8 1", "ret i8 2");
+}
+
+#[test]
+fn there_is_memory_at_null_if_the_function_says_so() {
+    let before = "define i32 @f() null_pointer_is_valid {
+          store i32 5, ptr null
+          %r = load i32, ptr null
+          ret i32 %r
+        }";
+    tells(before, "ret i32 %r", "ret i32 5", "ret i32 6");
+}
+
+#[test]
+fn extremes_of_the_arguments_are_tried_together() {
+    let before = "define i1 @f(ptr %a, ptr %b) {
+          %r = icmp ugt ptr %a, %b
+          ret i1 %r
+        }";
+    tells(before, "ugt ptr %a, %b", "ult ptr %b, %a", "sgt ptr %a, %b");
+}
+
+#[test]
+fn what_is_made_of_undef_is_bounded_or_left_open() {
+    let before = "define i32 @f() {
+          %r = urem i32 undef, 8
+          ret i32 %r
+        }";
+    assert_eq!(outcome(before, &[("ret i32 %r", "ret i32 8")]), "differs");
+    assert_eq!(outcome(before, &[("urem i32 undef, 8", "add i32 0, 7")]), "open");
+}
+
+#[test]
+fn an_equal_pointer_with_another_base_is_left_open() {
+    let before = "define ptr @f(ptr %a, ptr %b) {
+          %same = icmp eq ptr %a, %b
+          %r = select i1 %same, ptr %a, ptr %b
+          ret ptr %r
+        }";
+    assert_eq!(outcome(before, &[("ret ptr %r", "ret ptr %b")]), "open");
+}
+
+#[test]
+fn a_call_in_a_nounwind_function_may_be_marked_so() {
+    let before = "define void @f() nounwind {
+          call void @use(i32 1)
+          ret void
+        }";
+    let marked = [("use(i32 1)", "use(i32 1) nounwind")];
+    assert_eq!(outcome(before, &marked), "checked");
+    assert_eq!(outcome(&before.replace(" nounwind", ""), &marked), "differs");
+}

@@ -50,6 +50,7 @@ fn expand(line: &str) -> String {
             || line.contains("!dbg")
             || line.starts_with(['}', '@'])
             || line.starts_with("declare")
+            || line.starts_with("target")
             || line.ends_with(':') =>
         {
             line.to_owned()

@@ -1,7 +1,7 @@
 //! Worlds at the edges: boundary values, poison, null, aliases and callees that write.
 
 use irlens_debuginfo::mask;
-use irlens_ir::GlobalKind;
+use irlens_ir::{GlobalKind, Opcode};
 
 use super::state::Search;
 use super::steer::solve;
@@ -131,11 +131,16 @@ impl Search<'_, '_> {
             matches!(input.source, Source::Argument(_))
                 && matches!(input.leaf.class, Class::Integer | Class::Pointer)
         };
+        let compares = self.roots.iter().any(|root| {
+            let function = &*root.function;
+            function.all_instructions().any(|id| function[id].opcode == Opcode::ICmp)
+        });
         let mut plans = vec![Plan::keeping(&specimen.inputs, 0)];
         for input in specimen.inputs.iter().filter(is_argument).take(MOST_EXTREMES) {
             let (all, least) = (mask(input.leaf.width), 1 << (input.leaf.width - 1));
             let mut values = match input.leaf.class {
-                Class::Pointer => vec![0, input.value, input.value | least],
+                Class::Pointer if compares => vec![0, input.value, input.value | least],
+                Class::Pointer => continue,
                 _ => vec![0, 1, least - 1, least, all],
             };
             values.sort_unstable();

@@ -21,7 +21,7 @@ fn a_different_result_store_or_call_is_a_miscompile() {
     ];
     expect![[r#"
         behaviour-differs: with f(-1, object1), `ret i32 0` becomes `ret i32 -1`
-        behaviour-differs: with f(7, object1), the function leaves 2 at `object1`, where it left 1
+        behaviour-differs: with f(7, object1), `call @use(i32 4)` finds 2 at `object1`, where it found 1
         behaviour-differs: with f(7, object1), `call @use(i32 4)` becomes `ret i32 3`
         behaviour-differs: with f(7, object1), `ret i32 3` becomes `ret i32 poison`
     "#]]

@@ -135,6 +135,7 @@ pub enum Cause {
     MemoryNeverWritten,
     StaleMemory,
     WrongMemory,
+    ChangedType,
     /// The expression gained the DWARF operation with this code.
     Expression(u64),
     StaleAssignment,
@@ -320,6 +321,7 @@ impl Display for Cause {
             Cause::UnreadableLocation => "the location cannot be read",
             Cause::MemoryNeverWritten => "the variable's memory is never written",
             Cause::StaleMemory => "the variable's memory is out of date",
+            Cause::ChangedType => "the variable has another type",
             Cause::WrongMemory => "the variable's memory holds another value",
             Cause::Expression(code) => {
                 return write!(

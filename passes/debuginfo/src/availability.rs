@@ -7,13 +7,15 @@ use cranelift_entity::EntityRef;
 use irlens_ir::{Function, InstructionId, Module, Opcode};
 
 use crate::cells::CellCache;
-use crate::reaching::Flow;
+use crate::reaching::{Flow, Reaching};
 use crate::variables::{Instance, Variables};
 
 pub struct Availability {
     ranks: Vec<u32>,
     /// By piece.
     located: Vec<Vec<Range<u32>>>,
+    /// By piece: where its location is a phi that no record names.
+    merged: Vec<Vec<Range<u32>>>,
     /// By scope.
     scoped: Vec<Vec<Range<u32>>>,
     is_partial: bool,
@@ -52,18 +54,33 @@ impl Availability {
             start = end;
         }
         let (mut located, mut runs) = (vec![Vec::new(); variables.pieces.len()], Vec::new());
+        let mut merged = located.clone();
         for instance in &variables.instances {
             for piece in instance.pieces.clone() {
                 flow.follow(instance, variables.pieces[piece], &mut runs);
-                runs.drain(..).for_each(|(ranks, _)| extend(&mut located[piece], ranks));
+                for (ranks, reaching) in runs.drain(..) {
+                    if matches!(reaching, Reaching::Given(given) if given.phi.is_some()) {
+                        extend(&mut merged[piece], ranks.clone());
+                    }
+                    extend(&mut located[piece], ranks);
+                }
             }
         }
-        Availability { is_partial: flow.is_partial(), ranks: flow.ranks, located, scoped }
+        Availability { is_partial: flow.is_partial(), ranks: flow.ranks, located, merged, scoped }
     }
 
     /// Whether `piece` has a location when `id` is about to run.
     pub fn has(&self, piece: u32, id: InstructionId) -> bool {
-        let (ranges, rank) = (&self.located[piece as usize], self.ranks[id.index()]);
+        self.holds(&self.located[piece as usize], id)
+    }
+
+    /// Whether it has one that a record names.
+    pub fn is_recorded(&self, piece: u32, id: InstructionId) -> bool {
+        self.has(piece, id) && !self.holds(&self.merged[piece as usize], id)
+    }
+
+    fn holds(&self, ranges: &[Range<u32>], id: InstructionId) -> bool {
+        let rank = self.ranks[id.index()];
         ranges
             .get(ranges.partition_point(|range| range.end <= rank))
             .is_some_and(|range| range.start <= rank)

@@ -202,6 +202,11 @@ impl Scopes {
         })
     }
 
+    /// Whether a debugger can stop anywhere.
+    pub fn has_steps(&self) -> bool {
+        self.sites.iter().any(|site| site.is_step)
+    }
+
     pub fn inlines(&self, subprogram: u64) -> bool {
         self.inlined.contains(&subprogram)
     }

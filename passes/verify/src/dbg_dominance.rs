@@ -1,7 +1,9 @@
 //! `dbg-dominance`: a record names a value whose definition does not dominate it.
 
 use irlens_analysis::{Cfg, Dominators};
-use irlens_ir::{Code, Diagnostic, Function, Module, Place, excerpt};
+use irlens_ir::{
+    Code, Diagnostic, Function, InstructionId, Module, Opcode, Place, RecordKind, excerpt,
+};
 
 pub(crate) fn check(
     module: &Module,
@@ -11,6 +13,17 @@ pub(crate) fn check(
     found: &mut Vec<Diagnostic>,
 ) {
     for (id, record) in function.all_records() {
+        // The back end keeps the declare of a static slot wherever it stands.
+        let is_static = |id: InstructionId| {
+            function[id].opcode == Opcode::Alloca
+                && function.block_of(id) == Some(function.entry())
+                && function[id].values().all(|count| function.as_constant(count).is_some())
+        };
+        if record.kind == RecordKind::Declare
+            && record.operands().all(|it| it.value.instruction().is_some_and(is_static))
+        {
+            continue;
+        }
         let mut values = record.operands().map(|operand| operand.value);
         let Some(value) =
             values.find(|&value| !dominators.is_available_at(function, cfg, value, id))

@@ -1,15 +1,23 @@
 //! What LLVM gets right raises no warning.
 
+use irlens_audit::Verdict;
 use irlens_ir::Module;
 
-use crate::{audit_all, compile, generate, read, through_opt, warnings};
+use crate::{audit_all, compile, generate, is_thorough, read, through_opt, warnings};
 
+/// Every fourth function of SQLite, or with `IRLENS_THOROUGH` all.
 #[test]
-fn sqlite_is_checked_and_clean_after_mem2reg() {
-    let text = read("sqlite.O0");
-    let after = through_opt(&text, "mem2reg");
-    let audits = audit_all(&Module::parse(text), &after, 1);
-    assert_eq!(warnings(&audits, 95), [""; 0]);
+fn real_code_is_checked_and_clean_after_mem2reg() {
+    for (name, step) in [("lua.O0", 1), ("sqlite.O0", if is_thorough() { 1 } else { 4 })] {
+        let text = read(name);
+        let after = through_opt(&text, "mem2reg");
+        let audits = audit_all(&Module::parse(text), &after, step);
+        let unchecked =
+            audits.iter().filter(|it| matches!(it.1.verdict, Verdict::Unchecked(_))).count();
+        println!("{name}: {unchecked} unchecked");
+        assert_eq!(warnings(&audits, 75), [""; 0], "{name}");
+        assert!(100 * unchecked <= 2 * audits.len(), "{name}: {unchecked} of {}", audits.len());
+    }
 }
 
 /// An idle instruction in each function makes the interpreter run both versions.

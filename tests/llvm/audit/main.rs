@@ -15,6 +15,10 @@ use irlens_ir::{Function, Module, Name, Numbering, Severity};
 use irlens_transforms::Pipeline;
 use rayon::prelude::*;
 
+fn is_thorough() -> bool {
+    std::env::var_os("IRLENS_THOROUGH").is_some()
+}
+
 fn read(name: &str) -> String {
     std::fs::read_to_string(input(name)).unwrap()
 }

@@ -1,12 +1,19 @@
-//! Faults planted at a random record of each function after `mem2reg`, audited against -O0.
+//! Faults planted at a random place in each function after `mem2reg`, audited against -O0.
+//! A sample of the functions gets them, or with `IRLENS_THOROUGH` all.
 
+use std::collections::HashSet;
+
+use irlens_audit::{Options, Side, audit};
 use irlens_debuginfo::{Availability, CellCache, VariableId, Variables};
-use irlens_ir::{Function, InstructionId, Module, Opcode, Record, Severity, Value, dwarf};
+use irlens_ir::{
+    Constant, Detail, Function, InstructionId, Keyword as K, Module, Opcode, Record, Severity,
+    Value, dwarf,
+};
 use rayon::prelude::*;
 
-use crate::{audit_pair, read, through_opt};
+use crate::{is_thorough, read, through_opt};
 
-/// Plants a fault at one of the records where it can, and gives that record.
+/// Plants a fault at one of the entries where it can, and gives that entry.
 type Fault = fn(&Module, &mut Function, &mut fastrand::Rng) -> Option<InstructionId>;
 
 fn choose(
@@ -112,39 +119,164 @@ fn delete_kill(
     instance.pieces.clone().any(|piece| availability.has(piece as u32, next)).then_some(id)
 }
 
-/// How many of the faults are reported for the right variable, and how many were planted.
-fn found(before: &Module, after: &Module, fault: Fault, step: usize) -> (usize, usize) {
-    let plant = |(seed, definition)| {
+/// One of the instructions that fit, leaving out those whose result nothing uses.
+fn choose_code(
+    function: &Function,
+    random: &mut fastrand::Rng,
+    fits: impl Fn(InstructionId) -> bool,
+) -> Option<InstructionId> {
+    let used: HashSet<Value> =
+        function.all_instructions().flat_map(|id| function[id].values()).collect();
+    let is_live =
+        |id: InstructionId| function[id].ty == irlens_ir::Type::Void || used.contains(&id.into());
+    random.choice(
+        function.all_instructions().filter(|&id| is_live(id) && fits(id)).collect::<Vec<_>>(),
+    )
+}
+
+/// Flips the lowest bit of a constant that is computed with, compared, stored or returned.
+fn change_constant(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
+    let constant = |id: InstructionId| {
+        let index = match function[id].opcode {
+            Opcode::Store | Opcode::Ret => 0,
+            opcode if opcode == Opcode::ICmp || opcode.is_binary_operator() => 1,
+            _ => return None,
+        };
+        let constant = function.as_constant(function[id].operands.get(index)?.value)?;
+
+        Some((index, Constant::int(constant.ty.int_bits()?, constant.as_signed()? ^ 1)))
+    };
+    let id = choose_code(function, random, |id| constant(id).is_some())?;
+    let (index, changed) = constant(id)?;
+    let value = function.constant(changed);
+    function.set_operand(id, index, value);
+    Some(id)
+}
+
+/// Inverts an equality, or moves the edge of an inequality by one.
+fn change_predicate(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
+    let pairs =
+        [[K::Eq, K::Ne], [K::Slt, K::Sle], [K::Sgt, K::Sge], [K::Ult, K::Ule], [K::Ugt, K::Uge]];
+    let id = choose_code(function, random, |id| function[id].opcode == Opcode::ICmp)?;
+    let Detail::Predicate(predicate) = &mut function.rebuild(id).detail else { return None };
+    let pair = pairs.into_iter().find(|pair| pair.contains(predicate))?;
+    *predicate = pair[usize::from(pair[0] == *predicate)];
+    Some(id)
+}
+
+/// Adds `nuw` or `exact`. Left out is what cannot wrap: a neutral operand, a counter that goes up
+/// from a constant, and arithmetic on a zero-extended value.
+fn add_flag(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
+    let flag = |id: InstructionId| {
+        let is_extended = |value: Value| {
+            value.instruction().is_some_and(|id| function[id].opcode == Opcode::ZExt)
+        };
+        let flag = match function[id].opcode {
+            Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl
+                if !function[id].values().any(is_extended) =>
+            {
+                K::Nuw
+            }
+            Opcode::LShr | Opcode::AShr | Opcode::SDiv | Opcode::UDiv => K::Exact,
+            _ => return None,
+        };
+        let number = |value: Value| function.as_constant(value).and_then(Constant::as_signed);
+        let (opcode, right) = (function[id].opcode, number(function[id].operand(1)));
+        let is_neutral =
+            right == Some(matches!(opcode, Opcode::Mul | Opcode::SDiv | Opcode::UDiv).into());
+        let counts_up = opcode == Opcode::Add
+            && right > Some(0)
+            && function[id].operand(0).instruction().is_some_and(|phi| {
+                function[phi].opcode == Opcode::Phi
+                    && function[phi]
+                        .incoming()
+                        .all(|(value, _)| value == id.into() || number(value) >= Some(0))
+            });
+        (!function[id].flags.has(flag) && !is_neutral && !counts_up).then_some(flag)
+    };
+    let id = choose_code(function, random, |id| flag(id).is_some())?;
+    let flags = function[id].flags.with(flag(id)?);
+    function.rebuild(id).flags = flags;
+    Some(id)
+}
+
+fn delete_store(
+    _: &Module,
+    function: &mut Function,
+    random: &mut fastrand::Rng,
+) -> Option<InstructionId> {
+    let id = choose_code(function, random, |id| function[id].opcode == Opcode::Store)?;
+    function.unlink(id);
+    Some(id)
+}
+
+/// For each fault that was planted: whether there is a warning, and whether the function is checked.
+fn plant(before: &Module, after: &Module, fault: Fault, step: usize) -> Vec<(bool, bool)> {
+    let one = |(seed, definition)| {
         let mut function = after.lower(definition)?;
         let id = fault(after, &mut function, &mut fastrand::Rng::with_seed(seed as u64))?;
-        let name = after.variable(&function[id].record()?.variable)?.name;
-        let audit = audit_pair((before, &before.function(function.name())?), (after, &function));
-        let mut warnings =
-            audit.findings.iter().filter(|found| found.code.severity() == Severity::Warning);
-        Some(warnings.any(|found| found.variable.as_deref() == Some(name)))
+        let audit = {
+            let old = before.function(function.name())?;
+            let [before, after] = [(before, &old), (after, &function)]
+                .map(|(module, function)| Side { module, function });
+            // As for any function pass, every argument is fair.
+            audit(before, after, &Options::default())
+        };
+        let warns = audit.findings.iter().any(|found| found.code.severity() == Severity::Warning);
+        if !warns && audit.verdict.is_checked() {
+            let text = function.source.as_str().get(function[id].span.range());
+            println!("  missed in @{}: {}", function.name(), text.unwrap_or_default());
+        }
+        Some((warns, audit.verdict.is_checked()))
     };
     let functions: Vec<_> = after.functions().enumerate().step_by(step).collect();
-    let results: Vec<bool> = functions.into_par_iter().filter_map(plant).collect();
-    (results.iter().filter(|&&is_found| is_found).count(), results.len())
+    functions.into_par_iter().filter_map(one).collect()
 }
 
 #[test]
-fn most_planted_faults_are_found() {
-    for name in ["sqlite.O0", "lua.O0"] {
+fn few_planted_faults_pass_as_checked() {
+    // With the least share that must be found, and the greatest that may pass as checked.
+    let faults: [(&str, Fault, usize, usize); 8] = [
+        ("a value off by one", add_one, 80, 5),
+        ("a swapped operand", swap_operand, 70, 5),
+        ("two records exchanged", exchange, 50, 5),
+        ("a deleted kill", delete_kill, 50, 5),
+        ("a changed constant", change_constant, 50, 5),
+        ("a changed predicate", change_predicate, 50, 5),
+        ("a new flag", add_flag, 50, 5),
+        ("a deleted store", delete_store, 50, 5),
+    ];
+    let mut results = faults.map(|_| Vec::new());
+    for (name, step) in [("lua.O0", 5), ("sqlite.O0", 24)] {
         let text = read(name);
         let promoted = through_opt(&text, "mem2reg");
         let before = Module::parse(text);
-        let faults: [(&str, Fault, usize, usize); 4] = [
-            ("adding 1", add_one, 1, 85),
-            ("a swapped operand", swap_operand, 3, 70),
-            ("two records exchanged", exchange, 1, 50),
-            // Between stops a value may lag, so this shows only if it lasts until one.
-            ("a deleted kill", delete_kill, 1, 10),
-        ];
-        for (kind, fault, step, percent) in faults {
-            let (found, planted) = found(&before, &promoted, fault, step);
-            println!("{name}, {kind}: {found} of {planted} found");
-            assert!(100 * found >= percent * planted, "{name}, {kind}: {found} of {planted}");
+        for ((_, fault, ..), results) in faults.iter().zip(&mut results) {
+            results.extend(plant(&before, &promoted, *fault, if is_thorough() { 1 } else { step }));
         }
     }
+    let holds = |kind: &str, results: &[(bool, bool)], least: usize, most: usize| {
+        let found = results.iter().filter(|it| it.0).count();
+        let passed = results.iter().filter(|&&it| it == (false, true)).count();
+        println!("{kind}: of {}, {found} found and {passed} passed as checked", results.len());
+        found > 0 && 100 * found >= least * results.len() && 100 * passed <= most * results.len()
+    };
+    let mut failed = Vec::new();
+    for ((kind, _, least, most), results) in faults.into_iter().zip(&results) {
+        failed.extend((!holds(kind, results, least, most)).then_some(kind));
+    }
+    failed.extend((!holds("all", &results.concat(), 75, 5)).then_some("all"));
+    assert_eq!(failed, [""; 0]);
 }

@@ -32,7 +32,7 @@ fn preview(file: &str, pipeline: &str) -> Value {
 
 #[test]
 fn every_case_gets_its_finding_and_no_other_warning() {
-    assert!(cases().len() >= 34);
+    assert!(cases().len() >= 42);
     for (folder, case) in cases() {
         let [before, after] =
             ["before.ll", "after.ll"].map(|name| folder.join(name).to_str().unwrap().to_owned());
@@ -46,6 +46,7 @@ fn every_case_gets_its_finding_and_no_other_warning() {
                     "{context}"
                 )
             }
+            "miscompile" => assert_eq!(warnings, [("behaviour-differs", "")], "{context}"),
             "dominance" => assert_eq!(warnings, [("dbg-dominance", variable)], "{context}"),
             kind => {
                 assert_eq!(warnings, [], "{context}");
@@ -56,7 +57,7 @@ fn every_case_gets_its_finding_and_no_other_warning() {
             }
         }
         assert_eq!(output.status, i32::from(!warnings.is_empty()), "{context}");
-        assert!(report["checked"].as_u64() >= Some(1), "{context}");
+        assert!(!warnings.is_empty() || report["checked"].as_u64() >= Some(1), "{context}");
     }
 }
 

@@ -98,6 +98,11 @@ impl<'r, 'a> View<'r, 'a> {
         self.frame(frame).program.availability().has(slice.piece, id)
     }
 
+    /// Whether it has one even if no phi stands in for a record, which the back end may not see.
+    pub fn is_recorded(&self, frame: u32, slice: &Slice, id: InstructionId) -> bool {
+        self.frame(frame).program.availability().is_recorded(slice.piece, id)
+    }
+
     /// Names the source position of `point` in both versions.
     pub fn position(&self, (frame, id): Point) -> u64 {
         let scopes = &self.variables[frame as usize].scopes;

@@ -56,7 +56,15 @@ impl<'a> Machine<'_, 'a> {
         let address = self.allocate(size.saturating_mul(count), name, false)?;
         frame.slots.push(address);
         if let Object::Local(index) = self.pair.space.object(address) {
-            let declared = instruction.memory().and_then(|memory| memory.align);
+            // Without `align` a slot has at least that of its type, and may be given any more.
+            let least = |ty| {
+                program
+                    .target
+                    .layout
+                    .alignment(ty)
+                    .filter(|_| self.side == crate::program::Which::Before)
+            };
+            let declared = instruction.memory().and_then(|it| it.align.or_else(|| least(it.ty)));
             self.memory.locals[index].alignment =
                 Some(declared.map_or(u8::MAX, |it| it.trailing_zeros() as u8));
             self.memory.locals[index].is_unborn = program.has_lifetime(id);

@@ -67,7 +67,10 @@ fn module(fixture: &str) -> Module {
 }
 
 fn audit_of(before: &str, after: &str, name: &str) -> Audit {
-    let modules = [module(before), module(after)];
+    audit_modules([module(before), module(after)], name)
+}
+
+fn audit_modules(modules: [Module; 2], name: &str) -> Audit {
     let functions = modules.each_ref().map(|module| module.function(&name.into()).unwrap());
     functions.iter().for_each(|function| assert_eq!(function.diagnostics, []));
     let [before, after] = [0, 1].map(|at| Side { module: &modules[at], function: &functions[at] });

@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 use irlens_debuginfo::{Availability, CellCache, Variables, coverage};
+use irlens_ir::Module;
 
 use crate::{module, warnings};
 
@@ -155,7 +156,7 @@ fn a_call_may_write_to_a_slot_that_it_is_given() {
         }";
     assert_eq!(warnings(before, &[("x in %slot", "x = ptr %slot; DW_OP_deref")]), "");
     expect![[r#"
-        dbg-order: with f() (where @take stores 1), at `ret i32 1`, `x` shows 0 but is 1
+        dbg-order: with f() (where @take stores 4), at `ret i32 4`, `x` shows 0 but is 4
     "#]]
     .assert_eq(&warnings(before, &[("x in %slot", "x = i32 0")]));
 }
@@ -283,4 +284,110 @@ fn a_variable_in_memory_that_nothing_reads_must_stay_readable() {
     assert!(found.contains("`x` cannot be read") && found.ends_with("could before\n"), "{found}");
     let split = [("DW_OP_plus_uconst, 8", "DW_OP_plus_uconst, 4, DW_OP_plus_uconst, 4")];
     assert_eq!(warnings(before, &split), "");
+}
+
+const LINES: &str = "define i32 @f(i32 %a) {
+      x = i32 1
+      %b = add i32 %a, 1
+      x = i32 2
+      %c = add i32 %b, 2
+      %d = add i32 %c, 3
+      x = i32 3
+      ret i32 %d
+    }";
+
+#[test]
+fn a_value_that_is_out_of_date_at_a_later_line_is_found_without_a_call() {
+    expect![[r#"
+        dbg-order: with f(7), at `%d = add i32 %c, 3`, `x` shows 1 but is 2
+    "#]]
+    .assert_eq(&warnings(LINES, &[("x = i32 2", "")]));
+    assert_eq!(warnings(LINES, &[("x = i32 2", "x = i32 poison")]), "");
+}
+
+#[test]
+fn a_branch_has_not_moved_so_its_own_line_counts() {
+    let found = warnings(COUNTER, &[("x = i32 %a", "")]);
+    assert!(found.ends_with("at `br label %join`, `x` shows 0 but is 6\n"), "{found}");
+}
+
+#[test]
+fn code_that_has_moved_past_a_record_is_no_fault() {
+    assert_eq!(warnings(LINES, &[("x = i32 2", ""), ("%d =", "x = i32 2\n%d =")]), "");
+    let before = LINES.replace("add i32 %b, 2", "add i32 %a, 2");
+    let hoisted = [
+        ("%b = add i32 %a, 1", ""),
+        ("x = i32 2", ""),
+        ("x = i32 3", "%b = add i32 %a, 1\nx = i32 3"),
+    ];
+    assert_eq!(warnings(&before, &hoisted), "");
+}
+
+/// The findings, warnings or not, when the second version's text gets these replacements.
+fn findings(before: &str, after: &str, edits: &[(&str, &str)]) -> String {
+    let after = Module::parse(crate::edited(&module(after).text(), edits));
+    let audit = crate::audit_modules([module(before), after], "f");
+    audit.findings.iter().map(|it| format!("{}: {}\n", it.code.text(), it.evidence)).collect()
+}
+
+#[test]
+fn a_variable_of_another_type_is_reported() {
+    let before = "define void @f(i32 %a) {\nx = i32 %a\nret void\n}";
+    let types = [
+        r#""unsigned", size: 32, encoding: DW_ATE_unsigned"#,
+        r#""long", size: 64, encoding: DW_ATE_signed"#,
+    ];
+    let found = types
+        .map(|ty| findings(before, before, &[(r#""int", size: 32, encoding: DW_ATE_signed"#, ty)]));
+    expect![[r#"
+        dbg-wrong-value: with f(7), at `ret void`, `x` shows a value of type `unsigned` (32 bits) but is of type `int` (32 bits)
+        dbg-wrong-value: with f(7), at `ret void`, `x` shows a value of type `long` (64 bits) but is of type `int` (32 bits)
+        dbg-lost: with f(7), at `ret void`, `x` is optimized out but was 7; `%a` could still describe it
+    "#]].assert_eq(&found.concat());
+}
+
+#[test]
+fn debug_info_that_is_dropped_wholesale_is_lost() {
+    let before = module("define void @f(i32 %a) {\nx = i32 %a\nret void\n}");
+    let after = Module::parse("define void @f(i32 %a) {\nret void\n}");
+    let found = crate::audit_modules([before, after], "f").findings;
+    assert_eq!(found.iter().map(|it| it.code).collect::<Vec<_>>(), [irlens_ir::Code::DbgLost]);
+}
+
+const COUNTER: &str = "define i32 @f(i1 %c, i32 %a) {
+    entry:
+      x = i32 0
+      br i1 %c, label %set, label %join
+    set:
+      x = i32 %a
+      br label %join
+    join:
+      %both = phi i32 [ 0, %entry ], [ %a, %set ]
+      x = i32 %both
+      ret i32 0
+    }";
+
+#[test]
+fn a_phi_without_a_record_keeps_no_variable_and_loses_none() {
+    let bare = COUNTER.replace("x = i32 %both", "");
+    expect![[r#"
+        dbg-lost: with f(true, 6), at `ret i32 0`, `x` is optimized out but was 6
+    "#]]
+    .assert_eq(&findings(COUNTER, &bare, &[]));
+    assert_eq!(
+        findings(&bare, &bare.replace("%both = phi i32 [ 0, %entry ], [ %a, %set ]", ""), &[]),
+        ""
+    );
+}
+
+#[test]
+fn a_hint_is_given_only_if_it_would_be_true_wherever_it_reached() {
+    let before = "define void @f() {\nx = i32 0\ncall void @use(i32 1)\nx = i32 5\nret void\n}";
+    let dropped = before.replace("x = i32 0", "").replace("x = i32 5", "");
+    let single = before.replace("x = i32 5", "");
+    expect![[r#"
+        dbg-lost: with f(), at `call @use(i32 1)`, `x` is optimized out but was 0
+        dbg-lost: with f(), at `call @use(i32 1)`, `x` is optimized out but was 0; `0` could still describe it
+    "#]]
+        .assert_eq(&(findings(before, &dropped, &[]) + &findings(&single, &dropped, &[])));
 }

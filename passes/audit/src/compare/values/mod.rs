@@ -2,8 +2,14 @@
 //!
 //! 1. At a stop, a variable in scope that shows a value shows the true one.
 //! 2. Between two stops it shows true values of that stretch, in their order.
-//! 3. Without a true value there is no verdict, except that what could be read must stay readable.
+//! 3. It shows no value that was out of date at an earlier line which both versions run in the same
+//!    order. That is the work of `lag`.
+//! 4. Without a true value there is no verdict, except that what could be read must stay readable.
 //!    A value that was shown and is no longer is lost.
+
+mod lag;
+mod landmarks;
+mod types;
 
 use std::rc::Rc;
 
@@ -11,11 +17,14 @@ use irlens_debuginfo::{CellKind, Instance, Slice};
 use irlens_ir::{Code, InstructionId, RecordKind};
 use rustc_hash::FxHashSet;
 
+use self::lag::Lag;
+use self::types::{describe_type, former_self, is_laid_out_like};
 use super::history::{History, Occurrence, TrueValue, place_at};
 use super::runs::{Mismatch, Runs, key_of};
 use super::view::{Held, Point, View};
 use super::wording::{Fault, Sighting};
 use crate::debug::{Event, Shown, State};
+use crate::finding::{self, Cause, Difference};
 
 /// What to look for.
 pub struct Scrutiny<'s> {
@@ -33,7 +42,10 @@ struct Progress {
     cursor: usize,
     is_pending: bool,
     is_ignored: bool,
+    has_checked_type: bool,
     identity: u64,
+    /// The variable that it is in the first version, if only one can be.
+    occurrence: Option<Occurrence>,
 }
 
 struct Check<'r, 'a, 's> {
@@ -41,12 +53,17 @@ struct Check<'r, 'a, 's> {
     before: View<'r, 'a>,
     after: View<'r, 'a>,
     history: History,
+    lag: Lag,
     scrutiny: Scrutiny<'s>,
     /// By place in `after.held`.
     progress: Vec<Progress>,
     /// The places whose value no instruction of this stretch has shown yet.
     pending: Vec<usize>,
+    /// The function had source lines, and now has none.
+    is_stripped: bool,
     stop: usize,
+    /// The place in the second version's log of the event in hand.
+    time: usize,
     found: Vec<Mismatch>,
 }
 
@@ -59,29 +76,36 @@ impl<'r, 'a> Runs<'r, 'a> {
             history: History::new(&before),
             before,
             after: View::new(&self.after.log),
-            scrutiny,
+            lag: Lag::default(),
             progress: Vec::new(),
             pending: Vec::new(),
+            is_stripped: scrutiny.finds_losses
+                && [&self.pair.before, &self.pair.after]
+                    .map(|it| it.subject.variables().scopes.has_steps())
+                    == [true, false],
             stop: 0,
+            time: 0,
             found: Vec::new(),
+            scrutiny,
         };
         let mut last_scope = None;
-        for &event in &self.after.log.events {
+        for (time, &event) in self.after.log.events.iter().enumerate() {
+            check.time = time;
             match event {
                 _ if check.stop >= shared => break,
                 Event::Set { frame, slice, record, shown } => {
                     check.set(Held { frame, slice, record, shown });
                     last_scope = None;
                 }
-                Event::Step { frame, id } if !check.pending.is_empty() => {
+                Event::Step { frame, id } => {
                     // Until the scope changes or a record runs, what was out of sight stays so.
                     let scope =
                         Some((frame, check.after.variables[frame as usize].scopes.site(id).scope));
-                    if scope != last_scope {
+                    if !check.pending.is_empty() && scope != last_scope {
                         last_scope = scope.filter(|_| check.step((frame, id)));
                     }
+                    check.find_lag((frame, id));
                 }
-                Event::Step { .. } => {}
                 Event::Stop { frame, id } => {
                     check.at_stop((frame, id));
                     last_scope = None;
@@ -114,12 +138,36 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             let is_ignored =
                 !self.wants(instance, Code::DbgWrongValue) && !self.wants(instance, Code::DbgLost);
             let identity = self.after.identity(held.frame, instance);
-            self.progress.push(Progress { is_ignored, identity, ..Progress::default() });
+            let occurrence = match self.history.occurrences.get(&identity).map(|all| &all[..]) {
+                Some(&[only])
+                    if !instance.is_ambiguous && !self.old_instance(only).is_ambiguous =>
+                {
+                    Some(only)
+                }
+                _ => None,
+            };
+            self.progress.push(Progress {
+                is_ignored,
+                identity,
+                occurrence,
+                ..Progress::default()
+            });
         }
         let progress = &mut self.progress[place];
+        if !progress.is_ignored {
+            self.lag.note_change(place);
+        }
         if !progress.is_ignored && !std::mem::replace(&mut progress.is_pending, true) {
             self.pending.push(place);
         }
+    }
+
+    fn old_instance(&self, (frame, instance): Occurrence) -> &'r Instance {
+        &self.before.variables[frame as usize].instances[instance as usize]
+    }
+
+    fn sole_occurrence(&self, place: usize) -> Option<Occurrence> {
+        self.progress[place].occurrence
     }
 
     /// Applies the second rule, and says whether all that is still pending is out of scope.
@@ -145,15 +193,10 @@ impl<'r, 'a> Check<'r, 'a, '_> {
     fn observe(&mut self, place: usize, point: Point, id: InstructionId) -> Option<bool> {
         let held = self.after.held[place];
         let ((slice, instance), shown) = (self.after.describe(&held), held.shown);
-        let &[occurrence] = &self.history.occurrences.get(&self.progress[place].identity)?[..]
-        else {
-            return None;
-        };
-        let old_instance =
-            &self.before.variables[occurrence.0 as usize].instances[occurrence.1 as usize];
-        if instance.is_ambiguous || old_instance.is_ambiguous {
-            return None;
+        if shown.state != State::Absent {
+            self.check_type(place, point);
         }
+        let occurrence = self.sole_occurrence(place)?;
         if shown.state == State::Absent {
             return self.observe_kill(held, occurrence, point);
         }
@@ -194,13 +237,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             return None;
         }
         // A value may show early, and any value may stand for poison.
-        let old_function = &self.before.frame(occurrence.0).program.function;
-        let is_poison = |entry: &TrueValue| {
-            let record = entry.record.and_then(|id| old_function[id].record());
-            is_open(entry)
-                && record
-                    .is_some_and(|it| it.kind == RecordKind::Value && !old_function.is_kill(it))
-        };
+        let is_poison = |entry: &TrueValue| is_open(entry) && self.is_poison(occurrence, entry);
         if track[last.min(end) + 1..=end].iter().any(is_poison) {
             return Some(true);
         }
@@ -208,6 +245,45 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let truth = candidates.clone().find(|&at| !is_open(&track[at]))?;
         self.report(held, occurrence, truth, point, false);
         None
+    }
+
+    /// Whether an entry without a value comes from a record that was meant to give one.
+    fn is_poison(&self, occurrence: Occurrence, entry: &TrueValue) -> bool {
+        let function = &self.before.frame(occurrence.0).program.function;
+        let record = entry.record.and_then(|id| function[id].record());
+        record.is_some_and(|it| it.kind == RecordKind::Value && !function.is_kill(it))
+    }
+
+    /// Reports a variable that is in sight at `point` with another type than it had.
+    fn check_type(&mut self, place: usize, point: Point) {
+        let held = self.after.held[place];
+        let (slice, instance) = self.after.describe(&held);
+        let (old, new) = (&self.runs.pair.before.subject, &self.runs.pair.after.subject);
+        if std::mem::replace(&mut self.progress[place].has_checked_type, true) {
+            return;
+        }
+        let known = self.sole_occurrence(place).map(|it| self.old_instance(it));
+        if known.is_some_and(|known| is_laid_out_like(known, instance)) {
+            return;
+        }
+        let former = former_self(old, new, instance);
+        let Some(former) = former.filter(|_| self.wants(instance, Code::DbgWrongValue)) else {
+            return;
+        };
+        let truth =
+            TrueValue { time: 0, bits: 0, known: 0, record: former.records.first().copied() };
+        let sighting = self.sighting(Fault::Wrong, instance, slice.cell, (0, truth), point, false);
+        let mut found = self.describe(Sighting { held: Some(held), old_program: old, ..sighting });
+        (found.finding.code, found.finding.cause) = (Code::DbgWrongValue, Cause::ChangedType);
+        if let Difference::Variable { name, shown, truth, .. } =
+            &mut found.finding.evidence.difference
+        {
+            *name = irlens_ir::excerpt(&instance.name);
+            *shown = finding::Shown::Value(format!("a value of {}", describe_type(new, instance)));
+            *truth = Some(format!("of {}", describe_type(old, former)));
+        }
+        // It holds wherever the variable shows, so no stop makes a better example.
+        self.found.push(Mismatch { is_at_stop: true, ..found });
     }
 
     fn shows(&self, shown: Shown, truth: &TrueValue) -> bool {
@@ -331,7 +407,19 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             point,
             is_stop,
         );
-        self.found.push(self.runs.describe(Sighting { held: Some(held), ..sighting }));
+        self.found.push(self.describe(Sighting { held: Some(held), ..sighting }));
+    }
+
+    /// Between stops only this replay knows which time round it is.
+    fn describe(&self, sighting: Sighting<'r, 'a>) -> Mismatch {
+        let (program, place) = sighting.place;
+        let mut found = self.runs.describe(sighting);
+        let is_there = |event: &&Event| matches!(**event, Event::Step { frame, id } if id == place && Rc::ptr_eq(&self.after.frame(frame).program, program));
+        if let Difference::Variable { visit, .. } = &mut found.finding.evidence.difference {
+            let passes = || self.after.log.events[..=self.time].iter().filter(is_there).count();
+            visit.time.get_or_insert_with(|| passes() as u32);
+        }
+        found
     }
 
     fn sighting(
@@ -373,7 +461,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let track = self.history.track(&self.before, occurrence, slice.cell);
         let during = track.get(place_at(track, visits.first)..=place_at(track, visits.last))?;
         let was_known = during.iter().all(|truth| truth.known & slice.mask() != 0);
-        if was_known && self.before.is_located(occurrence.0, old_slice, id) {
+        if was_known && self.before.is_recorded(occurrence.0, old_slice, id) {
             let truth = (occurrence.0, during[0]);
             let sighting = self.sighting(Fault::Lost, instance, slice.cell, truth, point, false);
             self.report_loss(sighting, Some(held));
@@ -387,7 +475,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             let (slice, instance) = self.before.describe(&old);
             let id = self.before.in_scope(old.frame, instance.scope, old_point);
             if old.shown.known == 0
-                || !id.is_some_and(|id| self.before.is_located(old.frame, slice, id))
+                || !id.is_some_and(|id| self.before.is_recorded(old.frame, slice, id))
             {
                 continue;
             }
@@ -425,6 +513,10 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let (frame, id) = self.after.stack(point).find(|outer| self.is_subject(outer.0))?;
         let (variables, outer) =
             (self.after.variables[frame as usize], self.after.frame(frame).context);
+        // Without debug info it is in no scope, and has lost them all.
+        if old.frame == frame && self.is_stripped {
+            return Some(None);
+        }
         let scope = variables.scopes.outwards(variables.scopes.site(id).scope).find(|&scope| {
             let scope = &variables.scopes.all[scope as usize];
             scope.key == old_scope.key && outer.then(scope.context) == context
@@ -437,7 +529,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         slices.find_map(|slice| {
             let held = self.after.get(frame, slice).copied();
             let is_shown = held.is_some_and(|held| held.shown.state != State::Absent)
-                && self.after.is_located(frame, &variables.slices[slice], id);
+                && self.after.is_recorded(frame, &variables.slices[slice], id);
             (!is_shown).then_some(held)
         })
     }
@@ -447,7 +539,39 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let described =
             held.and_then(|held| self.after.variables[held.frame as usize].described(held.record));
         if described.is_none_or(|described| described.is_dominated) {
-            self.found.push(self.runs.describe(Sighting { held, ..sighting }));
+            let is_remedy_true = self.has_same_reach(&sighting, held);
+            let mut found = self.describe(Sighting { held, ..sighting });
+            if let Difference::Variable { shown, .. } = &mut found.finding.evidence.difference
+                && !is_remedy_true
+            {
+                *shown = finding::Shown::OptimizedOut(None);
+            }
+            self.found.push(found);
         }
+    }
+
+    /// Whether the record that was true, if put back, would reach no further than it did. So it is
+    /// when all the variable's records agree, or when each is still there and `held` is its kill.
+    fn has_same_reach(&self, sighting: &Sighting<'r, 'a>, held: Option<Held>) -> bool {
+        let (function, variables) =
+            (&sighting.old_program.function, sighting.old_program.variables());
+        let Some(id) = sighting.truth.record else { return false };
+        let Some((truth, described)) = function[id].record().zip(variables.described(id)) else {
+            return false;
+        };
+        let old = &variables.instances[described.instance as usize].records;
+        let mut records = old.iter().filter_map(|&id| function[id].record());
+        records.all(|it| !it.fragment().overlaps(truth.fragment()) || it.has_location_of(truth))
+            || held.is_some_and(|held| {
+                let (new, scopes) = (
+                    &self.after.describe(&held).1.records,
+                    &self.after.variables[held.frame as usize].scopes,
+                );
+                let stands_for = |(&one, &other): (&InstructionId, &InstructionId)| {
+                    (one == id) == (other == held.record)
+                        && variables.scopes.site(one).position == scopes.site(other).position
+                };
+                old.len() == new.len() && old.iter().zip(new).all(stands_for)
+            })
     }
 }

@@ -50,10 +50,12 @@ mod observe;
 mod origin;
 mod pair;
 mod program;
+mod prover;
 mod random;
 mod sameness;
 mod search;
 mod shape;
+mod solver;
 mod target;
 mod trace;
 mod verdict;
@@ -72,10 +74,12 @@ pub use finding::{
 pub use observe::{Observation, observe};
 pub use pair::License;
 use pair::{Depth, Pair};
+use prover::Failure;
 pub use search::Options;
 use search::{Outcome, Search};
 pub use verdict::{Gap, Verdict};
 pub use version::Side;
+use world::Plan;
 
 #[derive(Clone, Debug)]
 pub struct Audit {
@@ -87,6 +91,8 @@ pub struct Audit {
     /// How many records of variables the function has after, and how many of them ran.
     pub records: usize,
     pub exercised: usize,
+    /// Why the prover, if it was asked, gave no proof.
+    pub no_proof: Option<String>,
 }
 
 pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit {
@@ -98,6 +104,7 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
         coverage: None,
         records,
         exercised: 0,
+        no_proof: None,
     };
     if let Some(reason) = pair::refusal(before, after) {
         return Audit { verdict: Verdict::Unchecked(reason), ..audit };
@@ -107,10 +114,22 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     if alike::are_alike(&pair) {
         return Audit { exercised: records, ..audit };
     }
+    let proof =
+        (options.conflicts > 0).then(|| prover::prove(&pair, options.conflicts, options.cancel));
+    let is_proved = matches!(proof, Some(Ok(())));
+    // Only runs tell where a variable is lost, and what a debugger shows between two stops.
+    if is_proved && [before, after].iter().all(|it| it.function.all_records().next().is_none()) {
+        return audit;
+    }
+    let failure = proof.and_then(Result::err);
+    let lead = if let Some(Failure::Doubt(plan)) = &failure { Some(&**plan) } else { None };
     let changes = Changes::of(&pair);
-    let outcome = investigate(&pair, &changes, options);
+    let outcome = investigate(&pair, &changes, lead, options);
+    let warns = outcome.has(|code| code.severity() == Severity::Warning);
+    audit.no_proof = failure.filter(|_| !warns).map(|failure| failure.reason());
     audit.verdict = match options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
         true => Verdict::Unchecked("the audit was cancelled".to_owned()),
+        false if is_proved && !warns => Verdict::Proved,
         false => verdict(&pair, &changes, &outcome),
     };
     let Outcome { findings, exercised, .. } = outcome;
@@ -158,7 +177,12 @@ fn verdict(pair: &Pair<'_>, changes: &Changes, outcome: &Outcome) -> Verdict {
 
 /// Searches with everything outside the function made up. If that finds what an interprocedural
 /// pass could explain, only what the whole module confirms is kept.
-fn investigate(pair: &Pair<'_>, changes: &Changes, options: &Options<'_>) -> Outcome {
+fn investigate(
+    pair: &Pair<'_>,
+    changes: &Changes,
+    lead: Option<&Plan>,
+    options: &Options<'_>,
+) -> Outcome {
     let (before, after) = (&pair.before.subject, &pair.after.subject);
     let subject = || [before.clone(), after.clone()];
     let is_internal = pair.interprocedural && pair::is_internal(&before.function.header);
@@ -169,11 +193,11 @@ fn investigate(pair: &Pair<'_>, changes: &Changes, options: &Options<'_>) -> Out
         && !(pair.may_change_parameters
             && callers::may_be_promoted(&before.function.header, &after.function.header))
     {
-        let mut outcome = Search::new(pair, changes, subject(), options).run();
+        let mut outcome = Search::new(pair, changes, subject(), options).run(lead);
         let is_warning = |code: Code| code.severity() == Severity::Warning;
         if pair.interprocedural && outcome.has(is_warning) && pair.has_made_up_known_results() {
             pair.depth.set(Depth::Results);
-            outcome = Search::new(pair, changes, subject(), options).run();
+            outcome = Search::new(pair, changes, subject(), options).run(lead);
         }
         let (differs, warns) =
             (outcome.has(|code| code == Code::BehaviourDiffers), outcome.has(is_warning));
@@ -189,7 +213,7 @@ fn investigate(pair: &Pair<'_>, changes: &Changes, options: &Options<'_>) -> Out
     pair.depth.set(Depth::Module);
     let mut all = Outcome::default();
     for roots in if is_internal { callers::roots(pair) } else { vec![subject()] } {
-        let outcome = Search::new(pair, changes, roots, options).run();
+        let outcome = Search::new(pair, changes, roots, options).run(lead);
         let is_new = |found: &(u64, Finding)| all.findings.iter().all(|known| known.0 != found.0);
         let found: Vec<(u64, Finding)> = outcome.findings.into_iter().filter(is_new).collect();
         all.findings.extend(found);

@@ -18,6 +18,26 @@ use crate::{Cancel, Error, Finding, FunctionText, Gap, Judgement, SourceLine, Te
 /// With more instructions than this, an audit takes long enough to be worth deferring.
 const LARGE_FUNCTION: usize = 1500;
 
+/// How hard the prover tries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Proving {
+    #[default]
+    Off,
+    Quick,
+    Thorough,
+}
+
+impl Proving {
+    /// The solver's budget for one function.
+    fn conflicts(self) -> u64 {
+        match self {
+            Proving::Off => 0,
+            Proving::Quick => 5_000,
+            Proving::Thorough => 500_000,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct CompareOptions {
     pub text: TextOptions,
@@ -28,6 +48,7 @@ pub struct CompareOptions {
     pub is_read_by_opt: bool,
     /// What the change may do.
     pub license: License,
+    pub proving: Proving,
     /// The audit of a large function may be left for later.
     pub may_defer: bool,
     /// What to show in place of each side's text, where their numbers do not correspond.
@@ -37,8 +58,17 @@ pub struct CompareOptions {
 impl Default for CompareOptions {
     fn default() -> CompareOptions {
         let (text, variable, cancel, is_read_by_opt, may_defer, renumbered) = Default::default();
-        let license = License::OPTIMISER;
-        CompareOptions { text, variable, cancel, is_read_by_opt, license, may_defer, renumbered }
+        let (license, proving) = (License::OPTIMISER, Proving::Off);
+        CompareOptions {
+            text,
+            variable,
+            cancel,
+            is_read_by_opt,
+            license,
+            proving,
+            may_defer,
+            renumbered,
+        }
     }
 }
 
@@ -80,6 +110,8 @@ pub struct Comparison {
     /// What the before version already had.
     pub existing: Vec<Finding>,
     pub judgement: Judgement,
+    /// Why the prover, if it was asked, gave no proof of a function that has no warning.
+    pub no_proof: Option<String>,
     pub coverage: Option<Coverage>,
     /// The versions have not been run, because that was left for later.
     pub is_deferred: bool,
@@ -92,9 +124,18 @@ pub fn compare(
     name: &Name,
     options: &CompareOptions,
 ) -> Result<Comparison, Error> {
+    compare_functions([before, after], [name; 2], options)
+}
+
+pub(crate) fn compare_functions(
+    [before, after]: [&Module; 2],
+    [name, new_name]: [&Name; 2],
+    options: &CompareOptions,
+) -> Result<Comparison, Error> {
     let _stage = tracing::info_span!("compare", function = name.plain()).entered();
     let diffing = tracing::info_span!("diff").entered();
-    let (old, new) = (Side::new(before, name, 0, options)?, Side::new(after, name, 1, options)?);
+    let (old, new) =
+        (Side::new(before, name, 0, options)?, Side::new(after, new_name, 1, options)?);
     let hunks = diff::hunks(diff::lines(&old.shown.text), diff::lines(&new.shown.text));
     drop(diffing);
     let [had, has] = [(before, &old), (after, &new)].map(|(module, side)| {
@@ -120,6 +161,7 @@ pub fn compare(
         findings,
         existing,
         judgement,
+        no_proof: None,
         coverage,
         is_deferred,
     };
@@ -184,6 +226,7 @@ impl Comparison {
             &irlens_audit::Options {
                 variable: options.variable.as_deref(),
                 license: options.license,
+                conflicts: options.proving.conflicts(),
                 cancel: Some(options.cancel.flag()),
             },
         );
@@ -191,6 +234,7 @@ impl Comparison {
         let gaps = if let Verdict::Partial(gaps) = &audit.verdict { &gaps[..] } else { &[] };
         let gaps = gaps.iter().map(|gap| self.place(gap, before, after)).collect();
         self.judgement = Judgement { verdict: audit.verdict, gaps };
+        self.no_proof = audit.no_proof;
         self.coverage =
             audit.coverage.map(|(before, after)| Coverage { before, after, records, exercised });
         for found in audit.findings {

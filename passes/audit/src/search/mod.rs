@@ -63,7 +63,9 @@ impl<'r, 'a> Search<'r, 'a> {
         }
     }
 
-    pub fn run(mut self) -> Outcome {
+    /// `lead` is a world in which the prover doubts the second version.
+    pub fn run(mut self, lead: Option<&Plan>) -> Outcome {
+        lead.into_iter().for_each(|plan| self.try_world(plan.clone()));
         let size = size(&self.roots);
         let allowance = (6_000 + 30 * size).min(MOST_STEPS / 4);
         self.cover((20_000 + 400 * size).min(MOST_STEPS));
@@ -126,7 +128,7 @@ impl<'r, 'a> Search<'r, 'a> {
     }
 
     /// Compares the versions in one world, and learns no new ways from it.
-    pub fn try_world(&mut self, plan: Plan) {
+    fn try_world(&mut self, plan: Plan) {
         let (mut world, run) = self.explore(plan, 0);
         self.examine(&mut world, &run, false);
     }

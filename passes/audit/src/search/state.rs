@@ -29,6 +29,8 @@ pub struct Options<'a> {
     /// Report only on variables of this name.
     pub variable: Option<&'a str>,
     pub license: License,
+    /// The prover's budget. With none, it is not asked.
+    pub conflicts: u64,
     pub cancel: Option<&'a AtomicBool>,
 }
 

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use irlens_driver::{BlameOptions, Engine, Finding, Step, TextOptions, blame};
+use irlens_driver::{BlameOptions, Engine, Finding, Proving, Step, TextOptions, blame};
 
 use super::batch::{self, Progress};
 use super::input::{self, Input};
-use super::options::{FormatOption, PipelineOptions, Selection};
+use super::options::{FormatOption, PipelineOptions, ProveOption, Selection};
 use super::output::Destination;
 use super::report::{Origin, Report};
 use super::status::Status;
@@ -26,6 +26,8 @@ pub struct Blame {
     pipeline: PipelineOptions,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    prove: ProveOption,
     /// List every finding, where a long list would be grouped by cause
     #[arg(long)]
     all: bool,
@@ -49,7 +51,7 @@ impl Blame {
         batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, progress| {
             self.file(path, &engine, progress)
         });
-        report.print()
+        report.needing_proofs(self.prove.prove).print()
     }
 
     fn file(&self, path: &Path, engine: &Engine, progress: &Progress<'_>) -> Result<Report> {
@@ -60,7 +62,7 @@ impl Blame {
         let shows_steps = is_one_function || only.is_some() || self.selection.variable.is_some();
         let empty_report = || Report::new(self.format.format).ranked(!self.all && !shows_steps);
 
-        let compare = self.selection.compare_options();
+        let compare = self.selection.compare_options(self.prove.or(Proving::Off));
         let options = BlameOptions { compare: &compare, progress: &|share| progress.reach(share) };
         // Most steps of a large module have nothing to say, and are held until its end.
         let outcome = blame(document, &engine, only.as_ref(), options, |step| {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use irlens_driver::{CompareOptions, Engine, EngineKind, Settings};
+use irlens_driver::{CompareOptions, Engine, EngineKind, Proving, Settings};
 use irlens_ir::{Module, Name};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -31,6 +31,20 @@ pub struct Selection {
     /// Report on this source variable only
     #[arg(long, value_name = "NAME")]
     pub variable: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ProveOption {
+    /// Give the prover a larger budget, and fail unless every function is proved
+    #[arg(long)]
+    pub prove: bool,
+}
+
+impl ProveOption {
+    /// The prover tries as `usually` says, unless a proof is demanded.
+    pub fn or(&self, usually: Proving) -> Proving {
+        if self.prove { Proving::Thorough } else { usually }
+    }
 }
 
 #[derive(Args)]
@@ -71,8 +85,8 @@ impl Selection {
         Ok(found.and_then(|found| found.entity.global()).map(|function| function.name.clone()))
     }
 
-    pub fn compare_options(&self) -> CompareOptions {
-        CompareOptions { variable: self.variable.clone(), ..CompareOptions::default() }
+    pub fn compare_options(&self, proving: Proving) -> CompareOptions {
+        CompareOptions { variable: self.variable.clone(), proving, ..CompareOptions::default() }
     }
 }
 

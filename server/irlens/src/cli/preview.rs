@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use irlens_driver::{Engine, EngineKind, Settings, compare_engines, preview_each};
+use irlens_driver::{Engine, EngineKind, Proving, Settings, compare_engines, preview_each};
 
 use super::input;
-use super::options::{Format, FormatOption, PipelineOptions, Selection};
+use super::options::{Format, FormatOption, PipelineOptions, ProveOption, Selection};
 use super::report::Report;
 use super::status::Status;
 
@@ -19,6 +19,8 @@ pub struct Preview {
     pipeline: PipelineOptions,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    prove: ProveOption,
     /// Show how the result differs from that of another engine: `builtin`, or an `opt`
     #[arg(long, value_name = "ENGINE")]
     against: Option<String>,
@@ -36,7 +38,7 @@ impl Preview {
         let engine = engine.for_file(&input.name);
         let document = &input.source.module;
         let only = self.selection.function_in(document)?;
-        let mut options = self.selection.compare_options();
+        let mut options = self.selection.compare_options(self.prove.or(Proving::Quick));
         options.text.hide_records = self.hide_records;
         let keep = |preview: irlens_driver::Preview| {
             let mut report = Report::new(self.format.format);
@@ -59,7 +61,7 @@ impl Preview {
         };
         let mut report = Report::comparing(self.format.format, Some(&engine));
         functions.into_iter().for_each(|function| report.merge(function));
-        report.print()
+        report.needing_proofs(self.prove.prove).print()
     }
 
     fn other_engine(&self, name: &str) -> Result<Engine> {

@@ -85,6 +85,8 @@ pub struct FunctionChange {
     pub function: String,
     pub pass: Option<String>,
     pub verdict: &'static str,
+    #[serde(rename = "noProof")]
+    pub no_proof: Option<String>,
     pub diff: String,
     pub notes: Vec<String>,
     pub coverage: Option<Coverage>,
@@ -140,7 +142,8 @@ impl FunctionChange {
         let (function, coverage) = (comparison.before.function.name().plain(), comparison.coverage);
         let (pass, notes, listing) = Default::default();
         let verdict = comparison.judgement.verdict.word();
-        FunctionChange { function, pass, verdict, diff, notes, coverage, listing }
+        let no_proof = comparison.no_proof.clone();
+        FunctionChange { function, pass, verdict, no_proof, diff, notes, coverage, listing }
     }
 }
 

@@ -59,6 +59,20 @@ impl Report {
         Report { inputs: paths.into_iter().map(|path| input::name_of(path)).collect(), ..self }
     }
 
+    /// With `--prove`, each function that is not proved is a problem.
+    pub fn needing_proofs(mut self, is_needed: bool) -> Report {
+        let unproved = self.checked - self.proved + self.partial.len() + self.unchecked.len();
+        if is_needed && unproved > 0 {
+            self.status = self.status.max(Status::Problems);
+            let reason = |it: &FunctionChange| {
+                Some(format!("@{} is not proved: {}", it.function, it.no_proof.as_ref()?))
+            };
+            self.notes.extend(self.functions.iter().flatten().filter_map(reason));
+            self.notes.push(format!("--prove: {} not proved", data::counted(unproved, "function")));
+        }
+        self
+    }
+
     pub fn add_failure(&mut self, failure: String) {
         self.failures.push(failure);
         self.status = Status::Failed;

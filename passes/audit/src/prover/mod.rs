@@ -1,0 +1,49 @@
+//! Proving, for every input, that the second version refines the first and shows true values.
+//!
+//! Both versions become terms over the same inputs. Each has *events*, which are what others can
+//! see of it: calls, volatile and atomic accesses, and the return. The versions agree if their
+//! events match one by one, and the second has undefined behaviour only where the first already
+//! had. Each way that this could fail is a *goal*, and the solver is asked for an input that meets
+//! one.
+//!
+//! `lockstep` does this block by block, where the control flow is unchanged. `whole` does it for a
+//! function without loops. What is not encoded exactly is an unknown function, which can only cost
+//! a proof. So an input that the solver finds is no finding until the interpreter has replayed it.
+
+mod blocks;
+mod calls;
+mod encoder;
+mod goals;
+mod lockstep;
+mod memory;
+mod operations;
+mod pointers;
+mod scalar;
+mod variables;
+mod whole;
+
+use std::cell::Cell;
+use std::sync::atomic::AtomicBool;
+
+pub use self::encoder::Failure;
+use self::encoder::Shared;
+use crate::pair::Pair;
+use crate::solver::{Budget, Store};
+
+/// `conflicts` is the solver's budget for each of the two ways to a proof.
+pub fn prove(pair: &Pair<'_>, conflicts: u64, cancel: Option<&AtomicBool>) -> Result<(), Failure> {
+    let attempt = |is_whole: bool| {
+        let (store, budget) =
+            (Store::default(), Budget { conflicts: Cell::new(conflicts), cancel });
+        let shared = Shared::new(pair, &store, &budget, is_whole)?;
+        if is_whole { whole::prove(&shared) } else { lockstep::prove(&shared) }
+    };
+    match (lockstep::applies(pair), whole::applies(pair)) {
+        (true, Ok(())) if pair.before.subject.function.blocks().count() > 1 => {
+            attempt(false).or_else(|_| attempt(true))
+        }
+        (_, Ok(())) => attempt(true),
+        (true, Err(_)) => attempt(false),
+        (false, Err(failure)) => Err(failure),
+    }
+}

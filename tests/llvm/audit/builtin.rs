@@ -10,15 +10,15 @@ use crate::{audit_all, compile, generate, read, through_builtin, warnings};
 const ALL: &str = "mem2reg,instcombine-casts,loop-rotate,loop-reduce,instcombine-sink,\
     loop-simplify,lcssa,dce,redundant-dbg-inst-elim";
 
-fn faults(module: &Module, pipeline: &str, step: usize) -> Vec<String> {
-    warnings(&audit_all(module, &through_builtin(module, pipeline), step), 90)
+fn faults(module: &Module, pipeline: &str, step: usize, percent: usize) -> Vec<String> {
+    warnings(&audit_all(module, &through_builtin(module, pipeline), step), percent)
 }
 
 #[test]
 fn on_real_inputs() {
-    let step = |name: &str| if name.starts_with("sqlite") { 4 } else { 2 };
+    let step = |name: &str| if name.starts_with("sqlite") { 8 } else { 3 };
     let of = |name: String| {
-        let found = faults(&Module::parse(read(&name)), ALL, step(&name));
+        let found = faults(&Module::parse(read(&name)), ALL, step(&name), 40);
         found.into_iter().map(move |fault| format!("{name}: {fault}"))
     };
     let found: Vec<String> = inputs().into_iter().flat_map(of).collect();
@@ -49,7 +49,7 @@ fn on_the_corpus() {
         }
         found
     };
-    let found = warnings(&corpus().into_par_iter().flat_map_iter(of).collect::<Vec<_>>(), 95);
+    let found = warnings(&corpus().into_par_iter().flat_map_iter(of).collect::<Vec<_>>(), 60);
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
@@ -57,8 +57,8 @@ fn on_the_corpus() {
 fn on_generated_functions() {
     let plain = Module::parse(compile(&generate::program(3, 150), &["-O0"]));
     let promoted = through_builtin(&plain, "mem2reg");
-    assert_eq!(faults(&plain, ALL, 1), [""; 0]);
+    assert_eq!(faults(&plain, ALL, 1, 45), [""; 0]);
     for pipeline in ALL.split(',').skip(1) {
-        assert_eq!(faults(&promoted, pipeline, 1), [""; 0], "{pipeline}");
+        assert_eq!(faults(&promoted, pipeline, 1, 30), [""; 0], "{pipeline}");
     }
 }

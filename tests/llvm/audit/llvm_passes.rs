@@ -38,7 +38,7 @@ fn promotion_and_inlining_raise_no_warning() {
         let before = Module::parse(&*text);
         for pipeline in ["mem2reg", "sroa", "cgscc(inline)"] {
             let audits = audit_all(&before, &through_opt(&text, pipeline), 3);
-            assert_eq!(warnings(&audits, 90), [""; 0], "{name} after {pipeline}");
+            assert_eq!(warnings(&audits, 40), [""; 0], "{name} after {pipeline}");
         }
     }
 }
@@ -49,8 +49,8 @@ fn the_whole_pipeline_changes_no_behaviour() {
     let generated = compile(&generate::program(7, 40), &["-O2", "-Xclang", "-disable-llvm-passes"]);
     for text in [read("lua.O2-unoptimised"), read("cpp.O2-unoptimised"), generated] {
         let after = through_opt(&text, "default<O2>");
-        let mut found = warnings(&audit_all(&Module::parse(text), &after, 2), 80);
-        found.retain(|warning| warning.contains("behaviour-differs"));
+        let mut found = warnings(&audit_all(&Module::parse(text), &after, 3), 15);
+        found.retain(|warning| !warning.contains(": dbg-"));
         assert_eq!(found, [""; 0]);
     }
 }

@@ -55,16 +55,12 @@ fn audit_all(before: &Module, after: &Module, step: usize) -> Vec<(Name, Audit)>
     before.functions().step_by(step).collect::<Vec<_>>().into_par_iter().filter_map(one).collect()
 }
 
-/// The warnings of `audits`, of which at least `percent` must have reached a verdict.
-#[track_caller]
+/// The warnings of `audits`, and a complaint unless `percent` of them are proved or tested.
 fn warnings(audits: &[(Name, Audit)], percent: usize) -> Vec<String> {
     let checked = audits.iter().filter(|(_, audit)| audit.verdict.is_checked()).count();
-    println!("{checked} of {} functions checked", audits.len());
-    assert!(
-        checked > 0 && 100 * checked >= percent * audits.len(),
-        "{checked} of {}",
-        audits.len()
-    );
+    let count = format!("{checked} of {} functions checked", audits.len());
+    println!("{count}, for {percent}%");
+    let is_short = checked == 0 || 100 * checked < percent * audits.len();
     let all = audits
         .iter()
         .flat_map(|(name, audit)| audit.findings.iter().map(move |found| (name, found)));
@@ -72,5 +68,6 @@ fn warnings(audits: &[(Name, Audit)], percent: usize) -> Vec<String> {
         .map(|(name, found)| {
             format!("@{name}: {} [{}]: {}", found.code.text(), found.cause, found.evidence)
         })
+        .chain(is_short.then_some(count))
         .collect()
 }

@@ -249,14 +249,14 @@ fn plant(before: &Module, after: &Module, fault: Fault, step: usize) -> Vec<(boo
 fn few_planted_faults_pass_as_checked() {
     // With the least share that must be found, and the greatest that may pass as checked.
     let faults: [(&str, Fault, usize, usize); 8] = [
-        ("a value off by one", add_one, 80, 5),
-        ("a swapped operand", swap_operand, 70, 5),
-        ("two records exchanged", exchange, 50, 5),
-        ("a deleted kill", delete_kill, 50, 5),
-        ("a changed constant", change_constant, 50, 5),
-        ("a changed predicate", change_predicate, 50, 5),
-        ("a new flag", add_flag, 50, 5),
-        ("a deleted store", delete_store, 50, 5),
+        ("a value off by one", add_one, 90, 5),
+        ("a swapped operand", swap_operand, 85, 8),
+        ("two records exchanged", exchange, 80, 10),
+        ("a deleted kill", delete_kill, 85, 5),
+        ("a changed constant", change_constant, 90, 5),
+        ("a changed predicate", change_predicate, 90, 6),
+        ("a new flag", add_flag, 60, 30),
+        ("a deleted store", delete_store, 90, 5),
     ];
     let mut results = faults.map(|_| Vec::new());
     for (name, step) in [("lua.O0", 5), ("sqlite.O0", 24)] {
@@ -277,6 +277,6 @@ fn few_planted_faults_pass_as_checked() {
     for ((kind, _, least, most), results) in faults.into_iter().zip(&results) {
         failed.extend((!holds(kind, results, least, most)).then_some(kind));
     }
-    failed.extend((!holds("all", &results.concat(), 75, 5)).then_some("all"));
+    failed.extend((!holds("all", &results.concat(), 90, 5)).then_some("all"));
     assert_eq!(failed, [""; 0]);
 }

@@ -11,9 +11,9 @@ use std::collections::BinaryHeap;
 use irlens_debuginfo::CellKind;
 
 use super::Check;
-use super::landmarks::Landmarks;
+use super::landmarks::{Landmark, Landmarks};
 use crate::compare::history::{TrueValue, place_at};
-use crate::compare::view::Point;
+use crate::compare::view::{Point, View};
 use crate::debug::{Event, State};
 
 /// When to look at each slice again. All are named by their place in `after.held`.
@@ -62,8 +62,14 @@ impl Check<'_, '_, '_> {
         let all = &lag.landmarks.all;
         lag.passed += all[lag.passed..].iter().take_while(|it| it.last[1] < time).count();
         let own = all.get(lag.passed).filter(|it| it.first[1] <= time);
-        let ends_block = self.after.frame(point.0).program.function[point.1].opcode.is_terminator();
-        let passed = own.filter(|_| ends_block).or(all[..lag.passed].last());
+        // A new branch borrows the position of the code that it leads to, so both must have one.
+        let ends_block = |view: &View<'_, '_>, time: usize| matches!(view.log.events[time], Event::Step { frame, id } if view.frame(frame).program.function[id].opcode.is_terminator());
+        let is_fixed = |it: &&Landmark| {
+            it.last[1] == time
+                && ends_block(&self.after, time)
+                && ends_block(&self.before, it.last[0])
+        };
+        let passed = own.filter(is_fixed).or(all[..lag.passed].last());
         let Some(reached) = passed.map(|it| it.first[0]) else { return };
         let own = own.map(|it| it.last[0]);
         while let Some(&Reverse((expiry, place))) = lag.queue.peek().filter(|it| it.0.0 <= reached)

@@ -109,6 +109,19 @@ fn the_page_shows_what_else_apply_changes() {
 }
 
 #[test]
+fn a_partial_verdict_gives_its_reason_and_its_line() {
+    let mut client = irlens!().server();
+    let text = "define void @f(i8 %a) {\n  ret void\nnever:\n  %b = add i8 %a, 1\n  ret void\n}\n";
+    let branch = "  %c = icmp ne i8 %a, %a\n  br i1 %c, label %never, label %end\nend:\n  ret void";
+    client.open(URI, &text.replacen("  ret void", branch, 1));
+    let path = preview(&mut client, "f", "dce");
+    wait_for_page(&mut client, &path, |page| page.starts_with("# dce on @f"));
+    let page = read(&path);
+    assert!(page.starts_with("# dce on @f (built-in): partial: "), "{page}");
+    assert!(page.contains("\n# not judged at line 7: ") && !page.contains("no warnings"), "{page}");
+}
+
+#[test]
 fn the_file_follows_edits_and_keeps_the_last_good_diff() {
     let (mut client, _, path) = open_preview("Neovim");
     assert!(read(&path).starts_with("# mem2reg on @sum (built-in): "), "{}", read(&path));

@@ -152,6 +152,8 @@ impl Report {
             _ => None,
         };
         entry.exhibit = exhibit.map(Box::new);
+        // These formats have no more use for it, and it is most of a finding's memory.
+        entry.found.counterexample.take_if(|_| matches!(format, Format::Text | Format::Html));
         self.findings.push(entry);
     }
 

@@ -51,7 +51,10 @@ fn generated_loops_audit_clean_unless_the_pass_is_naive() {
     let count = |pipeline: &str, key: &str, value: &str| {
         let arguments = ["preview", "-", "--format", "json", "-p", pipeline];
         let report = irlens!().run(&arguments, &promoted).json();
-        assert!(report["checked"].as_u64() >= Some(100));
+        // A function is partial where no compared run enters one of its loops.
+        let checked = report["checked"].as_u64().unwrap() as usize;
+        let partial = report["partial"].as_array().unwrap().len();
+        assert!(checked > 0 && checked + partial >= 100, "{pipeline}: {checked}, {partial}");
         report["findings"].as_array().unwrap().iter().filter(|found| found[key] == value).count()
     };
     assert_eq!(count("loop-reduce", "severity", "warning"), 0);

@@ -59,7 +59,11 @@ pub fn quote(function: &Function, id: InstructionId) -> String {
     let text = function.source.as_str().get(function[id].span.range()).unwrap_or("");
     match text.split(", !").next().unwrap_or(text) {
         "" => function[id].opcode.to_string(),
-        text => excerpt(&text.split_whitespace().collect::<Vec<_>>().join(" ")),
+        text => {
+            // The metadata that was cut off a record stood inside its brackets.
+            let end = if text.starts_with('#') { ", …)" } else { "" };
+            excerpt(&(text.split_whitespace().collect::<Vec<_>>().join(" ") + end))
+        }
     }
 }
 

@@ -207,6 +207,13 @@ impl Pair<'_> {
             Depth::Program => true,
             // The linker may choose another definition.
             _ if global.versions[0].is_some_and(|it| it.is_interposable()) => false,
+            // Once it is no constant, anyone may have written it.
+            _ if !global.is_internal()
+                && global.versions[which as usize]
+                    .is_some_and(|it| it.kind == GlobalKind::Variable) =>
+            {
+                false
+            }
             _ if global.is(GlobalKind::Constant) => true,
             Depth::Function | Depth::Results => self.interprocedural && global.is_reshaped(),
             Depth::Module => global.is_internal(),

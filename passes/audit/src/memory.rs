@@ -94,9 +94,9 @@ impl Word {
         let own = spread(self.present | self.pending);
         Word {
             bits: self.bits & own | initial.bits & !own,
-            unknown: self.unknown & own | spread(self.pending),
+            unknown: self.unknown & own | initial.unknown & !own | spread(self.pending),
             present: self.present | self.pending | initial.present,
-            poison: self.poison & !self.pending,
+            poison: (self.poison | initial.poison & !self.present) & !self.pending,
             ..Word::default()
         }
     }
@@ -130,7 +130,9 @@ impl Word {
     pub fn write(&mut self, index: usize, bytes: u32, datum: Datum) {
         let (shift, touched) = (8 * index, mask(8 * bytes) << (8 * index));
         self.bits = self.bits & !touched | datum.bits << shift & touched;
-        self.unknown = self.unknown & !touched | datum.unknown << shift & touched;
+        // Poison fills its last byte, whatever its width.
+        let unknown = if datum.is_poison() { u64::MAX } else { datum.unknown };
+        self.unknown = self.unknown & !touched | unknown << shift & touched;
         self.origins[index..index + bytes as usize].fill(Origin::NONE);
         self.origins[index] = datum.origin;
         let written = (mask(bytes) << index) as u8;

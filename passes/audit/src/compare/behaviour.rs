@@ -1,5 +1,6 @@
 //! Whether the two versions do the same: their stops, and the memory that can be seen at each.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use irlens_debuginfo::mask;
@@ -218,6 +219,12 @@ impl<'r, 'a> Runs<'r, 'a> {
                     "the address is the same, but it is based on another pointer",
                 ));
             }
+        }
+        let freed = |run: &Run<'_>| BTreeSet::from_iter(run.memory.freed.iter().copied());
+        if old.kind == Return && freed(self.before) != freed(self.after) {
+            return Err(Objection::CannotTell(
+                "the versions do not free the same of what they were given",
+            ));
         }
         result
     }

@@ -55,6 +55,9 @@ impl<'a> Machine<'_, 'a> {
                 self.value(frame, argument.value)?,
             ));
         }
+        if let CallSite::Intrinsic(Intrinsic::Copy | Intrinsic::Fill, _) = site {
+            self.check_transfer(program, id, &arguments)?;
+        }
         let (facts, is_direct) = match site {
             CallSite::Intrinsic(intrinsic, None) => {
                 return self.intrinsic(frame, id, intrinsic, &arguments);
@@ -116,6 +119,28 @@ impl<'a> Machine<'_, 'a> {
                     (false, _) => Ok(result),
                 }
             }
+        }
+    }
+
+    /// What `llvm.memcpy` reads is what it writes, or else lies apart from it.
+    fn check_transfer(
+        &mut self,
+        program: &Program<'a>,
+        id: InstructionId,
+        arguments: &[(Type, Datum)],
+    ) -> Result<(), Halt> {
+        let [(_, to), (_, from), (_, length), ..] = arguments else { return Ok(()) };
+        if matches!(arguments.get(3), Some((Type::BOOL, volatile)) if volatile.bits == 1)
+            && self.is_suspect(id)
+        {
+            self.doubt(id, "a volatile transfer is compared as a plain one");
+        }
+        let overlaps = [to, from, length].iter().all(|it| it.unknown == 0)
+            && (1..length.bits).contains(&to.bits.abs_diff(from.bits));
+        let name = || program.function.callee(id).and_then(|name| name.text());
+        match overlaps && name().is_some_and(|name| name.starts_with("llvm.memcpy.")) {
+            true => Err(Halt::Undefined("copies between places that overlap", length.origin)),
+            false => Ok(()),
         }
     }
 
@@ -243,6 +268,7 @@ impl<'a> Machine<'_, 'a> {
         let leaves = match call.facts.is_pure() {
             true => {
                 self.note_pure_call(call)?;
+                self.doubt_pure_call(frame.program, call);
                 let site = Some(frame.program.site(call.id));
                 let Some(key) = self.pure_key(frame.program, call)? else {
                     return Ok(Datum::UNKNOWN);
@@ -401,13 +427,19 @@ impl<'a> Machine<'_, 'a> {
         let is_opaque = call
             .callee
             .is_none_or(|it| !it.is_library && !(it.is_defined && self.pair.interprocedural));
-        if self.world.plan.callees_write
-            && sees_all
-            && is_opaque
-            && !facts.spares_visible_memory
-            && !facts.spares_arguments
-        {
+        if self.world.plan.callees_write && is_opaque && !facts.spares_arguments {
+            let is_passed = |base: u64| {
+                call.instruction.attachments.is_empty()
+                    && call
+                        .arguments
+                        .iter()
+                        .any(|it| it.0.is_pointer() && self.pair.space.base(it.1.bits) == base)
+            };
             outcome.rewrites = self.rewritable(call);
+            outcome.rewrites.retain(|&base| {
+                (sees_all && !facts.spares_visible_memory || is_passed(base))
+                    && self.may_access(base, true)
+            });
         }
         let may_write = !facts.spares_arguments
             && routine != Some(Routine::Output)

@@ -29,7 +29,10 @@ impl<'r, 'a> Machine<'r, 'a> {
         {
             *value = self.keep(program, facts.parameter(index).promise, argument.ty, *value)?;
             if facts.parameter(index).is_not_captured
-                && value.value().is_some_and(|it| self.pair.space.object(it) == Object::MadeUp)
+                && value.value().is_some_and(|it| {
+                    self.pair.space.object(it) == Object::MadeUp
+                        || it == 0 && self.side == Which::Before
+                })
             {
                 self.uncaptured.push(*value);
             }
@@ -52,7 +55,7 @@ impl<'r, 'a> Machine<'r, 'a> {
         let is_based_on = |pointer: Datum, argument: &Datum| {
             let base = space.base(argument.bits);
             pointer.value().is_some_and(|it| space.base(it) == base)
-                && (pointer.origin == argument.origin || self.has_one_giver(base))
+                && (pointer.origin == argument.origin || base != 0 && self.has_one_giver(base))
         };
         let pointers = (0..shape.len()).filter(|&at| shape[at].class == Class::Pointer);
         let mut pointers = pointers.map(|at| self.lists.leaf(value, at));
@@ -119,7 +122,9 @@ impl<'r, 'a> Machine<'r, 'a> {
             match lane {
                 Lane { poison: true, .. } if promise.defined => return Err(broken),
                 Lane { unknown: 1.., poison: false, .. }
-                    if promise.defined && kind.is_none() && self.side == Which::Before =>
+                    if promise.defined
+                        && kind.is_none()
+                        && (self.side == Which::Before || self.garbage.is_none()) =>
                 {
                     return Err(Halt::Open(value.origin));
                 }

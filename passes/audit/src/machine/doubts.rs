@@ -4,9 +4,12 @@
 use cranelift_entity::EntityRef;
 use irlens_ir::{Constant, ConstantKind, Instruction, InstructionId, Opcode, Value};
 
+use super::calls::Call;
 use super::state::{Frame, Machine};
 use crate::address::Object;
 use crate::halt::Halt;
+use crate::program::Program;
+use crate::world::Source;
 
 fn has_undef(constant: &Constant) -> bool {
     match &constant.kind {
@@ -55,16 +58,41 @@ impl<'a> Machine<'_, 'a> {
         let is_from_callee = |address: u64| {
             let mut inputs = self.world.inputs.iter();
             space.object(address) == Object::MadeUp
-                && inputs.any(|it| {
-                    it.value == address && matches!(it.source, crate::world::Source::Result(_))
-                })
+                && inputs.any(|it| it.value == address && matches!(it.source, Source::Result(_)))
         };
         if (0..2).any(|side| is_kept(addresses[side]) && is_from_callee(addresses[1 - side])) {
             self.doubt(id, "no run has a callee return a pointer that it was given");
         }
     }
 
-    fn doubt(&mut self, id: InstructionId, why: &'static str) {
+    /// A call without side effects is made up from its arguments alone, and always returns.
+    pub(super) fn doubt_pure_call(&mut self, program: &Program<'a>, call: &Call<'_>) {
+        if !self.explores || call.callee.is_some_and(|it| it.is_library || it.is_defined) {
+            return;
+        }
+        let state = (self.memory.writes, self.run.stops.len());
+        let earlier = self.pure_calls.insert(call.target, state);
+        if !self.is_suspect(call.id) {
+            return;
+        }
+        let (after, name) = (&self.pair.after.subject.function, program.function.callee(call.id));
+        let reads = !(call.facts.ignores_arguments && call.facts.ignores_other_memory);
+        if reads && earlier.is_some_and(|earlier| earlier != state) {
+            self.doubt(call.id, "what it reads may have been written since the call before");
+        } else if !call.facts.will_return
+            && after.all_instructions().all(|id| after.callee(id) != name)
+        {
+            self.doubt(call.id, "it is not said to return");
+        }
+    }
+
+    /// Whether the other version has no instruction like this one of the function under audit.
+    pub(super) fn is_suspect(&self, id: InstructionId) -> bool {
+        self.stack[..] == [self.pair.before.subject.key]
+            && self.suspects.get(id.index()) == Some(&true)
+    }
+
+    pub(super) fn doubt(&mut self, id: InstructionId, why: &'static str) {
         if self.run.doubts.iter().all(|known| known.0 != id) {
             self.run.doubts.push((id, why));
         }

@@ -55,15 +55,26 @@ impl Machine<'_, '_> {
             Object::Local(index) => self.memory.locals.get(index).is_some_and(|local| {
                 local.alignment.is_none() && !local.is_dead && space.offset(address) == 0
             }),
-            Object::MadeUp => !self.memory.freed.contains(&space.base(address)),
+            Object::MadeUp => {
+                let subject = &self.pair.version(self.side).subject;
+                let is_ruled_out = self.stack[..] == [subject.key]
+                    && subject.facts().never_frees
+                    && self.is_argument(address);
+                !is_ruled_out && !self.memory.freed.contains(&space.base(address))
+            }
             Object::Global(_) => false,
             Object::None => true,
         };
         if !is_allowed {
-            return Err(Halt::Undefined("frees what is no live allocation", pointer.origin));
+            return Err(Halt::Undefined("frees what it may not", pointer.origin));
         }
         self.renew(address, true);
         Ok(())
+    }
+
+    fn is_argument(&self, address: u64) -> bool {
+        let mut inputs = self.world.inputs.iter();
+        inputs.any(|it| it.value == address && matches!(it.source, Source::Argument(_)))
     }
 
     /// Whether `object` is a stack or heap object outside its lifetime.
@@ -308,8 +319,15 @@ impl Machine<'_, '_> {
             });
             let input = self.ordered(input, leaf.width.div_ceil(8));
             let origin = if index == 0 { input.origin } else { Origin::NONE };
-            let part = Datum::known(input.bits >> (8 * index) & 0xFF).from(origin);
-            byte = Byte::Value { bits: part.bits as u8, unknown: 0, origin };
+            let bits = (input.bits >> (8 * index)) as u8;
+            let part;
+            (part, byte) = match input.is_poison() {
+                true => (Datum::POISON, Byte::Poison),
+                false => (
+                    Datum::known(bits.into()).from(origin),
+                    Byte::Value { bits, unknown: 0, origin },
+                ),
+            };
             byte.join(&mut value, index);
             let word = match loan {
                 Some(loan) => {

@@ -92,6 +92,7 @@ pub fn run<'r, 'a>(
         run: Run::default(),
         caught: (0, 0),
         uncaptured: SmallVec::new(),
+        pure_calls: Default::default(),
         kept: Vec::new(),
     };
     if setting.debugs {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::datum::{Datum, Lists};
@@ -41,6 +42,8 @@ pub struct Machine<'r, 'a> {
     pub caught: (u64, u64),
     /// The arguments that the function where the run starts says it does not capture.
     pub uncaptured: SmallVec<[Datum; 2]>,
+    /// For each callee without side effects, how many writes and stops came before its last call.
+    pub pure_calls: FxHashMap<u64, (u64, usize)>,
     /// The stack and heap objects that a callee may have kept, each with its lifetime.
     pub kept: Vec<(Exposure, u64, u32)>,
 }

@@ -164,7 +164,8 @@ impl<'r, 'a> Search<'r, 'a> {
             if matches!(run.halt, Some(Halt::Undefined(..)))
                 && world.inputs.is_empty()
                 && run.stops.is_empty()
-                && self.is_at_subject()
+                && run.decisions.is_empty()
+                && self.is_self_contained()
             {
                 self.accept_all();
             }

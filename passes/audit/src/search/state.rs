@@ -175,7 +175,11 @@ impl<'r, 'a> Search<'r, 'a> {
         let (shared, mut ending) =
             Runs { pair: self.pair, world, before: &before, after: &after }.align(binding);
         if let Ending::Undecided(_) = ending {
-            ending = self.settle(world, &before, setting);
+            // To branch on `undef`, say, is undefined though every value for it gives the same.
+            ending = match self.settle(world, &before, setting) {
+                Ending::Same if matches!(after.halt, Some(crate::halt::Halt::Open(_))) => ending,
+                settled => settled,
+            };
         }
         let is_inside =
             after.reached.iter().any(|&stops| stops != u32::MAX) || after.stops.is_empty();
@@ -251,8 +255,11 @@ impl<'r, 'a> Search<'r, 'a> {
         worst
     }
 
-    pub fn is_at_subject(&self) -> bool {
-        Rc::ptr_eq(&self.roots[0], &self.pair.before.subject)
+    /// Whether the runs start in the function under audit, and it makes no pointer of a number,
+    /// which could be to memory that the runs know nothing of.
+    pub fn is_self_contained(&self) -> bool {
+        !self.roots[0].function.text().contains("inttoptr")
+            && Rc::ptr_eq(&self.roots[0], &self.pair.before.subject)
             && self.pair.depth.get() == crate::pair::Depth::Function
     }
 

@@ -52,8 +52,15 @@ impl Search<'_, '_> {
             let fitting: Vec<&Input> = inputs.iter().filter(|input| test(input)).collect();
             self.dice.pick(&fitting)
         };
-        let is_given =
-            |input: &Input| matches!(input.source, Source::Argument(_) | Source::Result(_));
+        let calls = self.roots.iter().any(|root| {
+            root.function.all_instructions().any(|id| root.function[id].call().is_some())
+        });
+        // LLVM copies bytes as integers, though that spreads poison, so none is put in their way.
+        let is_given = |input: &Input| match input.source {
+            Source::Argument(_) | Source::Result(_) => true,
+            Source::Memory(_) => !calls,
+            _ => false,
+        };
         let is_pointer = |input: &Input| input.leaf.class == Class::Pointer;
         let may_alias = |input: &Input| match input.source {
             Source::Argument(index) => {
@@ -98,10 +105,8 @@ impl Search<'_, '_> {
                 plan.values.insert(one.key, address);
                 plan.has_aliases = true;
             }
-            _ => {
-                pick(&|input| matches!(input.source, Source::Memory(_)))?;
-                plan.callees_write = true;
-            }
+            _ if calls => plan.callees_write = true,
+            _ => return None,
         }
         Some(plan)
     }

@@ -399,6 +399,7 @@ fn a_constant_that_the_linker_may_replace_has_no_known_value() {
     let folded = [("ret i16 %r", "ret i16 9")];
     assert_eq!(outcome(before, &folded), "differs");
     assert_eq!(outcome(&before.replace("linkonce", "linkonce_odr"), &folded), "checked");
+    assert_eq!(outcome(&before.replace("linkonce ", ""), &[("constant", "global")]), "differs");
 }
 
 #[test]
@@ -498,4 +499,64 @@ fn a_call_in_a_nounwind_function_may_be_marked_so() {
     let marked = [("use(i32 1)", "use(i32 1) nounwind")];
     assert_eq!(outcome(before, &marked), "checked");
     assert_eq!(outcome(&before.replace(" nounwind", ""), &marked), "differs");
+}
+
+#[test]
+fn a_callee_may_write_what_it_can_reach() {
+    let before = "define i32 @f(ptr %p) {
+          store i32 41, ptr %p
+          call void @take(ptr %p) memory(argmem: readwrite)
+          %r = load i32, ptr %p
+          ret i32 %r
+        }";
+    let forwarded = [("ret i32 %r", "ret i32 41")];
+    assert_eq!(outcome(before, &forwarded), "differs");
+    assert_eq!(outcome(&before.replace("take(ptr", "take(ptr readonly"), &forwarded), "checked");
+}
+
+#[test]
+fn given_memory_may_hold_poison() {
+    let before = "define i32 @f(ptr %p) {
+          %r = load i32, ptr %p
+          ret i32 %r
+        }";
+    tells(
+        before,
+        "load i32, ptr %p",
+        "load i32, ptr %p, align 1",
+        "load i32, ptr %p, !noundef !{}",
+    );
+}
+
+#[test]
+fn a_move_becomes_a_copy_only_if_nothing_overlaps() {
+    let before = "declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
+        define void @f(ptr %to, ptr %from) {
+          call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 24, i1 false)
+          ret void
+        }";
+    let copied = [("memmove", "memcpy")];
+    assert_eq!(outcome(before, &copied), "differs");
+    assert_eq!(outcome(&before.replace("f(ptr", "f(ptr noalias"), &copied), "checked");
+}
+
+#[test]
+fn what_no_run_can_judge_is_left_open() {
+    let before = "declare i32 @peek() memory(read)
+        declare void @free(ptr)
+        define void @f(ptr %p) {
+          %first = call i32 @peek()
+          call void @use(i32 undef)
+          %second = call i32 @peek()
+          call void @use(i32 %second)
+          call void @free(ptr %p)
+          ret void
+        }";
+    for edit in [
+        ("%second = call i32 @peek()", "%second = add i32 %first, 0"),
+        ("i32 undef", "i32 noundef undef"),
+        ("call void @free(ptr %p)", ""),
+    ] {
+        assert_eq!(outcome(before, &[edit]), "open", "{edit:?}");
+    }
 }

@@ -71,6 +71,7 @@ pub fn are_alike(pair: &Pair<'_>) -> bool {
             && is_same_instruction(&old, &old.function[one], &new, &new.function[other])
             && means_the_same(&same, &old.function[one], &new.function[other])
     }) && old.function.constants().all(|(_, constant)| same.of_constant(constant))
+        && crate::unmodelled::has_same_words(pair)
 }
 
 /// Whether two instructions that are written alike also have the same attributes, metadata and types.

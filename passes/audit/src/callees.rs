@@ -32,8 +32,8 @@ impl Pair<'_> {
             let is_defined = global.is(GlobalKind::Function)
                 && before.or(after).is_some_and(|global| global.body.is_some());
             let name = global.name.text().filter(|_| !is_defined);
-            let (routine, is_library) =
-                (name.and_then(Routine::named), name.is_some_and(is_library_function));
+            let routine = name.and_then(Routine::named);
+            let is_library = name.is_some_and(is_library_function);
             let mut old = Facts::default();
             if let Some(before) = before {
                 old.add(self.before.target.module, &self.before.target.layout, &before.attributes);

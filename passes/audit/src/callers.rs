@@ -71,7 +71,9 @@ fn direct_callers(module: &Module, name: &Name) -> Option<Vec<Name>> {
     for definition in segments.flat_map(|id| module.definitions_in(id)) {
         let Some(global) = definition.entity.global() else { continue };
         let text = definition.text();
-        let rests = text.match_indices(&written).map(|(at, _)| &text[at + written.len()..]);
+        let places =
+            text.match_indices(&written).map(|found| found.0).filter(|&at| is_code(text, at));
+        let rests = places.map(|at| &text[at + written.len()..]);
         let is_longer = |rest: &&str| {
             rest.starts_with(|next: char| next.is_alphanumeric() || "._$-".contains(next))
         };
@@ -85,4 +87,10 @@ fn direct_callers(module: &Module, name: &Name) -> Option<Vec<Name>> {
         }
     }
     Some(callers)
+}
+
+/// Whether `at` is in no comment and no string.
+fn is_code(text: &str, at: usize) -> bool {
+    let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
+    line.split('"').count() % 2 == 1 && !line.split('"').step_by(2).any(|part| part.contains(';'))
 }

@@ -2,7 +2,7 @@
 //! them, and a run that breaks one gets poison or has undefined behaviour.
 
 use irlens_ir::{
-    AllocKind, Attribute, AttributeKey, AttributeSlot, AttributeValue, Attributes, Keyword as K,
+    AllocKind, Attribute, AttributeSlot, AttributeValue, Attributes, DenormalModes, Keyword as K,
     Layout, Module,
 };
 use smallvec::SmallVec;
@@ -52,7 +52,7 @@ pub struct Facts {
     pub is_idempotent: bool,
     pub never_frees: bool,
     pub is_speculatable: bool,
-    pub flushes_subnormals: bool,
+    pub denormals: DenormalModes,
     pub will_return: bool,
     pub never_returns: bool,
     pub never_throws: bool,
@@ -92,6 +92,7 @@ impl Facts {
 
     /// Adds only what is said of the function as a whole.
     pub fn add_effects(&mut self, module: &Module, attributes: &Attributes) {
+        self.denormals = attributes.denormal_modes(module);
         for attribute in attributes.of_function(module) {
             match (attribute.keyword(), &attribute.value) {
                 (K::Readnone, _) => self.limit_memory([false; 2], [false; 2], false),
@@ -109,9 +110,6 @@ impl Facts {
                         effects.of_the_rest(),
                         effects.writes_other_memory(),
                     )
-                }
-                (_, AttributeValue::Text(mode)) if matches!(&attribute.key, AttributeKey::Text(key) if key.starts_with("denormal-fp-math")) => {
-                    self.flushes_subnormals |= mode.split(',').any(|part| part != "ieee")
                 }
                 (K::Nofree, _) => self.never_frees = true,
                 (K::Speculatable, _) => self.is_speculatable = true,

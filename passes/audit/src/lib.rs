@@ -58,6 +58,7 @@ mod shape;
 mod solver;
 mod target;
 mod trace;
+mod unmodelled;
 mod verdict;
 mod version;
 mod world;
@@ -114,8 +115,8 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     if alike::are_alike(&pair) {
         return Audit { exercised: records, ..audit };
     }
-    let proof =
-        (options.conflicts > 0).then(|| prover::prove(&pair, options.conflicts, options.cancel));
+    let proof = (options.conflicts > 0 && unmodelled::doubt(&pair).is_none())
+        .then(|| prover::prove(&pair, options.conflicts, options.cancel));
     let is_proved = matches!(proof, Some(Ok(())));
     // Only runs tell where a variable is lost, and what a debugger shows between two stops.
     if is_proved && [before, after].iter().all(|it| it.function.all_records().next().is_none()) {
@@ -171,7 +172,14 @@ fn verdict(pair: &Pair<'_>, changes: &Changes, outcome: &Outcome) -> Verdict {
         Some(Gap { reason, before_span, span })
     });
     Verdict::with(
-        outcome.gaps.iter().cloned().chain(missed).chain(new_claims::gaps(pair)).collect(),
+        outcome
+            .gaps
+            .iter()
+            .cloned()
+            .chain(missed)
+            .chain(new_claims::gaps(pair))
+            .chain(unmodelled::gap(pair, changes))
+            .collect(),
     )
 }
 

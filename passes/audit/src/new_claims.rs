@@ -55,7 +55,22 @@ pub fn gaps(pair: &Pair<'_>) -> Vec<Gap> {
     };
     let added =
         UNCHECKED_ATTACHMENTS.into_iter().filter(|name| new.contains(name) && !old.contains(name));
-    of_header.into_iter().chain(added.filter_map(of_attachment)).collect()
+    let never_freed = |program: &Program<'_>| -> Vec<InstructionId> {
+        let (module, function) = (program.target.module, &*program.function);
+        let says = |&id: &InstructionId| {
+            let callee = function.callee(id).and_then(|name| module.global(name));
+            let own = function[id].call().map(|call| &call.attributes);
+            let all = own.into_iter().chain(callee.map(|it| &it.attributes));
+            all.flat_map(|it| &it.0).any(|it| it.keyword() == K::Nofreeobj)
+        };
+        function.all_instructions().filter(says).collect()
+    };
+    let claims = never_freed(after);
+    let of_call = claims.last().filter(|_| claims.len() > never_freed(before).len()).map(|&id| {
+        let span = Some(after.function[id].span);
+        Gap { span, ..Gap::new("its new `nofreeobj` could not be checked") }
+    });
+    of_header.into_iter().chain(of_call).chain(added.filter_map(of_attachment)).collect()
 }
 
 /// Whether a new attribute of the function promises nothing, is checked by its runs, or plainly holds.
@@ -116,7 +131,15 @@ fn is_borne_out(program: &Program<'_>, slot: AttributeSlot, word: K) -> bool {
             calls_nothing()
         }
         (_, K::Nocapture | K::Captures) => calls_nothing() && !has(&stores_pointer),
-        (_, K::Noalias | K::Initializes | K::Writable | K::DeadOnUnwind | K::DeadOnReturn) => false,
+        (
+            _,
+            K::Noalias
+            | K::Nofreeobj
+            | K::Initializes
+            | K::Writable
+            | K::DeadOnUnwind
+            | K::DeadOnReturn,
+        ) => false,
         (
             _,
             K::Speculatable

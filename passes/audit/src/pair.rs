@@ -88,11 +88,14 @@ pub struct Pair<'a> {
 
 /// Why the two cannot be run at all.
 pub fn refusal(before: Side<'_>, after: Side<'_>) -> Option<String> {
-    let [old, new] = [before, after].map(|side| side.module.data_layout().pointer_bits(0));
+    let layouts = [before, after].map(|side| side.module.data_layout());
+    let [old, new] = layouts.each_ref().map(|layout| layout.pointer_bits(0));
     Some(match (is_runnable(before.function), is_runnable(after.function)) {
         (false, _) => "it has errors".to_owned(),
         (_, false) => "the new version has errors".to_owned(),
-        _ if old != new => "the two versions are for different targets".to_owned(),
+        _ if old != new || layouts[0].big_endian != layouts[1].big_endian => {
+            "the two versions are for different targets".to_owned()
+        }
         _ if ![32, 40, 48, 56, 64].contains(&old) => {
             format!("the interpreter does not support {old}-bit pointers")
         }
@@ -161,7 +164,10 @@ impl<'a> Pair<'a> {
     }
 
     pub fn is_variable(&self, index: usize) -> bool {
-        self.globals.borrow().get(index).is_some_and(|global| !global.is(GlobalKind::Function))
+        // An intrinsic needs no declaration.
+        let is_intrinsic = |name: &Name| name.text().is_some_and(|it| it.starts_with("llvm."));
+        let globals = self.globals.borrow();
+        globals.get(index).is_some_and(|it| !it.is(GlobalKind::Function) && !is_intrinsic(&it.name))
     }
 
     pub fn is_constant(&self, index: usize) -> bool {

@@ -106,7 +106,11 @@ impl<'a> Program<'a> {
         let instruction = &self.function[id];
         let mut operation = Operation::of(instruction);
         if instruction.ty.scalar().is_float() || instruction.opcode == Opcode::FCmp {
-            operation.flushes = self.facts().flushes_subnormals;
+            let modes = self.facts().denormals;
+            let flushes = |ty: Type| matches!(ty.scalar(), Type::Float(kind) if modes.of(kind) != Default::default());
+            operation.flushes = modes != Default::default()
+                && (flushes(instruction.ty)
+                    || instruction.values().any(|value| flushes(self.function.type_of(value))));
             let is_sum = matches!(
                 instruction.opcode,
                 Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::Call

@@ -64,6 +64,33 @@ pub struct Probe {
     pub operands: [(u64, Origin); 2],
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Guess {
+    pub target: u64,
+    /// A hash of the callee and its arguments.
+    pub key: u64,
+    /// How many stops came before.
+    pub stops: usize,
+}
+
+/// A piece of what a call prints.
+#[derive(Clone, Copy)]
+pub struct Printed {
+    pub piece: Piece,
+    pub width: u32,
+    pub value: Datum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Stream,
+    Byte,
+    /// The address of a text whose bytes are not known.
+    Text,
+    /// A value that the format turns into text, with a hash of its conversion.
+    Converted(u64),
+}
+
 /// A branch, a `select`, or whether an `invoke` throws.
 pub struct Decision<'a> {
     pub program: Rc<Program<'a>>,
@@ -96,6 +123,10 @@ pub struct Run<'a> {
     /// For each entry of the function under audit, how many stops came before it first ran.
     pub reached: Vec<u32>,
     pub probes: Vec<Probe>,
+    /// The calls whose outcome was made up, though LLVM knows what they do.
+    pub guesses: Vec<Guess>,
+    /// What each stop that only prints has printed, by the number of the stop.
+    pub outputs: Vec<(usize, Vec<Printed>)>,
     /// The made-up objects of which it claimed a greater alignment than the first version did.
     pub overaligned: Vec<u64>,
     /// The address that broke a promise and ended the run, and one that would have kept it.

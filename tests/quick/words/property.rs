@@ -67,11 +67,11 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
     let declined =
         unchecked(&text).into_values().find(|reason| reason.to_string().contains("error"));
     assert_eq!(declined, None, "{name}");
-    // The interpreter cannot go past an unknown intrinsic, so verdicts are compared without those.
-    let runnable: String =
-        text.split_inclusive('\n').filter(|line| !line.contains("@llvm.zqx")).collect();
-    let (mut more, had) = (unchecked(&runnable), unchecked(plain));
-    more.retain(|function, _| !had.contains_key(function));
+    // A word on changed code leaves a gap, which must name it.
+    let (mut more, had) = (unchecked(&text), unchecked(plain));
+    more.retain(|function, reason| {
+        !had.contains_key(function) && !reason.to_string().contains("means is not known")
+    });
     assert!(more.is_empty(), "{name}: {more:?}");
 
     let result = applied(PIPELINE, &text);
@@ -84,7 +84,7 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
     for _ in 0..3 {
         let nth = random.usize(..plain.matches("#dbg_value(i32 %").count().max(1));
         if finds_planted(plain, nth) {
-            assert!(finds_planted(&runnable, nth), "{name}: record {nth}");
+            assert!(finds_planted(&text, nth), "{name}: record {nth}");
             seen.planted += 1;
         }
     }

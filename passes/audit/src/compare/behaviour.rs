@@ -6,6 +6,7 @@ use std::rc::Rc;
 use irlens_debuginfo::mask;
 use irlens_ir::{AttributeSlot, Code, InstructionId, Keyword, Opcode};
 
+use super::library::is_same_order;
 use super::memory::{Discrepancy, SharedMemory};
 use super::runs::{BEHAVIOUR, Mismatch, Runs};
 use super::wording::{Words, describe_halt};
@@ -31,7 +32,7 @@ pub enum Ending {
 }
 
 /// What is wrong with a pair of stops, if they are not the same.
-enum Objection {
+pub(super) enum Objection {
     Differs(Cause, Option<u64>),
     Says(Cause, Difference, Option<u64>),
     Undecided,
@@ -50,8 +51,10 @@ impl<'r, 'a> Runs<'r, 'a> {
             let place = (&new.program, new.id);
             let texts = || (self.words(self.before).stop(old), self.words(self.after).stop(new));
             let gap = |reason: String| self.gap(reason, old, Some(place));
-            let objection =
-                self.match_stops(old, new).and_then(|()| self.match_memory(&mut memory, old, new));
+            let objection = self
+                .match_output(index)
+                .unwrap_or_else(|| self.match_stops(old, new))
+                .and_then(|()| self.match_memory(&mut memory, old, new));
             let ending = match objection {
                 Ok(()) => continue,
                 Err(Objection::Undecided) => {
@@ -208,6 +211,7 @@ impl<'r, 'a> Runs<'r, 'a> {
                 }
             } else if !self.agree(was.bits, is.bits, needed & !is.unknown)
                 && !is_copied(old, operand)
+                && !is_same_order(old, operand, leaf.width, [was.bits, is.bits])
                 && !self.are_both_local(was.bits, is.bits)
             {
                 return Err(differs(cause, self.unless_local(was.bits)));

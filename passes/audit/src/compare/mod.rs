@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod history;
+mod library;
 mod memory;
 mod runs;
 mod values;

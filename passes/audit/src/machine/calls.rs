@@ -196,8 +196,16 @@ impl<'a> Machine<'_, 'a> {
         let (function, version) = (&*program.function, &program.target);
         let (name, mut facts) = (function.callee(id), Facts::default());
         let attributes = &function[id].call().ok_or(TOO_LARGE)?.attributes;
-        if let Some(name) = name.and_then(|name| name.text()?.strip_prefix("llvm.")) {
-            let intrinsic = Intrinsic::named(name).ok_or(Halt::Unsupported("this intrinsic"))?;
+        let stem = name.and_then(|name| name.text()?.strip_prefix("llvm."));
+        if let Some(intrinsic) = stem.and_then(|stem| {
+            let texts = function[id].arguments().iter().filter_map(|it| {
+                match &function.as_constant(it.value)?.kind {
+                    ConstantKind::Metadata(metadata) => metadata.as_str(),
+                    _ => None,
+                }
+            });
+            Intrinsic::named(stem).or_else(|| Intrinsic::constrained(stem, texts))
+        }) {
             facts.add(version.module, &version.layout, attributes);
             facts.result.promise.add_attachments(version.module, &function[id]);
             let promises = facts
@@ -259,10 +267,26 @@ impl<'a> Machine<'_, 'a> {
     fn call_outside(&mut self, frame: &mut Frame<'_, 'a>, call: &Call<'_>) -> Result<Datum, Halt> {
         let routine = call.callee.and_then(|callee| callee.routine);
         let routine = call.facts.allocation.map(Routine::Allocation).or(routine);
+        // C has no poison, and LLVM tests the arguments of a function that may set `errno`.
+        if routine == Some(Routine::Mathematical)
+            && self.side == Which::Before
+            && !call.facts.is_pure()
+            && let Some((_, poison)) = call.arguments.iter().find(|it| it.1.is_poison())
+        {
+            return Err(Halt::Undefined("passes poison to the C library", poison.origin));
+        }
         if let Some(routine) = routine
             && let Some(result) = self.routine(frame, routine, call)?
         {
             return Ok(result);
+        }
+        if routine == Some(Routine::Output)
+            && let Some(result) = self.output(frame, call)?
+        {
+            return Ok(result);
+        }
+        if routine.is_some_and(|routine| routine != Routine::Output) {
+            self.note_guess(frame.program, call)?;
         }
         let (ty, promise) = (call.instruction.ty, call.facts.result.promise);
         let leaves = match call.facts.is_pure() {
@@ -296,7 +320,11 @@ impl<'a> Machine<'_, 'a> {
 
     /// A pure call is a function of its arguments. Any such function will do, so it may ignore
     /// those that the two versions could pass differently.
-    fn pure_key(&mut self, program: &Program<'a>, call: &Call<'_>) -> Result<Option<u64>, Halt> {
+    pub(super) fn pure_key(
+        &mut self,
+        program: &Program<'a>,
+        call: &Call<'_>,
+    ) -> Result<Option<u64>, Halt> {
         let mut key = mix(call.target, 0);
         if self.pair.interprocedural && call.callee.is_some_and(|callee| callee.is_defined) {
             return Ok(Some(key));

@@ -219,8 +219,16 @@ impl<'r, 'a> Machine<'r, 'a> {
         if !instruction.attachments.is_empty() {
             self.note_alias_claims(instruction);
         }
-        let bits =
-            instruction.memory().and_then(|memory| memory.align).map_or(0, u64::trailing_zeros);
+        // Where none is written, the type's own holds. A module without a layout gets its target's
+        // from the LLVM that reads it, which may align an integer by its size.
+        let layout = &self.pair.version(self.side).target.layout;
+        let is_open = self.side == Which::Before && layout.data.text.is_empty();
+        let implied = |ty: Type| match is_open && ty.is_int() {
+            true => layout.size(ty).map(|size| size.next_power_of_two().min(16)),
+            false => layout.alignment(ty),
+        };
+        let alignment = instruction.memory().and_then(|it| it.align.or_else(|| implied(it.ty)));
+        let bits = alignment.map_or(0, u64::trailing_zeros);
         match pointer.unknown != 0 || self.is_aligned(pointer.bits, bits as u8, true) {
             true => Ok(()),
             false => Err(Halt::Undefined(MISALIGNED_ACCESS, pointer.origin)),

@@ -5,7 +5,7 @@ use irlens_ir::{Flags, InstructionId, Opcode, Type};
 
 use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves};
-use crate::halt::{BROKEN_ASSUMPTION, Halt, TOO_LARGE};
+use crate::halt::{BROKEN_ASSUMPTION, Halt, MISALIGNED_ACCESS, TOO_LARGE};
 use crate::meaning::intrinsic::Intrinsic;
 use crate::meaning::lanewise::Lanewise;
 use crate::meaning::operators::{Operation, lane_index, lanes};
@@ -26,10 +26,39 @@ impl<'a> Machine<'_, 'a> {
         let (program, unsupported) = (frame.program, Halt::Unsupported("this intrinsic"));
         let instruction = &program.function[id];
         let site = program.site(id);
+        if !instruction.attachments.is_empty() {
+            self.note_alias_claims(instruction);
+        }
         match (intrinsic, arguments) {
             (Intrinsic::Nothing, _) => {}
             (Intrinsic::Identity, [(_, value), ..]) => return Ok(*value),
-            (Intrinsic::Open, _) => return Ok(Datum::UNKNOWN),
+            (Intrinsic::Open, _) => {
+                self.run.may_hide_poison |= arguments.iter().any(|it| it.1.is_poison());
+                return Ok(Datum::UNKNOWN);
+            }
+            (&Intrinsic::Constrained(operation), _) => {
+                let count = arguments.iter().take_while(|it| it.0 != Type::Metadata).count();
+                return self.lanewise(program, id, operation, &arguments[..count]);
+            }
+            (&Intrinsic::X86(operation), &[left, right]) => {
+                let read = |(ty, value): (Type, Datum)| {
+                    let (count, width) = lanes(&program.target, ty)?;
+                    Ok((
+                        (0..count)
+                            .map(|at| self.lists.lane(value, at, width))
+                            .collect::<Vec<Lane>>(),
+                        width,
+                    ))
+                };
+                let (left, right, to) =
+                    (read(left)?, read(right)?, lanes(&program.target, instruction.ty)?);
+                let result = operation.apply((&left.0, left.1), (&right.0, right.1));
+                let mut leaves = Leaves::new();
+                let result = result.filter(|it| it.len() == to.0).ok_or(unsupported)?;
+                self.run.may_hide_poison |= result.iter().any(|it| it.unknown != 0 && !it.poison);
+                result.into_iter().for_each(|lane| lane.push_to(&mut leaves, to.1));
+                return Ok(self.lists.make(&leaves));
+            }
             (Intrinsic::MaskPointer, [(_, pointer), _]) => {
                 let masked =
                     self.lanewise(program, id, Lanewise::Instruction(Opcode::And), arguments)?;
@@ -58,6 +87,7 @@ impl<'a> Machine<'_, 'a> {
                         "nonnull" => promise.not_null = true,
                         "align" if number.is_power_of_two() => promise.align(number),
                         "dereferenceable" if number > 0 => promise.cover(number, true),
+                        "nofpclass" => promise.excluded = number as u16,
                         "separate_storage" => self.run.has_alias_claims = true,
                         _ => {}
                     }
@@ -74,7 +104,6 @@ impl<'a> Machine<'_, 'a> {
                 }
             }
             (Intrinsic::Copy, [(_, to), (_, from), (_, length), ..]) => {
-                self.note_alias_claims(instruction);
                 self.copy(*to, *from, *length)?
             }
             (Intrinsic::Fill, [(_, to), (_, byte), (_, length), ..]) => {
@@ -99,6 +128,7 @@ impl<'a> Machine<'_, 'a> {
                 return Ok(Datum::UNKNOWN);
             }
             (Intrinsic::MaskedLoad, [(ty, pointers), .., (_, mask), (_, others)]) => {
+                self.check_masked(program, &arguments[..arguments.len() - 1])?;
                 let mut leaves =
                     self.lists.leaves(*others, lanes(&program.target, instruction.ty)?.0);
                 for (lane, pointer, leaf) in
@@ -110,6 +140,7 @@ impl<'a> Machine<'_, 'a> {
                 return Ok(self.lists.make(&leaves));
             }
             (Intrinsic::MaskedStore, [(ty, values), pointers, .., (_, mask)]) => {
+                self.check_masked(program, &arguments[1..])?;
                 for (lane, pointer, leaf) in self.masked(program, *pointers, *mask, *ty)? {
                     self.write(pointer, leaf.width / 8, self.lists.leaf(*values, lane))?;
                 }
@@ -174,6 +205,22 @@ impl<'a> Machine<'_, 'a> {
         for offset in (0..self.variadics_size(list)).step_by(word as usize) {
             let area = Datum::known(self.pair.space.made_up(mix(offset, 6)));
             self.write(list.plus(offset), word, area)?;
+        }
+        Ok(())
+    }
+
+    /// Before LLVM 22, the alignment of a masked access is an argument between its pointers and its mask.
+    fn check_masked(
+        &mut self,
+        program: &Program<'a>,
+        arguments: &[(Type, Datum)],
+    ) -> Result<(), Halt> {
+        let &[(ty, pointers), (_, alignment), _] = arguments else { return Ok(()) };
+        let bits = alignment.bits.max(1).trailing_zeros() as u8;
+        for pointer in self.lists.leaves(pointers, lanes(&program.target, ty)?.0) {
+            if pointer.unknown == 0 && !self.is_aligned(pointer.bits, bits, true) {
+                return Err(Halt::Undefined(MISALIGNED_ACCESS, pointer.origin));
+            }
         }
         Ok(())
     }

@@ -8,11 +8,14 @@ use super::state::{Frame, Machine};
 use crate::address::Object;
 use crate::datum::Datum;
 use crate::halt::Halt;
+use crate::meaning::format::{Part, parts};
 use crate::meaning::lanewise::Lanewise;
 use crate::meaning::promise::Promise;
 use crate::meaning::routine::{Routine, mathematical};
 use crate::origin::Operator;
+use crate::program::Program;
 use crate::shape::{Class, Leaf};
+use crate::trace::Guess;
 
 impl<'a> Machine<'_, 'a> {
     /// The result of a library call, or `None` if it is to be made up.
@@ -36,12 +39,7 @@ impl<'a> Machine<'_, 'a> {
                     .first()
                     .is_some_and(|first| first.0 == result && result.is_float()) =>
             {
-                let Object::Global(index) = self.pair.space.object(call.target) else {
-                    return Ok(None);
-                };
-                let global = self.pair.global(index);
-                let name = global.as_ref().and_then(|global| mathematical(global.name.text()?));
-                let Some(name) = name else { return Ok(None) };
+                let Some(name) = self.name_of_routine(call, mathematical) else { return Ok(None) };
                 self.lanewise(frame.program, call.id, Lanewise::Function(name), call.arguments)?
             }
             Routine::Modelled(name) => {
@@ -54,13 +52,73 @@ impl<'a> Machine<'_, 'a> {
                     .map_or(0, |leaf| leaf.width);
                 Datum { bits: value.bits & mask(width), ..value }
             }
-            Routine::Foldable
-                if call.facts.is_pure() && call.arguments.iter().take(1).all(is_constant) =>
-            {
-                Datum::UNKNOWN
-            }
             _ => return Ok(None),
         }))
+    }
+
+    pub(super) fn name_of_routine(
+        &self,
+        call: &Call<'_>,
+        find: fn(&str) -> Option<&'static str>,
+    ) -> Option<&'static str> {
+        let Object::Global(index) = self.pair.space.object(call.target) else { return None };
+        find(self.pair.global(index)?.name.text()?)
+    }
+
+    /// Notes that the outcome of a call that LLVM knows is about to be made up.
+    pub(super) fn note_guess(
+        &mut self,
+        program: &Program<'a>,
+        call: &Call<'_>,
+    ) -> Result<(), Halt> {
+        let key = self.pure_key(program, call)?.unwrap_or(call.target);
+        if self.run.guesses.iter().all(|guess| guess.key != key) {
+            self.burn(self.run.guesses.len() as u64 / 16)?;
+            self.run.guesses.push(Guess { target: call.target, key, stops: self.run.stops.len() });
+        }
+        Ok(())
+    }
+
+    /// What `sprintf` writes before the terminator, if it converts no number.
+    fn spelled(
+        &mut self,
+        format: Datum,
+        arguments: &[(Type, Datum)],
+        site: u64,
+    ) -> Result<Option<Vec<Datum>>, Halt> {
+        let format = self.constant_text(format);
+        let parts = format.as_deref().and_then(parts);
+        let Some(parts) = parts.filter(|all| !all.iter().any(|it| matches!(it, Part::Number(_))))
+        else {
+            return Ok(None);
+        };
+        let (mut bytes, mut arguments) = (Vec::new(), arguments.iter());
+        for part in parts {
+            if let Part::Byte(byte) = part {
+                bytes.push(Datum::known(byte.into()));
+                continue;
+            }
+            match (part, arguments.next()) {
+                (Part::Character, Some(&(Type::Int(..=64), value))) => bytes.push(value),
+                (Part::Text, Some(&(Type::Pointer { .. }, text))) => {
+                    let text = self.string(text, u64::MAX, site)?;
+                    bytes.extend(text.into_iter().map(|byte| Datum::known(byte.into())));
+                }
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(bytes))
+    }
+
+    /// Writes as much of a text and its terminator as fits in `room`, and gives its whole length.
+    fn write_text(&mut self, to: Datum, bytes: &[Datum], room: u64) -> Result<Datum, Halt> {
+        if let Some(most) = room.checked_sub(1) {
+            let kept = &bytes[..most.min(bytes.len() as u64) as usize];
+            for (offset, &byte) in (0..).zip(kept.iter().chain([&Datum::ZERO])) {
+                self.write(to.plus(offset), 1, byte)?;
+            }
+        }
+        Ok(Datum::known(bytes.len() as u64))
     }
 
     fn modelled(
@@ -101,6 +159,60 @@ impl<'a> Machine<'_, 'a> {
                     }
                 }
                 Datum::ZERO
+            }
+            ("memrchr", &[start, wanted, length]) => {
+                for index in (0..known(length)?).rev() {
+                    if self.character(start, index, site)?.bits == known(wanted)? & 0xFF {
+                        return Ok(Some(start.plus(index)));
+                    }
+                }
+                Datum::ZERO
+            }
+            ("sprintf" | "siprintf" | "__small_sprintf", &[to, format, ..]) => {
+                let Some(bytes) = self.spelled(format, &arguments[2..], site)? else {
+                    return Ok(None);
+                };
+                self.write_text(to, &bytes, u64::MAX)?
+            }
+            // A size beyond `INT_MAX` is an error.
+            ("snprintf", &[to, room, format, ..])
+                if room.value().is_some_and(|it| it >> 31 == 0) =>
+            {
+                let Some(bytes) = self.spelled(format, &arguments[3..], site)? else {
+                    return Ok(None);
+                };
+                self.write_text(to, &bytes, room.bits)?
+            }
+            ("strncat", &[to, from, most]) => {
+                let added = self.string(from, known(most)?, site)?;
+                if !added.is_empty() {
+                    let held = self.string(to, u64::MAX, mix(site, 1))?.len() as u64;
+                    let added: Vec<Datum> =
+                        added.into_iter().map(|it| Datum::known(it.into())).collect();
+                    self.write_text(to.plus(held), &added, u64::MAX)?;
+                }
+                to
+            }
+            (
+                "__memcpy_chk" | "__memmove_chk" | "__mempcpy_chk" | "__memset_chk",
+                &[.., length, room],
+            ) if values.len() == 4 && room.value().is_none_or(|room| length.bits <= room) => {
+                return self.modelled(
+                    &name[2..name.len() - 4],
+                    &arguments[..3],
+                    are_constant,
+                    site,
+                );
+            }
+            ("bcopy", &[from, to, length]) => self.copy(to, from, length).map(|()| Datum::ZERO)?,
+            ("realloc", &[old, size]) if old.value() == Some(0) => {
+                Datum::known(self.allocate(known(size)?, 0, false)?)
+            }
+            ("ffs" | "ffsl" | "ffsll", &[value]) => {
+                Datum::known(((known(value)?.trailing_zeros() + 1) % 65).into())
+            }
+            ("fls" | "flsl" | "flsll", &[value]) => {
+                Datum::known((64 - known(value)?.leading_zeros()).into())
             }
             ("strspn" | "strcspn" | "strpbrk" | "strstr", &[text, other]) => {
                 let bytes = self.string(text, u64::MAX, site)?;

@@ -10,6 +10,7 @@ mod intrinsics;
 mod library;
 mod memory;
 mod offsets;
+mod output;
 mod state;
 mod stops;
 mod watches;
@@ -318,7 +319,8 @@ impl<'a> Machine<'_, 'a> {
         let left = self.operand(frame, instruction, 0)?;
         let ty = function.type_of(instruction.operand(0));
         let scalars = Leaf::of_scalar(ty, width).zip(Leaf::of_scalar(instruction.ty, width));
-        let Some((from, to)) = scalars else {
+        let is_plain = !matches!(instruction.opcode, Opcode::BitInsert | Opcode::BitExtract);
+        let Some((from, to)) = scalars.filter(|_| is_plain) else {
             let mut operands: SmallVec<[(Type, Datum); 3]> = SmallVec::new();
             for value in instruction.values() {
                 operands.push((function.type_of(value), self.value(frame, value)?));
@@ -326,6 +328,13 @@ impl<'a> Machine<'_, 'a> {
             let held = self.lists.len();
             let result = operation.apply(&frame.program.target, &mut self.lists, &operands)?;
             self.charge_for_lists(held)?;
+            // Since LLVM 17, `undef` in the mask of a shuffle is read as poison.
+            if let (Opcode::ShuffleVector, [.., (ty, order)]) = (instruction.opcode, &operands[..])
+            {
+                let order = self.lists.leaves(*order, frame.program.target.shape(*ty)?.len());
+                self.run.may_hide_poison |=
+                    order.iter().any(|it| it.unknown != 0 && !it.is_poison());
+            }
             self.run.may_hide_poison |= operation.may_make_poison();
             return self.settled(frame.program, instruction.ty, result);
         };

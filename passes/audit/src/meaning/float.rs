@@ -187,7 +187,11 @@ impl<B: Bits> Floats<'_, B> {
     pub fn convert(&mut self, to: FloatKind, a: &B) -> Option<Outcome<B>> {
         let operands = std::slice::from_ref(a);
         let result = B::round(Rounded::Convert(to), self.kind, operands, to.bits())?;
-        let result = self.with_any_nan(to, &result, is_nan(self.kind, a), &[result.clone()]);
+        // Rounding quiets a signalling NaN, which the optimiser need not do.
+        let signalling = result.with(Opcode::And, !quiet_bit(to));
+        let may_signal = !a.bit(fraction_bits(self.kind) - 1) & is_nan(to, &signalling);
+        let source = B::select(may_signal, &signalling, &result);
+        let result = self.with_any_nan(to, &result, is_nan(self.kind, a), &[source]);
         Some(self.finish(to, operands, &result))
     }
 

@@ -80,8 +80,32 @@ pub fn resize<B: Bits>(opcode: Opcode, flags: Flags, a: &B, to: u32) -> Outcome<
     let loses = |result: &B, is_signed: bool| !result.resize(a.width(), is_signed).equals(a);
     Outcome::of(a.resize(to, opcode == Opcode::SExt))
         .poison_if(flags.has(K::Nneg), |_| a.is_negative())
+        .poison_if(flags.has(K::Nonnull), |_| a.is(0))
         .poison_if(flags.has(K::Nuw), |result| loses(result, false))
         .poison_if(flags.has(K::Nsw), |result| loses(result, true))
+}
+
+/// `bitextract`, giving `to` bits.
+pub fn field<B: Bits>(source: &B, offset: &B, to: u32) -> Outcome<B> {
+    let moved = source.apply(Opcode::LShr, &offset.resize(source.width(), false));
+    Outcome { poison: is_past(offset, to, source.width()), ..Outcome::of(moved.resize(to, false)) }
+}
+
+/// `bitinsert`.
+pub fn with_field<B: Bits>(base: &B, value: &B, offset: &B) -> Outcome<B> {
+    let amount = offset.resize(base.width(), false);
+    let placed = |part: &B| part.resize(base.width(), false).apply(Opcode::Shl, &amount);
+    let kept = base.apply(Opcode::And, &placed(&value.ones()).inverted());
+    let poison = is_past(offset, value.width(), base.width());
+    Outcome { poison, ..Outcome::of(kept.apply(Opcode::Or, &placed(value))) }
+}
+
+/// Whether `part` bits at `offset` reach past the end of `whole` bits.
+fn is_past<B: Bits>(offset: &B, part: u32, whole: u32) -> B::Truth {
+    match whole.checked_sub(part) {
+        Some(last) => offset.like(last.into()).less(offset, false),
+        None => offset.truth(true),
+    }
 }
 
 /// Whether `a` is in the half-open range, which may wrap.
@@ -131,6 +155,11 @@ pub fn function<B: Bits>(name: &str, operands: &[B], to: u32) -> Option<Outcome<
         ("smulh" | "umulh", [a, b]) if to <= 64 => {
             a.extend(2 * to, is_signed).apply(Mul, &b.extend(2 * to, is_signed)).extract(to, to)
         }
+        ("smulh" | "umulh", [a, b]) => {
+            let (a, b) = (a.resize(128, is_signed), b.resize(128, is_signed));
+            let upper = upper_product(&a, &b, is_signed).with(Shl, (128 - to).into());
+            upper.apply(Or, &a.apply(Mul, &b).with(LShr, to.into())).resize(to, false)
+        }
         (_, [a, b]) => {
             let opcode = Opcode::of(K::from_text(name.strip_suffix(".sat")?.get(1..)?))?;
             let limit = match (is_signed, opcode) {
@@ -144,6 +173,19 @@ pub fn function<B: Bits>(name: &str, operands: &[B], to: u32) -> Option<Outcome<
         }
         _ => return None,
     }))
+}
+
+/// The upper half of the product of two numbers of 128 bits, by long multiplication.
+fn upper_product<B: Bits>(a: &B, b: &B, is_signed: bool) -> B {
+    use Opcode::*;
+    let (low, high) = (|it: &B| it.with(And, u64::MAX.into()), |it: &B| it.with(LShr, 64));
+    let first = high(a).apply(Mul, &low(b)).apply(Add, &high(&low(a).apply(Mul, &low(b))));
+    let second = low(a).apply(Mul, &high(b)).apply(Add, &low(&first));
+    let upper = high(a).apply(Mul, &high(b)).apply(Add, &high(&first)).apply(Add, &high(&second));
+    let excess = |one: &B, other: &B| {
+        B::select(one.is_negative() & one.truth(is_signed), other, &other.like(0))
+    };
+    upper.apply(Sub, &excess(a, b)).apply(Sub, &excess(b, a))
 }
 
 fn powers_below(width: u32) -> impl Iterator<Item = u32> {

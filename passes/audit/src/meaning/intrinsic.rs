@@ -4,6 +4,7 @@ use irlens_ir::{Keyword as K, Opcode};
 use smallvec::SmallVec;
 
 use super::lanewise::Lanewise;
+use super::x86::X86;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
@@ -32,6 +33,9 @@ pub enum Intrinsic {
     /// `llvm.is.fpclass`.
     IsInClass,
     MaskPointer,
+    /// As `Lanewise`, on the arguments before those that name the environment.
+    Constrained(Lanewise),
+    X86(X86),
 }
 
 impl Intrinsic {
@@ -72,7 +76,24 @@ impl Intrinsic {
             ["vector", "reduce", operation, ..] => {
                 Intrinsic::Reduce(Lanewise::of_reduction(operation)?)
             }
+            ["x86", "sse2" | "ssse3" | "avx2" | "avx512", ..] => {
+                Intrinsic::X86(X86::named(&words[2..])?)
+            }
             _ => Intrinsic::Lanewise(Lanewise::function(name)?),
         })
+    }
+
+    /// A constrained float intrinsic, if the texts of its arguments name the default environment.
+    pub fn constrained<'t>(
+        name: &str,
+        mut texts: impl Iterator<Item = &'t str>,
+    ) -> Option<Intrinsic> {
+        let name = name.strip_prefix("experimental.constrained.")?;
+        let opcode = Opcode::of(K::from_text(name.split('.').next()?));
+        let opcode =
+            opcode.filter(|it| it.is_binary_operator() || it.is_cast() && *it != Opcode::Trunc);
+        let operation = opcode.map(Lanewise::Instruction).or_else(|| Lanewise::function(name))?;
+        let is_default = texts.all(|text| matches!(text, "round.tonearest" | "fpexcept.ignore"));
+        is_default.then_some(Intrinsic::Constrained(operation))
     }
 }

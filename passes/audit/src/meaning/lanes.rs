@@ -1,6 +1,6 @@
 //! The meanings on the interpreter's lanes, some of whose bits may be unknown.
 
-use irlens_ir::{Flags, FloatKind, Opcode, Type};
+use irlens_ir::{Flags, FloatKind, Keyword, Opcode, Type};
 use smallvec::SmallVec;
 
 use super::bits::{Bits, Outcome};
@@ -24,6 +24,14 @@ impl Typed {
             _ if operands.iter().any(|operand| operand.0.unknown != 0) => {
                 return self.on_unknown_bits(operands);
             }
+            // The null of one address space need not be that of another.
+            [(a, _)]
+                if a.bits == 0
+                    && self.operation == Lanewise::Instruction(Opcode::AddrSpaceCast)
+                    && !self.flags.has(Keyword::Nonnull) =>
+            {
+                return Some(Lane::UNKNOWN);
+            }
             [a] => self.on_integers(&[number(a)]),
             [a, b] => self.on_integers(&[number(a), number(b)]),
             _ => self.on_integers(&operands.iter().map(number).collect::<SmallVec<[Number; 3]>>()),
@@ -43,6 +51,9 @@ impl Typed {
             return None;
         } else if matches!(self.operation, Lanewise::Instruction(SDiv | SRem)) && may_overflow() {
             return (!a.poison).then_some(Lane::UNKNOWN);
+        } else if self.is_on_field() {
+            // Each bit of a byte is poison on its own.
+            return Some(if b.poison { Lane::POISON } else { Lane::UNKNOWN });
         } else if operands.iter().any(|operand| operand.0.poison) {
             return Some(Lane::POISON);
         }

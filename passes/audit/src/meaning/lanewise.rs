@@ -62,7 +62,13 @@ impl Lanewise {
 impl Typed {
     #[inline]
     pub fn is_float(&self) -> bool {
-        self.from.is_float() || self.to.is_float()
+        (self.from.is_float() || self.to.is_float()) && !self.is_on_field()
+    }
+
+    /// Whether it is `bitinsert` or `bitextract`, which take any type for its bits.
+    #[inline]
+    pub fn is_on_field(&self) -> bool {
+        matches!(self.operation, Lanewise::Instruction(Opcode::BitInsert | Opcode::BitExtract))
     }
 
     #[inline]
@@ -83,6 +89,12 @@ impl Typed {
     #[inline]
     pub fn on_integers<B: Bits>(&self, operands: &[B]) -> Option<Outcome<B>> {
         Some(match (self.operation, operands) {
+            (Lanewise::Instruction(Opcode::BitExtract), [source, offset]) => {
+                integer::field(source, offset, self.width)
+            }
+            (Lanewise::Instruction(Opcode::BitInsert), [base, value, offset]) => {
+                integer::with_field(base, value, offset)
+            }
             (Lanewise::Instruction(opcode), [a, b]) => integer::binary(opcode, self.flags, a, b),
             (Lanewise::Instruction(opcode), [a]) => {
                 integer::resize(opcode, self.flags, a, self.width)

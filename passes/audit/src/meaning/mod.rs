@@ -3,6 +3,7 @@
 pub mod bits;
 mod bounds;
 pub mod float;
+pub mod format;
 pub mod integer;
 pub mod intrinsic;
 mod lanes;
@@ -14,3 +15,4 @@ pub mod promise;
 mod rounding;
 pub mod routine;
 pub mod wide;
+pub mod x86;

@@ -112,7 +112,7 @@ impl<'i> Operation<'i> {
                 };
                 (0..total).map(leaf).collect()
             }
-            (_, [_] | [_, _]) => {
+            (_, [_] | [_, _]) | (BitInsert, [_, _, _]) => {
                 return self.on_each_lane(self.lanewise(), target, lists, operands);
             }
             _ => return Err(Halt::Unsupported("an instruction with these operands")),
@@ -127,7 +127,14 @@ impl<'i> Operation<'i> {
         self.flags != Flags::NONE
             || matches!(
                 self.opcode,
-                Shl | LShr | AShr | FpToSi | FpToUi | ExtractElement | InsertElement
+                Shl | LShr
+                    | AShr
+                    | FpToSi
+                    | FpToUi
+                    | ExtractElement
+                    | InsertElement
+                    | BitInsert
+                    | BitExtract
             )
     }
 

@@ -297,7 +297,10 @@ impl<'s> Encoder<'_, 's, '_> {
 
     fn on_floats(&mut self, typed: Typed, bits: &[Term<'s>]) -> Attempt<Scalar<'s>> {
         let is_odd = |ty: Type| matches!(ty, Type::Float(FloatKind::X86Fp80 | FloatKind::PpcFp128));
-        if is_odd(typed.from) || is_odd(typed.to) || self.program.facts().flushes_subnormals {
+        if is_odd(typed.from)
+            || is_odd(typed.to)
+            || self.program.facts().denormals != Default::default()
+        {
             return Err(Failure::Unsupported("floats that are not IEEE's"));
         }
         let mut asked = 0;

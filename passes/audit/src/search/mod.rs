@@ -13,6 +13,8 @@ mod variation;
 
 use std::rc::Rc;
 
+use irlens_ir::Code;
+
 use self::state::{Focus, Specimen};
 pub use self::state::{Options, Outcome, Search};
 use crate::changes::Changes;
@@ -77,6 +79,12 @@ impl<'r, 'a> Search<'r, 'a> {
                 self.challenges = self.extreme_arguments();
             }
             self.challenge(self.spent + 8 * allowance);
+        }
+        if self.outcome.has(|code| code == Code::BehaviourDiffers)
+            && let Some(gap) = crate::unmodelled::doubt(self.pair)
+        {
+            self.outcome.findings.retain(|found| found.1.code != Code::BehaviourDiffers);
+            self.outcome.add_gap(gap);
         }
         self.outcome
     }

@@ -192,6 +192,10 @@ impl<'r, 'a> Search<'r, 'a> {
                     ..Gap::new("the pass is meant to change what it calls")
                 })
             }
+            Ending::Differs(found) => {
+                let runs = Runs { pair: self.pair, world, before: &before, after: &after };
+                runs.guesswork(shared, true).map_or(Ending::Differs(found), Ending::GaveUp)
+            }
             ending => ending,
         };
         self.outcome.is_checked |=
@@ -213,6 +217,12 @@ impl<'r, 'a> Search<'r, 'a> {
                 };
                 found =
                     runs.check_values(shared.min(before.recursion.unwrap_or(usize::MAX)), scrutiny);
+                if !found.is_empty()
+                    && let Some(gap) = runs.guesswork(shared.saturating_sub(1), false)
+                {
+                    found.clear();
+                    self.outcome.add_gap(gap);
+                }
                 match ending {
                     Ending::Undecided(gap) | Ending::GaveUp(gap) if is_inside => {
                         if shared == 0 {

@@ -95,6 +95,7 @@ fn the_flags_of_a_select_count() {
 #[test]
 fn library_calls_may_be_folded_and_allocations_dropped() {
     let before = r#"@text = constant [4 x i8] c"hi\0A\00"
+        @line = constant [3 x i8] c"hi\00"
         declare i64 @strlen(ptr)
         declare i32 @printf(ptr, ...)
         declare i32 @puts(ptr)
@@ -118,7 +119,7 @@ fn library_calls_may_be_folded_and_allocations_dropped() {
                 ("i64 %kept", "i64 3"),
                 (
                     "ret i64",
-                    "call i32 @puts(ptr @text), !dbg !DILocation(line: 1, scope: !1)\nret i64"
+                    "call i32 @puts(ptr @line), !dbg !DILocation(line: 1, scope: !1)\nret i64"
                 )
             ]
         ),

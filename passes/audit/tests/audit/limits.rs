@@ -11,7 +11,6 @@ fn each_obstacle_is_named() {
         "%cell = alloca [1000000000 x i8]\ncall void @llvm.memset.p0.i64(ptr %cell, i8 0, i64 1000000000, i1 false)",
         "%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer",
         "%wide = add i8000000 1, 2",
-        "%tick = call i64 @llvm.readcyclecounter()",
         "store i32 1, ptr null",
     ];
     let reason = |body: &str| {
@@ -24,7 +23,6 @@ fn each_obstacle_is_named() {
         it runs too long without a call or a return
         the interpreter does not support a scalable or very large type at `%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer`
         the interpreter does not support a scalable or very large type at `%wide = add i8000000 1, 2`
-        the interpreter does not support this intrinsic at `%tick = call i64 @llvm.readcyclecounter()`
         with every input tried, it goes through a null pointer at `store i32 1, ptr null`
     "#]].assert_eq(&bodies.map(reason).concat());
 }

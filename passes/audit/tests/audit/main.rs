@@ -4,6 +4,7 @@
 //! an expression. `x in %slot` is a declare. `p` is a pointer, and `s` a struct of a `short` and an `int`.
 
 mod behaviour;
+mod library;
 mod limits;
 mod values;
 

@@ -67,11 +67,8 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
     let declined =
         unchecked(&text).into_values().find(|reason| reason.to_string().contains("error"));
     assert_eq!(declined, None, "{name}");
-    // A word on changed code leaves a gap, which must name it.
     let (mut more, had) = (unchecked(&text), unchecked(plain));
-    more.retain(|function, reason| {
-        !had.contains_key(function) && !reason.to_string().contains("means is not known")
-    });
+    more.retain(|function, _| !had.contains_key(function));
     assert!(more.is_empty(), "{name}: {more:?}");
 
     let result = applied(PIPELINE, &text);

@@ -42,6 +42,8 @@ pub struct Counterexample {
     pub function: String,
     pub arguments: Vec<String>,
     pub assumptions: Vec<Assumption>,
+    /// For each version of a small function, the last value of each scalar instruction that ran.
+    pub values: [Vec<(Span, String)>; 2],
 }
 
 /// Something outside the function that the counterexample made up.

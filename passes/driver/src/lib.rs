@@ -53,7 +53,7 @@ pub use select::{function_at, function_named};
 pub use settings::{InlayHints, Settings};
 pub use source::Source;
 pub use source_place::{SourceLine, SourcePlace, readable};
-pub use src_tgt::{Rewrite, rewrites};
+pub use src_tgt::{JudgedRewrite, Rewrite, followed_rewrites, rewrites};
 pub use survey::{Survey, each_segment, survey};
 pub use two_engines::compare_engines;
 pub use versions::{Counterpart, audit_edits, compare_versions};

@@ -1,15 +1,43 @@
 //! A rewrite that is written out in one file, as `@src` and `@tgt`, or `@src_X` and `@tgt_X`.
 
-use irlens_ir::{Module, Name};
+use irlens_ir::{Module, Name, Span};
 
 use crate::compare::compare_functions;
-use crate::{CompareOptions, Comparison, Error, License};
+use crate::{Body, Cancel, CompareOptions, Comparison, Error, Finding, License, Proving};
+
+/// An editor looks for rewrites at every pause, so only in a file with no more functions than this.
+const MOST_FUNCTIONS: usize = 500;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rewrite {
     pub source: Name,
     /// The module may not define it.
     pub target: Name,
+}
+
+/// What an editor shows of a rewrite.
+pub struct JudgedRewrite {
+    /// One line, with the verdict and its reason.
+    pub summary: String,
+    /// The problems, placed in the target.
+    pub findings: Vec<Finding>,
+    /// What the instructions of both functions give in the first counterexample.
+    pub values: Vec<(Span, String)>,
+}
+
+/// The rewrites that an editor follows, each with the span of its target's name.
+pub fn followed_rewrites(module: &Module) -> Vec<(Rewrite, Span)> {
+    let all = if module.functions().nth(MOST_FUNCTIONS).is_none() {
+        rewrites(module)
+    } else {
+        Vec::new()
+    };
+    let placed = |rewrite: Rewrite| {
+        let target = module.function_definition(&rewrite.target)?;
+        let span = module.lower(target)?.name_span.shifted(module.start_of(target.segment_id));
+        Some((rewrite, span))
+    };
+    all.into_iter().filter_map(placed).collect()
 }
 
 /// One for each function that is called `src` or `src_X`, or as Alive2 also allows, `src1`.
@@ -26,6 +54,41 @@ pub fn rewrites(module: &Module) -> Vec<Rewrite> {
 }
 
 impl Rewrite {
+    pub fn judge(&self, module: &Module, cancel: &Cancel) -> Result<JudgedRewrite, Error> {
+        let options = CompareOptions {
+            proving: Proving::Quick,
+            cancel: cancel.clone(),
+            ..CompareOptions::default()
+        };
+        let Comparison { before, after, mut findings, judgement, no_proof, .. } =
+            self.compare(module, &options)?;
+        let starts = [&before, &after].map(|side| module.start_of(side.segment));
+        // The verifier already shows what is wrong with the target by itself.
+        findings.retain(|it| it.is_problem() && matches!(it.message.body, Body::Evidence(_)));
+        for finding in &mut findings {
+            let line = finding.after_line.and_then(|line| after.shown.start_of(line));
+            let entry = line.and_then(|start| {
+                after.function.all_entries().find(|&id| after.function[id].span.start >= start)
+            });
+            finding.span = entry
+                .map_or(after.function.name_span, |id| after.function[id].span)
+                .shifted(starts[1]);
+        }
+        let mut values = Vec::new();
+        if let Some(Body::Evidence(evidence)) = findings.first().map(|it| &it.message.body) {
+            for (side, start) in evidence.0.counterexample.values.iter().zip(starts) {
+                values
+                    .extend(side.iter().map(|(span, value)| (span.shifted(start), value.clone())));
+            }
+        }
+        let summary = match (findings.first(), judgement.verdict.reason().or(no_proof)) {
+            (Some(finding), _) => format!("wrong: {}", finding.message),
+            (None, Some(reason)) => format!("{}: {reason}", judgement.verdict.word()),
+            (None, None) => format!("{} against @{}", judgement.verdict.word(), self.source),
+        };
+        Ok(JudgedRewrite { summary, findings, values })
+    }
+
     /// A rewrite must be right for any caller and any callee.
     pub fn compare(&self, module: &Module, options: &CompareOptions) -> Result<Comparison, Error> {
         let options = CompareOptions { license: License::default(), ..options.clone() };

@@ -1,6 +1,7 @@
 //! The audit as users meet it: `irlens audit`, previews, code actions and hand edits.
 
 mod editing;
+mod proofs;
 mod verdicts;
 
 use std::path::PathBuf;

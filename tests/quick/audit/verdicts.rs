@@ -4,22 +4,23 @@ use irlens_harness::{Output, Value, irlens, json};
 
 const URI: &str = "file:///a.ll";
 
+/// The wide type keeps the prover out.
 const VERSIONS: &str = "\
 define i32 @same(i32 %a) {
   ret i32 %a
 }
-define i32 @doubled(i32 %a) {
-  %b = add i32 %a, %a
-  ret i32 %b
+define i256 @doubled(i256 %a) {
+  %b = add i256 %a, %a
+  ret i256 %b
 }
-define i32 @hidden(i32 %a) {
-  %never = icmp ne i32 %a, %a
+define i256 @hidden(i256 %a) {
+  %never = icmp ne i256 %a, %a
   br i1 %never, label %dead, label %done
 dead:
-  %unused = add i32 %a, %a
-  ret i32 7
+  %unused = add i256 %a, %a
+  ret i256 7
 done:
-  ret i32 0
+  ret i256 0
 }
 ";
 
@@ -60,7 +61,7 @@ fn audit(before: &str, after: &str, format: &str) -> Output {
 
 fn four_verdicts(format: &str) -> Output {
     let before = format!("{VERSIONS}define void @gone() {{\n  ret void\n}}\n");
-    audit(&before, &VERSIONS.replace("add i32 %a, %a", "shl i32 %a, 1"), format)
+    audit(&before, &VERSIONS.replace("add i256 %a, %a", "shl i256 %a, 1"), format)
 }
 
 /// `i` shows only its two low bits, which is wrong from the fifth trip on.

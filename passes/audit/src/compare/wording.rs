@@ -278,7 +278,12 @@ impl Words<'_, '_> {
             })
         };
         let assumptions = self.world.inputs.iter().filter_map(assumption).collect();
-        Counterexample { function: excerpt(&self.name_of(root)), arguments, assumptions }
+        Counterexample {
+            function: excerpt(&self.name_of(root)),
+            arguments,
+            assumptions,
+            values: Default::default(),
+        }
     }
 }
 

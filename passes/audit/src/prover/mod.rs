@@ -19,6 +19,8 @@ mod memory;
 mod operations;
 mod pointers;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod whole;
 

@@ -40,7 +40,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
         events: watch::Sender::new(Event::Version(version)),
     });
     lock(&server.documents).insert(uri.clone(), open.clone());
-    tokio::spawn(super::hand_edits::watch(server.clone(), uri.clone(), open.clone(), version));
+    tokio::spawn(super::hand_edits::watch(server.clone(), uri.clone(), open.clone()));
     super::unknown_words::ask_opt(server, &uri);
     tokio::spawn(diagnostics::push(server.clone(), uri, open));
 }

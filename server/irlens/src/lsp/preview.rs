@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use irlens_driver::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Judgement,
-    LocatedFinding, Preview, Purpose, Settings, Shortfall, TextOptions, Verdict, compare_engines,
-    lit_pipelines,
+    LocatedFinding, Preview, Proving, Purpose, Settings, Shortfall, TextOptions, Verdict,
+    compare_engines, lit_pipelines,
 };
 use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
@@ -39,6 +39,9 @@ pub struct PreviewParams {
     /// A provisional result is welcome.
     #[serde(default)]
     pub quick: bool,
+    /// Ask the prover too, which the result then waits for.
+    #[serde(default)]
+    pub prove: bool,
     #[serde(default)]
     pub hide_records: bool,
     #[serde(default)]
@@ -120,6 +123,7 @@ impl PreviewParams {
             options: Vec::new(),
             against: None,
             quick: false,
+            prove: false,
             hide_records: false,
             name_variables: false,
             version: Some(snapshot.document.version),
@@ -149,6 +153,7 @@ impl PreviewParams {
             text,
             cancel: cancel.clone(),
             may_defer: self.quick,
+            proving: if self.prove { Proving::Quick } else { Proving::Off },
             ..CompareOptions::default()
         }
     }

@@ -1,6 +1,8 @@
 //! `textDocument/codeLens` and `codeLens/resolve`.
 
+use irlens_driver::followed_rewrites;
 use irlens_ide::features::{self, Lens, LensKind};
+use irlens_ir::Name;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
@@ -14,25 +16,41 @@ use crate::lsp::{commands, lit};
 struct Pending {
     uri: Uri,
     function: String,
-    is_preview: bool,
+    kind: PendingKind,
+}
+
+#[derive(Serialize, Deserialize)]
+enum PendingKind {
+    Preview,
+    Coverage,
+    /// The verdict on the rewrite whose target the function is.
+    Verdict,
 }
 
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
     server
         .read(&params.text_document.uri, |snapshot, _| {
+            let pending = |function: &Name, kind: PendingKind| {
+                let (uri, function) = (snapshot.uri.clone(), function.to_string());
+                serde_json::to_value(Pending { uri, function, kind }).ok()
+            };
             let convert = |lens: Lens| {
-                let pending = |is_preview: bool| {
-                    let (uri, function) = (snapshot.uri.clone(), lens.function.to_string());
-                    serde_json::to_value(Pending { uri, function, is_preview }).ok()
-                };
                 let (command, data) = match &lens.kind {
-                    LensKind::Preview(None) => (None, pending(true)),
-                    LensKind::Coverage(None) => (None, pending(false)),
+                    LensKind::Preview(None) => {
+                        (None, pending(&lens.function, PendingKind::Preview))
+                    }
+                    LensKind::Coverage(None) => {
+                        (None, pending(&lens.function, PendingKind::Coverage))
+                    }
                     _ => (Some(command(snapshot, &lens)), None),
                 };
                 CodeLens { range: snapshot.range(lens.span), command, data }
             };
             let mut lenses = lit::lenses(snapshot);
+            for (rewrite, span) in followed_rewrites(snapshot.document.module()) {
+                let data = pending(&rewrite.target, PendingKind::Verdict);
+                lenses.push(CodeLens { range: snapshot.range(span), command: None, data });
+            }
             lenses.extend(
                 features::lenses(&snapshot.document, &snapshot.settings).into_iter().map(convert),
             );
@@ -43,16 +61,24 @@ pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Ve
 
 pub async fn resolve(server: &Server, lens: CodeLens) -> Result<CodeLens> {
     let Some(data) = lens.data.clone().filter(|_| lens.command.is_none()) else { return Ok(lens) };
-    let Pending { uri, function, is_preview } = commands::parse(data)?;
+    let Pending { uri, function, kind } = commands::parse(data)?;
     server
-        .read(&uri, move |snapshot, _| {
-            let kind = if is_preview { LensKind::Preview(None) } else { LensKind::Coverage(None) };
-            let found = features::resolve_lens(
-                &snapshot.document,
-                &snapshot.settings,
-                &irlens_ir::Name::parse(&function),
-                &kind,
-            );
+        .read(&uri, move |snapshot, cancel| {
+            let (module, function) = (snapshot.document.module(), Name::parse(&function));
+            let kind = match kind {
+                PendingKind::Preview => LensKind::Preview(None),
+                PendingKind::Coverage => LensKind::Coverage(None),
+                PendingKind::Verdict => {
+                    let rewrite =
+                        followed_rewrites(module).into_iter().find(|it| it.0.target == function);
+                    let judged = rewrite.map(|it| it.0.judge(module, cancel)).transpose()?;
+                    let title = judged
+                        .map_or_else(|| "nothing to compare with".to_owned(), |it| it.summary);
+                    return Ok(CodeLens { command: Some(label(title)), ..lens });
+                }
+            };
+            let found =
+                features::resolve_lens(&snapshot.document, &snapshot.settings, &function, &kind);
             let command = found
                 .map_or_else(|| label("no preview".to_owned()), |found| command(snapshot, &found));
             Ok(CodeLens { command: Some(command), ..lens })

@@ -1,5 +1,6 @@
 //! `textDocument/inlayHint`.
 
+use irlens_driver::followed_rewrites;
 use irlens_ide::features::{self, InlayKind};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
@@ -8,7 +9,7 @@ use crate::lsp::server::Server;
 
 pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
     server
-        .read(&params.text_document.uri, move |snapshot, _| {
+        .read(&params.text_document.uri, move |snapshot, cancel| {
             let convert = |hint: features::InlayHint| InlayHint {
                 position: snapshot.position(hint.offset),
                 label: InlayHintLabel::String(hint.label),
@@ -23,11 +24,22 @@ pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Ve
                 tooltip: None,
                 data: None,
             };
-            let hints = features::inlay_hints(
+            let mut hints = features::inlay_hints(
                 &snapshot.document,
                 snapshot.span(params.range),
                 snapshot.settings.inlay_hints,
             );
+            let (module, wanted) = (snapshot.document.module(), snapshot.span(params.range));
+            for (rewrite, _) in followed_rewrites(module) {
+                let values = rewrite.judge(module, cancel)?.values.into_iter();
+                hints.extend(values.filter(|it| wanted.touches(it.0.end)).map(|(span, value)| {
+                    features::InlayHint {
+                        offset: span.end,
+                        label: format!("= {value}"),
+                        kind: InlayKind::Variable,
+                    }
+                }));
+            }
             Ok(Some(hints.into_iter().map(convert).collect()))
         })
         .await

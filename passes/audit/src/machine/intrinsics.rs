@@ -40,7 +40,8 @@ impl<'a> Machine<'_, 'a> {
                 let count = arguments.iter().take_while(|it| it.0 != Type::Metadata).count();
                 return self.lanewise(program, id, operation, &arguments[..count]);
             }
-            (&Intrinsic::X86(operation), &[left, right]) => {
+            (&Intrinsic::X86(operation), &[left, right, ..]) => {
+                let selector = arguments.get(2).map_or(0, |it| it.1.bits);
                 let read = |(ty, value): (Type, Datum)| {
                     let (count, width) = lanes(&program.target, ty)?;
                     Ok((
@@ -52,7 +53,7 @@ impl<'a> Machine<'_, 'a> {
                 };
                 let (left, right, to) =
                     (read(left)?, read(right)?, lanes(&program.target, instruction.ty)?);
-                let result = operation.apply((&left.0, left.1), (&right.0, right.1));
+                let result = operation.apply((&left.0, left.1), (&right.0, right.1), selector);
                 let mut leaves = Leaves::new();
                 let result = result.filter(|it| it.len() == to.0).ok_or(unsupported)?;
                 self.run.may_hide_poison |= result.iter().any(|it| it.unknown != 0 && !it.poison);

@@ -76,6 +76,7 @@ impl Intrinsic {
             ["vector", "reduce", operation, ..] => {
                 Intrinsic::Reduce(Lanewise::of_reduction(operation)?)
             }
+            ["x86", "pclmulqdq", ..] => Intrinsic::X86(X86::CarrylessMultiply),
             ["x86", "sse2" | "ssse3" | "avx2" | "avx512", ..] => {
                 Intrinsic::X86(X86::named(&words[2..])?)
             }

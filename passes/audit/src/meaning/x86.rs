@@ -17,6 +17,8 @@ pub enum X86 {
     Shift { opcode: Opcode, is_by_lane: bool },
     /// `pshufb`.
     ShuffleBytes,
+    /// `pclmulqdq`.
+    CarrylessMultiply,
     /// `psign`.
     Sign,
     /// `phadd` and `phsub`.
@@ -54,10 +56,12 @@ impl X86 {
     }
 
     /// `None` if the operands are not those of the intrinsic, or are those of its MMX form.
+    /// `selector` is the third operand, if there is one.
     pub fn apply(
         self,
         (left, width): Vector<'_>,
         (right, other_width): Vector<'_>,
+        selector: u64,
     ) -> Option<Vec<Lane>> {
         let has_one_count = matches!(self, X86::Shift { is_by_lane: false, .. });
         if !matches!(width, 8 | 16 | 32 | 64)
@@ -89,6 +93,20 @@ impl X86 {
                     })
                 };
                 right.iter().enumerate().map(pick).collect()
+            }
+            X86::CarrylessMultiply => {
+                let halves = |(one, other): (&[Lane], &[Lane])| {
+                    let (a, b) = (one[selector as usize & 1], other[selector as usize >> 4 & 1]);
+                    let bits = (0..64).filter(|bit| b.bits >> bit & 1 == 1);
+                    let product = bits.fold(0, |sum, bit| sum ^ a.bits << bit);
+                    let (first, second) = if b.poison { (b, a) } else { (a, b) };
+                    [0, 64].map(|low| {
+                        given(first, |_| {
+                            given(second, |_| Lane::known(product >> low & u128::from(u64::MAX)))
+                        })
+                    })
+                };
+                left.chunks(each).zip(right.chunks(each)).flat_map(halves).collect()
             }
             X86::Sign => {
                 let signed = |(value, sign): (Lane, Lane)| {

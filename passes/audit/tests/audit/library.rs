@@ -140,6 +140,16 @@ fn x86_shifts_take_any_count() {
 }
 
 #[test]
+fn a_carryless_product_takes_the_lanes_that_it_is_told() {
+    let before = "%r = call <2 x i64> @llvm.x86.pclmulqdq(<2 x i64> <i64 9, i64 3>, <2 x i64> <i64 3, i64 9>, i8 1); ret <2 x i64> %r";
+    check(
+        "<2 x i64> @f()",
+        before,
+        &[("ret <2 x i64> <i64 5, i64 0>", "tested"), ("ret <2 x i64> <i64 9, i64 0>", "differs")],
+    );
+}
+
+#[test]
 fn constrained_floats_have_a_meaning_only_in_the_default_environment() {
     let sum = |rounding: &str| {
         format!(

@@ -1,6 +1,6 @@
 //! Library calls, intrinsics, and what has no meaning here.
 
-use irlens_audit::Verdict;
+use irlens_audit::{Options, Side, Verdict, audit};
 use irlens_ir::Code;
 
 use crate::{audit_of, edited};
@@ -224,4 +224,28 @@ fn a_comment_takes_no_address() {
         define i32 @g() {\n%r = call i32 @f(i32 1)\nret i32 %r\n}";
     let audit = audit_of(before, &edited(before, &[("ret i32 %a", "ret i32 1")]), "f");
     assert_eq!((audit.findings.len(), audit.verdict), (0, Verdict::Tested));
+}
+
+#[test]
+fn what_has_no_meaning_here_leaves_a_gap() {
+    let reason = |before: &str, edits: &[(&str, &str)]| {
+        let modules = [before.to_owned(), edited(before, edits)].map(irlens_ir::Module::parse);
+        let functions = modules.each_ref().map(|module| module.function(&"f".into()).unwrap());
+        let [before, after] =
+            [0, 1].map(|at| Side { module: &modules[at], function: &functions[at] });
+        let audit = audit(before, after, &Options::default());
+        assert!(audit.findings.is_empty());
+        audit.verdict.reason().unwrap_or_default()
+    };
+    let plain = "define i32 @f(ptr %p, i32 %a) {\n%r = add i32 %a, 1\nret i32 %r\n}";
+    assert_eq!(reason(plain, &[("add", "add zqx")]), "what `zqx` means is not known");
+    let odd = "target datalayout = \"po1:64:64\"\n\
+        define i64 @f() {\n%r = ptrtoint ptr addrspace(1) null to i64\nret i64 %r\n}";
+    assert!(
+        reason(odd, &[("ret i64 %r", "ret i64 -1")]).contains("a null pointer that is not zero")
+    );
+    assert_eq!(
+        reason(plain, &[("ptr %p", "ptr nofreeobj %p")]),
+        "its new `nofreeobj` could not be checked"
+    );
 }

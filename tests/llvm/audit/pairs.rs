@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
+use irlens_driver::{CompareOptions, Comparison, Proving, compare};
 use irlens_ir::{Code, Module};
 use rayon::prelude::*;
 use serde_json::Value;
-
-use crate::audit_all;
 
 struct Judged {
     name: String,
@@ -18,13 +17,17 @@ struct Judged {
 fn judge(line: &str) -> Judged {
     let pair: Value = serde_json::from_str(line).unwrap();
     let text = |key: &str| pair[key].as_str().unwrap().to_owned();
-    let audits = audit_all(&Module::parse(text("before")), &Module::parse(text("after")), 1);
-    let mut findings = audits.iter().flat_map(|(_, audit)| &audit.findings);
+    let [before, after] = ["before", "after"].map(|key| Module::parse(text(key)));
+    let options = CompareOptions { proving: Proving::Quick, ..CompareOptions::default() };
+    let one =
+        |definition| compare(&before, &after, before.lower(definition)?.name(), &options).ok();
+    let all: Vec<Comparison> = before.functions().filter_map(one).collect();
+    let mut findings = all.iter().flat_map(|it| &it.findings);
     Judged {
         name: format!("{} {}", text("set"), text("name")),
         is_wrong: text("verdict") == "wrong",
         warns: findings.any(|found| found.code == Code::BehaviourDiffers),
-        is_checked: !audits.is_empty() && audits.iter().all(|it| it.1.verdict.is_checked()),
+        is_checked: !all.is_empty() && all.iter().all(|it| it.judgement.verdict.is_checked()),
     }
 }
 

@@ -11,7 +11,7 @@ fn each_obstacle_is_named() {
         "%cell = alloca [1000000000 x i8]\ncall void @llvm.memset.p0.i64(ptr %cell, i8 0, i64 1000000000, i1 false)",
         "%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer",
         "%wide = add i8000000 1, 2",
-        "store i32 1, ptr null",
+        "store i32 1, ptr inttoptr (i64 8 to ptr)",
     ];
     let reason = |body: &str| {
         let before = format!("define void @f() {{\nx = i32 1\n{body}\nret void\n}}");
@@ -23,7 +23,7 @@ fn each_obstacle_is_named() {
         it runs too long without a call or a return
         the interpreter does not support a scalable or very large type at `%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer`
         the interpreter does not support a scalable or very large type at `%wide = add i8000000 1, 2`
-        with every input tried, it goes through a null pointer at `store i32 1, ptr null`
+        with every input tried, it goes through a null pointer at `store i32 1, ptr inttoptr (i64 8 to ptr)`
     "#]].assert_eq(&bodies.map(reason).concat());
 }
 

@@ -34,7 +34,7 @@ pub enum Ending {
 /// What is wrong with a pair of stops, if they are not the same.
 pub(super) enum Objection {
     Differs(Cause, Option<u64>),
-    Says(Cause, Difference, Option<u64>),
+    Says(Cause, Box<Difference>, Option<u64>),
     Undecided,
     /// They differ in a way that a correct pass can bring about.
     CannotTell(&'static str),
@@ -73,7 +73,7 @@ impl<'r, 'a> Runs<'r, 'a> {
                     self.differs(Difference::Stop { before, after }, cause, truth, old, place)
                 }
                 Err(Objection::Says(cause, difference, truth)) => {
-                    self.differs(difference, cause, truth, old, place)
+                    self.differs(*difference, cause, truth, old, place)
                 }
             };
             return (index, ending);
@@ -269,7 +269,7 @@ impl<'r, 'a> Runs<'r, 'a> {
             return Ok(());
         }
         let at = self.words(self.after).stop(new);
-        Err(Objection::Says(Cause::UnfoundedClaim, Difference::Claim { at, word }, None))
+        Err(Objection::Says(Cause::UnfoundedClaim, Box::new(Difference::Claim { at, word }), None))
     }
 
     fn match_memory(
@@ -296,7 +296,7 @@ impl<'r, 'a> Runs<'r, 'a> {
         };
         Err(Objection::Says(
             Cause::DifferentMemory,
-            difference,
+            Box::new(difference),
             was.and_then(|it| self.unless_local(it.bits)),
         ))
     }

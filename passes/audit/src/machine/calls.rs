@@ -454,7 +454,7 @@ impl<'a> Machine<'_, 'a> {
         let sees_all = self.run.stops.last().is_some_and(|stop| stop.sight.sees_all);
         let is_opaque = call
             .callee
-            .is_none_or(|it| !it.is_library && !(it.is_defined && self.pair.interprocedural));
+            .is_none_or(|it| !(it.is_library || it.is_defined && self.pair.interprocedural));
         if self.world.plan.callees_write && is_opaque && !facts.spares_arguments {
             let is_passed = |base: u64| {
                 call.instruction.attachments.is_empty()

@@ -42,7 +42,8 @@ pub struct Counterexample {
     pub function: String,
     pub arguments: Vec<String>,
     pub assumptions: Vec<Assumption>,
-    /// For each version of a small function, the last value of each scalar instruction that ran.
+    /// The last value of each scalar instruction that ran, where the versions are two functions of
+    /// one file, as `@src` and `@tgt` are.
     pub values: [Vec<(Span, String)>; 2],
 }
 

@@ -111,6 +111,8 @@ pub struct Run<'a> {
     pub stops: Vec<Stop<'a>>,
     pub decisions: Vec<Decision<'a>>,
     pub memory: Memory,
+    /// Of the function where it started, as it left them.
+    pub registers: Vec<Datum>,
     /// How many stops came before a function was entered while it was running.
     pub recursion: Option<usize>,
     /// An unknown value may have stood for poison.

@@ -1,7 +1,8 @@
 //! What the two versions have that the interpreter gives no meaning, or not all of its meaning:
-//! unknown words, the byte type with its poison in single bits, and a null that is not zero.
+//! unknown words, the scopes of atomics, the byte type with its poison in single bits, and a null
+//! that is not zero.
 
-use irlens_ir::{InstructionId, Span, Type, UnknownWord, excerpt};
+use irlens_ir::{Function, InstructionId, Span, Type, UnknownWord, excerpt};
 
 use crate::changes::Changes;
 use crate::meaning::routine::is_library_function;
@@ -9,7 +10,17 @@ use crate::pair::{Pair, is_internal};
 use crate::program::Program;
 use crate::verdict::Gap;
 
-/// Whether both versions have the same unknown words, in the same places.
+/// The `syncscope(…)` of an atomic instruction, as it is written.
+pub fn scope_of(function: &Function, id: InstructionId) -> Option<&str> {
+    function[id].memory()?.ordering?;
+    let text = function
+        .source
+        .as_str()
+        .get(function[id].span.start as usize..function[id].span.end as usize)?;
+    text[text.find("syncscope")?..].split_inclusive(')').next()
+}
+
+/// Whether both versions have the same unknown words and scopes, in the same places.
 pub fn has_same_words(pair: &Pair<'_>) -> bool {
     let [old, new] = programs(pair).map(|program| {
         let words = program.function.all_instructions().map(|id| words_of(program, id));
@@ -17,7 +28,20 @@ pub fn has_same_words(pair: &Pair<'_>) -> bool {
         all.flat_map(|(at, words)| words.into_iter().map(move |word| (at, word.text)))
             .collect::<Vec<(usize, &str)>>()
     });
-    old == new
+    old == new && has_same_scopes(pair)
+}
+
+fn has_same_scopes(pair: &Pair<'_>) -> bool {
+    let [old, new] = programs(pair).map(|Program { function, .. }| {
+        let is_atomic =
+            |&id: &InstructionId| function[id].memory().is_some_and(|it| it.ordering.is_some());
+        function
+            .all_instructions()
+            .filter(is_atomic)
+            .map(|id| scope_of(function, id))
+            .collect::<Vec<_>>()
+    });
+    old == new || old.iter().chain(&new).all(|scope| scope == old.first().unwrap_or(scope))
 }
 
 /// Why runs that agree do not vouch for the change. A word that both versions have, on code that
@@ -35,7 +59,9 @@ pub fn gap(pair: &Pair<'_>, changes: &Changes) -> Option<Gap> {
         word.map(|word| of_word(side, word))
             .or_else(|| of_types(side, program, touched.iter().copied()))
     };
-    of_side(1).or_else(|| of_side(0))
+    let of_scopes =
+        || (!has_same_scopes(pair)).then(|| Gap::new("a change of `syncscope` is not modelled"));
+    of_side(1).or_else(|| of_side(0)).or_else(of_scopes)
 }
 
 /// Why runs that differ do not show that the change is wrong. Any unknown word may be a promise

@@ -192,3 +192,45 @@ fn folded_cast_pairs_are_proved() {
     }
     assert_eq!(unproved("instcombine-casts", &bodies), [""; 0]);
 }
+
+/// A loop with `before` ahead of it, and `body` in it.
+fn in_loop(before: &str, body: &str) -> String {
+    format!(
+        "entry:\n{before}\nbr label %loop\nloop:\n%i = phi i32 [ 0, %entry ], [ %next, %loop ]\n{body}\n\
+         %next = add i32 %i, 1\n%more = icmp ult i32 %next, %x\nbr i1 %more, label %loop, label %done\ndone:"
+    )
+}
+
+#[test]
+fn subtly_wrong_changes_are_not_proved() {
+    let (load, pass, divide) =
+        ("%v = load i32, ptr %p", "call void @use(i32 %v)", "%v = udiv i32 1, %y");
+    let of_undef = |it: &str| {
+        in_loop("", &format!("%u = phi i32 [ undef, %entry ], [ %i, %loop ]\n{it}\n{pass}"))
+    };
+    let moved = |it: &str| (in_loop(it, pass), in_loop("", &format!("{it}\n{pass}")));
+    let plain = |old: &str, new: &str| (old.to_owned(), new.to_owned());
+    for ((old, new), is_right) in [
+        (moved("%v = mul i32 %y, 3"), true),
+        (moved("%v = freeze i32 %y"), false),
+        (moved(load), false),
+        ((of_undef("%v = mul i32 %u, 2"), of_undef("%v = shl i32 %u, 1")), true),
+        ((of_undef("%v = mul i32 %u, 2"), of_undef("%v = add i32 %u, %u")), false),
+        (
+            (
+                format!("call void @use(i32 1)\n{divide}"),
+                format!("{divide}\ncall void @use(i32 1)"),
+            ),
+            false,
+        ),
+        (plain(load, &format!("{load}\nstore i32 %v, ptr %p")), false),
+        (plain("fence seq_cst", "fence syncscope(\"singlethread\") seq_cst"), false),
+        (plain("store i8 undef, ptr %p", "store i8 poison, ptr %p"), false),
+    ] {
+        let define = |name: &str, body: &str| {
+            format!("define void @{name}(i32 %x, i32 %y, ptr %p) {{\n{body}\nret void\n}}\n")
+        };
+        let text = define("src", &old) + &define("tgt", &new) + "declare void @use(i32)\n";
+        assert_eq!(audit(&text, &[]).json()["proved"], u8::from(is_right), "{text}");
+    }
+}

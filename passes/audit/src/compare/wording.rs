@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use cranelift_entity::EntityRef;
 use irlens_debuginfo::{Cell, CellKind, Instance, mask, mix, signed};
 use irlens_ir::{Code, Function, InstructionId, Opcode, Record, Span, Value, dwarf, excerpt};
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use super::history::TrueValue;
 use super::runs::{Mismatch, Runs, key_of};
 use super::view::Held;
 use crate::address::Object;
-use crate::datum::Datum;
+use crate::datum::{Datum, Form};
 use crate::debug::{Event, State};
 use crate::finding::{
     Act, Assumption, Cause, Counterexample, Described, Difference, Evidence, Finding, Remedy,
@@ -159,6 +160,16 @@ impl Words<'_, '_> {
             true => self.scalar(cell.kind, cell.size, bits),
             false => format!("{:#x} (in the bits {known:#x})", bits & known),
         }
+    }
+
+    /// The last value of each scalar instruction of `root` that ran.
+    pub fn values(&self, root: &Function) -> Vec<(Span, String)> {
+        let value = |id: InstructionId| {
+            let datum = *self.run.registers.get(id.index()).filter(|it| it.form != Form::Unset)?;
+            let leaf = Leaf::of_scalar(root[id].ty, self.pair.space.pointer_bits)?;
+            Some((root[id].span, self.leaf(leaf, datum)))
+        };
+        root.all_instructions().filter_map(value).collect()
     }
 
     /// A stop with the values that it has in this run.

@@ -167,6 +167,8 @@ impl<'a> Machine<'_, 'a> {
         if !self.stack.is_empty() && matches!(result, Ok(_) | Err(Halt::Throws(_))) {
             self.debug_leave();
             frame.slots.iter().for_each(|&slot| self.renew(slot, true));
+        } else if self.stack.is_empty() {
+            self.run.registers = frame.registers;
         }
         result
     }

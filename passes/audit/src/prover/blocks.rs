@@ -14,6 +14,7 @@ use crate::meaning::promise::Promise;
 use crate::program::Which;
 use crate::sameness::Sameness;
 use crate::solver::Term;
+use crate::unmodelled::scope_of;
 
 /// More terms than this take too much memory.
 const MOST_TERMS: usize = 2_000_000;
@@ -146,13 +147,8 @@ impl<'e, 's, 'a> Encoder<'e, 's, 'a> {
                 self.read_homes();
                 return self.write(instruction, value, pointer[0]).map(|()| Scalars::new());
             }
-            (_, Detail::Memory(_), _)
-                if function.source.as_str()[instruction.span].contains("syncscope") =>
-            {
-                return Err(ODD_INSTRUCTION);
-            }
             (_, Detail::Memory(memory), _) => {
-                self.event(id, (instruction.flags, memory), operands)?
+                self.event(id, (instruction.flags, memory, scope_of(function, id)), operands)?
             }
             _ => return self.compute(self.program.operation(id), operands),
         };

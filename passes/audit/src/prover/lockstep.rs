@@ -6,7 +6,7 @@
 
 use cranelift_entity::EntityRef;
 use irlens_analysis::Dominators;
-use irlens_ir::{BlockId, Function, InstructionId};
+use irlens_ir::{BlockId, ConstantKind, Function, InstructionId, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encoder::{Attempt, COUNT_BITS, Encoder, Failure, Memory, Moment, Shared, State};
@@ -14,7 +14,7 @@ use super::goals::Both;
 use super::operations::ODD_INSTRUCTION;
 use crate::meaning::bits::Bits;
 use crate::pair::Pair;
-use crate::program::Which;
+use crate::program::{Program, Which};
 use crate::solver::Term;
 
 /// What holds in so many dominators of a block may be used in it.
@@ -53,7 +53,49 @@ fn paired_phis(
     new.iter().enumerate().map(pair).collect()
 }
 
+/// How many uses of phis that may be `undef` go into the function's effects, branches and phis.
+fn uses_of_undef(program: &Program<'_>) -> u64 {
+    let (function, mut uses) = (&*program.function, 0u64);
+    let mut weights = vec![0u64; function.instruction_capacity()];
+    // The second round sees what comes over back edges.
+    for _ in 0..2 {
+        uses = 0;
+        for id in program
+            .variables()
+            .cfg
+            .reverse_postorder()
+            .iter()
+            .flat_map(|&it| function.instructions(it))
+        {
+            let opcode = function[id].opcode;
+            let weight = |value: Value| match value {
+                Value::Instruction(id) => weights[id.index()],
+                _ => (opcode == Opcode::Phi
+                    && function
+                        .as_constant(value)
+                        .is_some_and(|it| it.kind == ConstantKind::Undef))
+                .into(),
+            };
+            let sum = function[id].values().map(weight).fold(0, u64::saturating_add);
+            let ends = matches!(opcode, Opcode::Phi | Opcode::Freeze | Opcode::Call)
+                || opcode.is_terminator()
+                || function[id].memory().is_some();
+            uses = uses.saturating_add(if ends { sum } else { 0 });
+            weights[id.index()] = match opcode {
+                Opcode::Phi | Opcode::Call => sum.min(1),
+                _ if ends => 0,
+                _ => sum,
+            };
+        }
+    }
+    uses
+}
+
 pub fn prove<'s>(shared: &Shared<'s, '_>) -> Attempt<()> {
+    // A phi is one value here, while each use of `undef` may differ.
+    if uses_of_undef(&shared.pair.after.subject) > uses_of_undef(&shared.pair.before.subject) {
+        return Err(Failure::Unsupported("more uses of a phi that may be `undef`"));
+    }
     let mut sides = [Encoder::new(shared, Which::Before)?, Encoder::new(shared, Which::After)?];
     let (store, programs) = (shared.store, [sides[0].program, sides[1].program]);
     let (functions, cfg) = (programs.map(|it| &*it.function), &programs[0].variables().cfg);

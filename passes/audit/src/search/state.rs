@@ -236,8 +236,11 @@ impl<'r, 'a> Search<'r, 'a> {
             }
         }
         if !found.is_empty() {
-            let inputs = Words { pair: self.pair, world, run: &before }
-                .counterexample(&self.roots[0].function);
+            let words = [&before, &after].map(|run| Words { pair: self.pair, world, run });
+            let mut inputs = words[0].counterexample(&self.roots[0].function);
+            if self.roots[0].function.name() != self.roots[1].function.name() {
+                inputs.values = [0, 1].map(|side| words[side].values(&self.roots[side].function));
+            }
             found
                 .iter_mut()
                 .for_each(|found| found.finding.evidence.counterexample = inputs.clone());

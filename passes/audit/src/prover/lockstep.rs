@@ -15,7 +15,7 @@ use super::operations::ODD_INSTRUCTION;
 use crate::meaning::bits::Bits;
 use crate::pair::Pair;
 use crate::program::{Program, Which};
-use crate::solver::Term;
+use crate::solver::{Id, Term};
 
 /// What holds in so many dominators of a block may be used in it.
 const DOMINATORS_USED: usize = 4;
@@ -106,7 +106,7 @@ pub fn prove<'s>(shared: &Shared<'s, '_>) -> Attempt<()> {
     let mut inherited: FxHashMap<BlockId, [State<'s>; 2]> = FxHashMap::default();
     // By block, what is false once a run has passed it. And the reverse.
     let mut ruled_out: Vec<Vec<Term<'s>>> = vec![Vec::new(); functions[0].block_capacity()];
-    let mut ruled_out_in: FxHashMap<Term<'s>, Vec<BlockId>> = FxHashMap::default();
+    let mut ruled_out_in: FxHashMap<Id, Vec<BlockId>> = FxHashMap::default();
     let mut events = 0;
     for &block in cfg.reverse_postorder() {
         let blocks = [block, counterparts[&block]];
@@ -187,19 +187,19 @@ pub fn prove<'s>(shared: &Shared<'s, '_>) -> Attempt<()> {
         goals.extend(
             holds.into_iter().filter(|it| !it.is_true()).map(|it| Moment { when: !it, count }),
         );
-        let mut first_met: FxHashMap<Term<'s>, Option<u128>> = FxHashMap::default();
+        let mut first_met: FxHashMap<Id, Option<u128>> = FxHashMap::default();
         for moment in &old.undefined {
-            first_met.entry(moment.when).or_insert(moment.count.value());
+            first_met.entry(moment.when.id).or_insert(moment.count.value());
         }
         let is_ruled_out = |it: &Moment<'s>| {
-            first_met.get(&it.when).is_some_and(|&count| count <= it.count.value())
+            first_met.get(&it.when.id).is_some_and(|&count| count <= it.count.value())
                 || ruled_out_in
-                    .get(&it.when)
+                    .get(&it.when.id)
                     .is_some_and(|all| all.iter().rev().any(|&it| dominators.dominates(it, block)))
         };
         goals.extend(new.undefined.iter().filter(|it| !is_ruled_out(it)));
         let mut asked = FxHashSet::default();
-        for goal in goals.into_iter().filter(|it| asked.insert((it.when, it.count))) {
+        for goal in goals.into_iter().filter(|it| asked.insert((it.when.id, it.count.id))) {
             both.refute(goal.when, || {
                 let passed = std::iter::successors(Some(block), |&it| dominators.parent(it));
                 let earlier =
@@ -210,7 +210,7 @@ pub fn prove<'s>(shared: &Shared<'s, '_>) -> Attempt<()> {
         }
         for moment in &old.undefined {
             ruled_out[block.index()].push(moment.when);
-            ruled_out_in.entry(moment.when).or_default().push(block);
+            ruled_out_in.entry(moment.when.id).or_default().push(block);
         }
         for side in &mut sides {
             side.undefined.clear();

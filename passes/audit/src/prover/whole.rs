@@ -35,13 +35,13 @@ pub fn prove(shared: &Shared<'_, '_>) -> Attempt<()> {
     let (new, old) = (encode(shared, Which::After)?, encode(shared, Which::Before)?);
     let (both, never) = (Both { old: &old, new: &new }, shared.store.truth(false));
     both.check_homes()?;
-    let had: FxHashSet<_> = old.undefined.iter().map(|it| (it.when, it.count)).collect();
+    let had: FxHashSet<_> = old.undefined.iter().map(|it| (it.when.id, it.count.id)).collect();
     let mut goals = both.goals(None);
-    goals.extend(new.undefined.iter().filter(|it| !had.contains(&(it.when, it.count))));
+    goals.extend(new.undefined.iter().filter(|it| !had.contains(&(it.when.id, it.count.id))));
     // A call may not return, so undefined behaviour excuses nothing before the call ahead of it.
     let mut excuses = FxHashMap::default();
     let goal = goals.iter().fold(never, |any, goal| {
-        let is_excused = *excuses.entry(goal.count).or_insert_with(|| {
+        let is_excused = *excuses.entry(goal.count.id).or_insert_with(|| {
             old.undefined
                 .iter()
                 .fold(never, |any, it| any | it.when & !goal.count.less(&it.count, false))

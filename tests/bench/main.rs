@@ -7,6 +7,7 @@
 
 mod commands;
 mod measure;
+mod proofs;
 mod scale;
 mod server;
 mod subject;
@@ -26,7 +27,8 @@ const EACH_INPUT: [(&str, Section); 8] = [
     ("blame", server::provisional_blame),
 ];
 
-const ONCE: [(&str, fn()); 2] = [("corpus", commands::corpus), ("scale", scale::run)];
+const ONCE: [(&str, fn()); 3] =
+    [("corpus", commands::corpus), ("proofs", proofs::run), ("scale", scale::run)];
 
 fn main() {
     let is_section = |word: &String| {

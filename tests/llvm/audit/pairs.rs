@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use irlens_driver::{CompareOptions, Comparison, Proving, compare};
+use irlens_driver::{CompareOptions, Comparison, Proving, Verdict, compare};
 use irlens_ir::{Code, Module};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -12,6 +12,7 @@ struct Judged {
     is_wrong: bool,
     warns: bool,
     is_checked: bool,
+    is_proved: bool,
 }
 
 fn judge(line: &str) -> Judged {
@@ -25,6 +26,7 @@ fn judge(line: &str) -> Judged {
     let mut findings = all.iter().flat_map(|it| &it.findings);
     Judged {
         name: format!("{} {}", text("set"), text("name")),
+        is_proved: !all.is_empty() && all.iter().all(|it| it.judgement.verdict == Verdict::Proved),
         is_wrong: text("verdict") == "wrong",
         warns: findings.any(|found| found.code == Code::BehaviourDiffers),
         is_checked: !all.is_empty() && all.iter().all(|it| it.judgement.verdict.is_checked()),
@@ -42,11 +44,25 @@ fn wrong_pairs_are_found_and_right_ones_pass() {
         println!("{what}: {} of {}, of at most {percent}%: {names:?}", names.len(), pairs.len());
         !pairs.is_empty() && 100.0 * names.len() as f64 <= percent * pairs.len() as f64
     };
+    let of_set = |set: &str, is_wrong: bool| -> Vec<&Judged> {
+        judged
+            .iter()
+            .filter(|it| it.is_wrong == is_wrong && it.name.split(' ').next() == Some(set))
+            .collect()
+    };
     let bounds = [
+        is_within("wrong, and proved", &wrong, |it| it.is_proved, 0.0),
+        is_within(
+            "instcombine, and not proved",
+            &of_set("instcombine", false),
+            |it| !it.is_proved,
+            15.0,
+        ),
+        is_within("wrong mutants, with no warning", &of_set("mutants", true), |it| !it.warns, 2.0),
         is_within("wrong, with no warning", &wrong, |it| !it.warns, 10.0),
         is_within("wrong, and called checked", &wrong, |it| !it.warns && it.is_checked, 3.0),
         is_within("right, with a warning", &right, |it| it.warns, 0.5),
         is_within("right, and not checked", &right, |it| !it.warns && !it.is_checked, 6.0),
     ];
-    assert_eq!(bounds, [true; 4]);
+    assert_eq!(bounds, [true; 7]);
 }

@@ -5,7 +5,7 @@ use irlens_ir::Module;
 use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
 
-use crate::{audit_all, compile, generate, read, through_builtin, warnings};
+use crate::{audit_all, compile, generate, is_thorough, read, through_builtin, warnings};
 
 const ALL: &str = "mem2reg,instcombine-casts,loop-rotate,loop-reduce,instcombine-sink,\
     loop-simplify,lcssa,dce,redundant-dbg-inst-elim";
@@ -18,13 +18,14 @@ fn faults(module: &Module, pipeline: &str, step: usize, percent: usize) -> Vec<S
 fn on_real_inputs() {
     let step = |name: &str| if name.starts_with("sqlite") { 8 } else { 3 };
     let of = |name: String| {
-        let found = faults(&Module::parse(read(&name)), ALL, step(&name), 40);
+        let found = faults(&Module::parse(read(&name)), ALL, step(&name), 80);
         found.into_iter().map(move |fault| format!("{name}: {fault}"))
     };
     let found: Vec<String> = inputs().into_iter().flat_map(of).collect();
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
+/// Every sixth file, or with `IRLENS_THOROUGH` all.
 #[test]
 fn on_the_corpus() {
     let of = |(path, columns): (std::path::PathBuf, Vec<String>)| {
@@ -49,7 +50,8 @@ fn on_the_corpus() {
         }
         found
     };
-    let found = warnings(&corpus().into_par_iter().flat_map_iter(of).collect::<Vec<_>>(), 60);
+    let files = corpus().into_par_iter().step_by(if is_thorough() { 1 } else { 6 });
+    let found = warnings(&files.flat_map_iter(of).collect::<Vec<_>>(), 60);
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
@@ -59,6 +61,6 @@ fn on_generated_functions() {
     let promoted = through_builtin(&plain, "mem2reg");
     assert_eq!(faults(&plain, ALL, 1, 45), [""; 0]);
     for pipeline in ALL.split(',').skip(1) {
-        assert_eq!(faults(&promoted, pipeline, 1, 30), [""; 0], "{pipeline}");
+        assert_eq!(faults(&promoted, pipeline, 1, 65), [""; 0], "{pipeline}");
     }
 }

@@ -312,6 +312,14 @@ fn a_branch_has_not_moved_so_its_own_line_counts() {
 }
 
 #[test]
+fn a_new_branch_that_borrows_a_later_line_is_not_judged_by_it() {
+    let place = "!dbg !DILocation(line: 5, scope: !1)";
+    let before = LINES.replace("add i32 %b, 2", &format!("add i32 %b, 2, {place}"));
+    let split = format!("br label %rest, {place}\nrest:\nx = i32 2");
+    assert_eq!(warnings(&before, &[("x = i32 2", &split)]), "");
+}
+
+#[test]
 fn code_that_has_moved_past_a_record_is_no_fault() {
     assert_eq!(warnings(LINES, &[("x = i32 2", ""), ("%d =", "x = i32 2\n%d =")]), "");
     let before = LINES.replace("add i32 %b, 2", "add i32 %a, 2");

@@ -51,7 +51,7 @@ fn on_the_corpus() {
         found
     };
     let files = corpus().into_par_iter().step_by(if is_thorough() { 1 } else { 6 });
-    let found = warnings(&files.flat_map_iter(of).collect::<Vec<_>>(), 60);
+    let found = warnings(&files.flat_map_iter(of).collect::<Vec<_>>(), 95);
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 

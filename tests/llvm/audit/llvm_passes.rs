@@ -36,9 +36,9 @@ fn promotion_and_inlining_raise_no_warning() {
     for name in ["lua.O2-unoptimised", "cpp.O2-unoptimised", "rust.O2-unoptimised"] {
         let text = read(name);
         let before = Module::parse(&*text);
-        for pipeline in ["mem2reg", "sroa", "cgscc(inline)"] {
+        for (pipeline, percent) in [("mem2reg", 90), ("sroa", 70), ("cgscc(inline)", 12)] {
             let audits = audit_all(&before, &through_opt(&text, pipeline), 3);
-            assert_eq!(warnings(&audits, 40), [""; 0], "{name} after {pipeline}");
+            assert_eq!(warnings(&audits, percent), [""; 0], "{name} after {pipeline}");
         }
     }
 }

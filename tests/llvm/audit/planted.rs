@@ -252,7 +252,7 @@ fn few_planted_faults_pass_as_checked() {
         ("a value off by one", add_one, 90, 5),
         ("a swapped operand", swap_operand, 85, 8),
         ("two records exchanged", exchange, 80, 10),
-        ("a deleted kill", delete_kill, 85, 5),
+        ("a deleted kill", delete_kill, 85, 10),
         ("a changed constant", change_constant, 90, 5),
         ("a changed predicate", change_predicate, 90, 6),
         ("a new flag", add_flag, 60, 30),
@@ -277,6 +277,6 @@ fn few_planted_faults_pass_as_checked() {
     for ((kind, _, least, most), results) in faults.into_iter().zip(&results) {
         failed.extend((!holds(kind, results, least, most)).then_some(kind));
     }
-    failed.extend((!holds("all", &results.concat(), 90, 5)).then_some("all"));
+    failed.extend((!holds("all", &results.concat(), 90, 6)).then_some("all"));
     assert_eq!(failed, [""; 0]);
 }

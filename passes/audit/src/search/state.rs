@@ -15,7 +15,7 @@ use crate::machine::{self, Setting};
 use crate::pair::{License, Pair};
 use crate::program::{Program, Which};
 use crate::random::Dice;
-use crate::trace::Run;
+use crate::trace::{Run, StopKind};
 use crate::verdict::Gap;
 use crate::world::{Input, Plan, World};
 
@@ -296,6 +296,10 @@ impl<'r, 'a> Search<'r, 'a> {
             );
             let before_span = self.pair.before.span_of(subject, id);
             self.outcome.add_gap(Gap { before_span, ..Gap::new(reason) });
+        }
+        let is_endless = runs[0].stops.last().is_some_and(|it| it.kind == StopKind::Endless);
+        if is_endless && !self.pair.after.subject.variables().instances.is_empty() {
+            self.outcome.add_gap(Gap::new("variables are not compared in a loop that never ends"));
         }
         for (side, run) in runs.into_iter().enumerate() {
             // What follows the last call of a run that throws has no stop to show for it.

@@ -320,6 +320,15 @@ fn a_new_branch_that_borrows_a_later_line_is_not_judged_by_it() {
 }
 
 #[test]
+fn variables_in_a_loop_that_never_ends_are_a_gap() {
+    let before =
+        "define void @f() {\nbr label %a\na:\nx = i32 1\nfreeze i1 true\nx = i32 2\nbr label %a\n}";
+    let after = before.replace("x = i32 2", "br label %b\nb:\nx = i32 2");
+    let audit = crate::audit_of(before, &after, "f");
+    assert_eq!((audit.verdict.word(), audit.findings), ("partial", vec![]));
+}
+
+#[test]
 fn code_that_has_moved_past_a_record_is_no_fault() {
     assert_eq!(warnings(LINES, &[("x = i32 2", ""), ("%d =", "x = i32 2\n%d =")]), "");
     let before = LINES.replace("add i32 %b, 2", "add i32 %a, 2");

@@ -25,6 +25,7 @@ use super::view::{Held, Point, View};
 use super::wording::{Fault, Sighting};
 use crate::debug::{Event, Shown, State};
 use crate::finding::{self, Cause, Difference};
+use crate::trace::StopKind;
 
 /// What to look for.
 pub struct Scrutiny<'s> {
@@ -70,6 +71,9 @@ struct Check<'r, 'a, 's> {
 impl<'r, 'a> Runs<'r, 'a> {
     /// Checks the variables of the function under audit up to the last of `shared` stops.
     pub fn check_values(self, shared: usize, scrutiny: Scrutiny<'_>) -> Vec<Mismatch> {
+        // Each version is cut off somewhere else in a loop that never ends.
+        let endless = self.before.stops.iter().position(|stop| stop.kind == StopKind::Endless);
+        let shared = shared.min(endless.unwrap_or(shared));
         let before = View::new(&self.before.log);
         let mut check = Check {
             runs: self,

@@ -46,6 +46,8 @@ pub struct CompareOptions {
     pub cancel: Cancel,
     /// The user's `opt` reads both versions, so no word is unknown.
     pub is_read_by_opt: bool,
+    /// Why the versions must not be run.
+    pub obstacle: Option<&'static str>,
     /// What the change may do.
     pub license: License,
     pub proving: Proving,
@@ -64,6 +66,7 @@ impl Default for CompareOptions {
             variable,
             cancel,
             is_read_by_opt,
+            obstacle: None,
             license,
             proving,
             may_defer,
@@ -150,7 +153,7 @@ pub(crate) fn compare_functions(
     let obstacle = match [&had, &has].map(|found| found.iter().any(Diagnostic::is_obstacle)) {
         [true, _] => Some("it has errors"),
         [_, true] => Some("the new version has errors"),
-        _ => is_deferred.then_some("the audit is still running"),
+        _ => options.obstacle.or(is_deferred.then_some("the audit is still running")),
     };
     let judgement = Judgement::unchecked(obstacle.unwrap_or_default());
     let (findings, existing, coverage) = Default::default();

@@ -54,3 +54,24 @@ fn the_whole_pipeline_changes_no_behaviour() {
         assert_eq!(found, [""; 0]);
     }
 }
+
+#[test]
+fn a_layout_that_only_opt_is_told_of_raises_no_false_alarm() {
+    let text = "@m = constant i16 513\ndefine i8 @f() {\n  %a = load i8, ptr @m\n  ret i8 %a\n}\n";
+    let arguments = [
+        "preview",
+        "-",
+        "-p",
+        "instcombine",
+        "--opt",
+        "opt-22",
+        "--opt-arg=-data-layout=E",
+        "--format=json",
+    ];
+    let report = irlens_harness::irlens!().run(&arguments, text).json();
+    assert_eq!(report["findings"].as_array().unwrap().len(), 0);
+    assert!(
+        report["unchecked"][0]["reason"].as_str().unwrap().contains("-data-layout"),
+        "{report}"
+    );
+}

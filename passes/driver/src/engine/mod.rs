@@ -102,6 +102,18 @@ impl Engine {
         Ok(self)
     }
 
+    /// Why its result cannot be audited: `opt` is told to take `document` for another machine's.
+    pub(crate) fn obstacle(&self, document: &Module) -> Option<&'static str> {
+        let runner = self.opt_runner()?;
+        let words = runner.opt.arguments().iter().chain(&runner.options);
+        let mut layouts =
+            words.filter_map(|word| word.trim_start_matches('-').strip_prefix("data-layout"));
+        let own = &*document.data_layout().text;
+        layouts
+            .any(|it| it.strip_prefix('=') != Some(own))
+            .then_some("`-data-layout` gives `opt` a layout that the file does not have")
+    }
+
     /// The same engine with another pipeline.
     pub fn with_pipeline(&self, pipeline: Pipeline) -> Result<Engine, Error> {
         let (runner, pipeline) = match &self.runner {

@@ -26,6 +26,7 @@ pub struct Finding {
 pub struct Evidence {
     pub counterexample: Counterexample,
     pub difference: Difference,
+    pub visit: Visit,
 }
 
 /// Where and when in the run a difference shows.
@@ -76,7 +77,6 @@ pub enum Difference {
         name: String,
         shown: Shown,
         truth: Option<String>,
-        visit: Visit,
     },
     Stop {
         before: String,
@@ -161,13 +161,6 @@ pub enum Described {
 }
 
 impl Evidence {
-    pub fn visit(&self) -> Visit {
-        match self.difference {
-            Difference::Variable { visit, .. } => visit,
-            _ => Visit::default(),
-        }
-    }
-
     /// Rewrites the text that names values of the function, as when a preview renumbers them.
     pub fn rename_values(&mut self, rename: impl Fn(&str) -> String) {
         match &mut self.difference {
@@ -230,7 +223,7 @@ impl Display for Evidence {
         if !named.is_empty() {
             write!(out, " (where {})", named.join(", "))?;
         }
-        if let Some(time) = self.visit().time.filter(|&time| time > 1) {
+        if let Some(time) = self.visit.time.filter(|&time| time > 1) {
             write!(out, ", the {} time round", ordinal(time))?;
         }
         write!(out, ", {}", self.difference)
@@ -250,7 +243,7 @@ impl Display for Assumption {
 impl Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Difference::Variable { at, name, shown, truth, .. } => {
+            Difference::Variable { at, name, shown, truth } => {
                 write!(out, "at `{at}`, `{name}` ")?;
                 match shown {
                     Shown::Value(value) => write!(out, "shows {value}"),

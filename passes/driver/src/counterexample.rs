@@ -37,10 +37,9 @@ struct Moment {
 impl Counterexample {
     /// The difference shows at `source`.
     pub(crate) fn new(evidence: Evidence, source: Option<SourceLine>) -> Counterexample {
-        let visit = evidence.visit();
-        let Evidence { counterexample: inputs, difference } = evidence;
+        let Evidence { counterexample: inputs, difference, visit } = evidence;
         let (instruction, subject, expected, actual) = match difference {
-            Difference::Variable { at, name, shown, truth, .. } => {
+            Difference::Variable { at, name, shown, truth } => {
                 let shown = if let Shown::Value(value) = shown { Some(value) } else { None };
                 (Some(at), Some(name), truth, shown)
             }

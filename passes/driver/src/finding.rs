@@ -108,7 +108,7 @@ impl Finding {
         function: &Function,
     ) -> Finding {
         let seen_at =
-            found.evidence.visit().span.and_then(|it| SourceLine::of_entry(module, function, it));
+            found.evidence.visit.span.and_then(|it| SourceLine::of_entry(module, function, it));
         let (cause, body) =
             (Cause::Audit(found.cause), Body::Evidence(Box::new((found.evidence, seen_at))));
         Finding { variable: found.variable, ..Finding::with_body(found.code, span, cause, body) }

@@ -91,7 +91,7 @@ fn the_lens_the_warning_and_the_values_follow_the_typing() {
     };
     assert_eq!(verdict(&mut client), "proved against @src");
     client.replace(URI, "%x, 3", "%x, 2");
-    assert_eq!(verdict(&mut client), "wrong: with src(1), `ret i32 8` becomes `ret i32 4`");
+    assert_eq!(verdict(&mut client), "wrong: with src(7), `ret i32 56` becomes `ret i32 28`");
     let is_warned = |params: &Value| params["diagnostics"][0]["code"] == "behaviour-differs";
     let warning = &client.wait_for("textDocument/publishDiagnostics", is_warned)["diagnostics"][0];
     assert_eq!(warning["range"]["start"]["line"], 6);
@@ -105,7 +105,7 @@ fn the_lens_the_warning_and_the_values_follow_the_typing() {
         .filter(|it| it["label"].as_str().unwrap().starts_with('='));
     let values: Vec<Value> =
         values.map(|it| json!([it["position"]["line"], it["label"]])).collect();
-    assert_eq!(values, [json!([1, "= 8"]), json!([5, "= 4"])]);
+    assert_eq!(values, [json!([1, "= 56"]), json!([5, "= 28"])]);
     client.replace(URI, "%x, 2", "%x, %nothing");
     assert_eq!(verdict(&mut client), "unchecked: the new version has errors");
 }

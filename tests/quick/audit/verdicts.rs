@@ -156,6 +156,18 @@ fn a_counterexample_is_complete_and_says_which_trip_and_call_it_means() {
 }
 
 #[test]
+fn a_miscompile_says_which_trip_it_means_and_leaves_its_function_partial() {
+    let before = LOOP.replace("@use(i32 %got)", "@use(i32 %i)");
+    let after = before
+        .replace("call void @use(i32 %i)", "%low = and i32 %i, 3\n  call void @use(i32 %low)");
+    let output = audit(&before, &after, "json");
+    let report = output.json();
+    assert_eq!((output.status, &report["functions"][0]["verdict"]), (1, &json!("partial")));
+    let at = &report["findings"][0]["counterexample"]["at"];
+    assert_eq!((&at["time"], &at["source"]["line"]), (&json!(5), &json!(13)));
+}
+
+#[test]
 fn a_fingerprint_outlasts_renumbering_and_edits_elsewhere() {
     let of = |text: &str| masked(text, "json").json()["findings"][0]["fingerprint"].clone();
     let moved = format!("{VERSIONS}{LOOP}").replace("!5", "!50").replace("line: 1", "line: 2");

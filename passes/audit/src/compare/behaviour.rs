@@ -12,7 +12,7 @@ use super::runs::{BEHAVIOUR, Mismatch, Runs};
 use super::wording::{Words, describe_halt};
 use crate::address::Object;
 use crate::datum::Datum;
-use crate::finding::{Cause, Counterexample, Difference, Evidence, Finding};
+use crate::finding::{Cause, Counterexample, Difference, Evidence, Finding, Visit};
 use crate::halt::{Halt, MISALIGNED_ACCESS, NULL_ACCESS, OUTSIDE_ACCESS};
 use crate::origin::Term;
 use crate::program::Program;
@@ -148,11 +148,12 @@ impl<'r, 'a> Runs<'r, 'a> {
         place: (&Rc<Program<'a>>, InstructionId),
     ) -> Ending {
         let Gap { before_span, span, .. } = self.gap(String::new(), old, Some(place));
+        let visit = Visit { span, time: Some(self.words(self.before).time_of(old)) };
         let finding = Finding {
             code: Code::BehaviourDiffers,
             cause,
             variable: None,
-            evidence: Evidence { counterexample: Counterexample::default(), difference },
+            evidence: Evidence { counterexample: Counterexample::default(), difference, visit },
             span: span.unwrap_or(self.pair.after.subject.function.name_span),
             before_span,
             truth_span: None,

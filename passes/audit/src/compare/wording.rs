@@ -339,10 +339,10 @@ impl<'a> Runs<'_, 'a> {
             None => self.passes_once(sighting.place).then_some(1),
         };
         let visit = Visit { span: span_here(), time };
-        let difference = Difference::Variable { at: place, name, shown: what, truth: value, visit };
+        let difference = Difference::Variable { at: place, name, shown: what, truth: value };
         let finding = Finding {
             code,
-            evidence: Evidence { counterexample: Counterexample::default(), difference },
+            evidence: Evidence { counterexample: Counterexample::default(), difference, visit },
             variable: Some(instance.name.to_string()),
             span: span.or_else(span_here).unwrap_or(function.name_span),
             before_span: self.source_of(&sighting),

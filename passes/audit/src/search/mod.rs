@@ -67,10 +67,11 @@ impl<'r, 'a> Search<'r, 'a> {
 
     /// `lead` is a world in which the prover doubts the second version.
     pub fn run(mut self, lead: Option<&Plan>) -> Outcome {
-        lead.into_iter().for_each(|plan| self.try_world(plan.clone()));
         let size = size(&self.roots);
         let allowance = (6_000 + 30 * size).min(MOST_STEPS / 4);
         self.cover((20_000 + 400 * size).min(MOST_STEPS));
+        // Ordinary inputs come first, since they make a clearer counterexample than a solver's.
+        lead.into_iter().for_each(|plan| self.try_world(plan.clone()));
         self.challenge(self.spent + 2 * allowance);
         self.vary(self.spent + allowance);
         if size <= SMALL_FUNCTION && !self.changes.suspects.iter().all(Vec::is_empty) {

@@ -419,10 +419,8 @@ impl<'r, 'a> Check<'r, 'a, '_> {
         let (program, place) = sighting.place;
         let mut found = self.runs.describe(sighting);
         let is_there = |event: &&Event| matches!(**event, Event::Step { frame, id } if id == place && Rc::ptr_eq(&self.after.frame(frame).program, program));
-        if let Difference::Variable { visit, .. } = &mut found.finding.evidence.difference {
-            let passes = || self.after.log.events[..=self.time].iter().filter(is_there).count();
-            visit.time.get_or_insert_with(|| passes() as u32);
-        }
+        let passes = || self.after.log.events[..=self.time].iter().filter(is_there).count();
+        found.finding.evidence.visit.time.get_or_insert_with(|| passes() as u32);
         found
     }
 

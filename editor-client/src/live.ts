@@ -13,6 +13,7 @@ import type { State } from "./state";
 const settleMilliseconds = 40;
 /** An update that is done sooner is not announced, so that typing causes no flicker. */
 const graceMilliseconds = 300;
+const pauseMilliseconds = 300;
 const cancelled = "the run was cancelled";
 
 /** What a result may say of itself. */
@@ -28,6 +29,8 @@ export interface Question<Params, Result> {
   follows: boolean;
   /** With `quick`, a provisional result is welcome. */
   ask(params: Params & { quick: boolean }, token: vscode.CancellationToken): Promise<Result>;
+  /** What to ask once the typing pauses, if a slower answer may say more than `result`. */
+  further?(result: Result): Partial<Params> | undefined;
 }
 
 export class Live<Params extends Target = Target, Result extends object = object> implements vscode.Disposable {
@@ -147,6 +150,9 @@ export class Live<Params extends Target = Target, Result extends object = object
       if (await ask(true, isAwaited)) {
         await ask(false, true);
       }
+      if (this.running === running) {
+        this.settling = setTimeout(() => void this.askFurther(running), pauseMilliseconds);
+      }
     } catch (error) {
       if (this.running !== running) {
         return;
@@ -154,6 +160,16 @@ export class Live<Params extends Target = Target, Result extends object = object
       const hasOlder = this.result !== undefined && this.state.kind !== "provisional";
       const isCancelled = running.token.isCancellationRequested;
       this.announce({ kind: hasOlder || isCancelled ? "stale" : "failed", reason: isCancelled ? cancelled : reasonOf(error) });
+    }
+  }
+
+  /** The result in view holds whether or not this one comes. */
+  private async askFurther(running: vscode.CancellationTokenSource): Promise<void> {
+    const further = this.result && this.question.further?.(this.result);
+    const result = further && (await this.question.ask({ ...this.params, ...further, quick: false }, running.token).catch(() => undefined));
+    if (result && this.running === running && JSON.stringify(result) !== JSON.stringify(this.result)) {
+      this.result = result;
+      this.announce({ kind: "current" });
     }
   }
 

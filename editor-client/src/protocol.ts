@@ -19,6 +19,7 @@ export interface PreviewParams extends Target {
   hideRecords?: boolean;
   nameVariables?: boolean;
   quick?: boolean;
+  prove?: boolean;
 }
 
 /** One step of a blame: the pass, and which of that pass's steps, from 0. */

@@ -69,6 +69,27 @@ describe("a trusted workspace", () => {
     await code.sees(code.before, /alloca/);
   });
 
+  test("proves a preview, and @tgt against @src as it is typed", async (t) => {
+    const define = (name, operation) => `define i32 @${name}(i32 %x) {\n  %dead = add i32 %x, 1\n  %r = ${operation}\n  ret i32 %r\n}\n`;
+    writeFileSync(join(sandbox.work, "rewrite.ll"), define("src", "mul i32 %x, 8") + define("tgt", "shl i32 %x, 3"));
+    await code.preview("rewrite.ll", "mul i32", "dce");
+    await code.seesBanner(code.after, /proved, no warnings/);
+
+    code.configure({ "editor.codeLens": true, "editor.inlayHints.enabled": "on" });
+    t.after(() => code.configure({}));
+    await code.open("rewrite.ll");
+    const lens = (pattern) => code.source.locator(".codelens-decoration", { hasText: pattern }).waitFor();
+    await lens(/proved\sagainst\s@src/);
+    await code.clickLine(code.source, "shl i32");
+    await page.keyboard.press("End");
+    await page.keyboard.press("Backspace");
+    await page.keyboard.type("2");
+    await lens(/wrong:\swith\ssrc\(1\)/);
+    await code.source.locator(".squiggly-warning").waitFor();
+    await code.sees(code.source, /shl i32 %x, 2\W+= 4/);
+    await code.look("rewrite");
+  });
+
   test("keeps the scroll position, and has hover and definition inside the preview", async () => {
     await code.preview("sum.ll", "store i32 1000", "mem2reg");
     await code.after.getByText("@sum").hover();

@@ -109,10 +109,22 @@ fn the_page_shows_what_else_apply_changes() {
 }
 
 #[test]
+fn the_proof_follows_the_diff() {
+    let mut client = irlens!().server();
+    client.open(URI, "define i8 @f(i8 %a) {\n  %b = add i8 %a, 1\n  ret i8 %a\n}\n");
+    let path = preview(&mut client, "f", "dce");
+    wait_for_page(&mut client, &path, |page| {
+        page.starts_with("# dce on @f (built-in): proved, no warnings")
+    });
+}
+
+#[test]
 fn a_partial_verdict_gives_its_reason_and_its_line() {
     let mut client = irlens!().server();
-    let text = "define void @f(i8 %a) {\n  ret void\nnever:\n  %b = add i8 %a, 1\n  ret void\n}\n";
-    let branch = "  %c = icmp ne i8 %a, %a\n  br i1 %c, label %never, label %end\nend:\n  ret void";
+    let text =
+        "define void @f(i256 %a) {\n  ret void\nnever:\n  %b = add i256 %a, 1\n  ret void\n}\n";
+    let branch =
+        "  %c = icmp ne i256 %a, %a\n  br i1 %c, label %never, label %end\nend:\n  ret void";
     client.open(URI, &text.replacen("  ret void", branch, 1));
     let path = preview(&mut client, "f", "dce");
     wait_for_page(&mut client, &path, |page| page.starts_with("# dce on @f"));

@@ -217,6 +217,12 @@ impl<'r, 'a> Search<'r, 'a> {
                 };
                 found =
                     runs.check_values(shared.min(before.recursion.unwrap_or(usize::MAX)), scrutiny);
+                if before.recursion.is_some_and(|stops| stops < shared)
+                    && !self.pair.after.subject.variables().instances.is_empty()
+                {
+                    self.outcome
+                        .add_gap(Gap::new("variables are not compared after a recursive call"));
+                }
                 if !found.is_empty()
                     && let Some(gap) = runs.guesswork(shared.saturating_sub(1), false)
                 {

@@ -30,6 +30,8 @@ use super::work;
 const SUFFIX: &str = ".irlens.diff";
 /// A result that takes longer is announced. Announcing each would make the page flicker.
 const PATIENCE: Duration = Duration::from_millis(200);
+/// The prover is asked after such a pause in the typing.
+const PAUSE: Duration = Duration::from_millis(300);
 
 /// Opens a preview, or turns the source's open one to another function or pipeline.
 pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
@@ -162,7 +164,9 @@ async fn follow(
         true => file.update(&server, &page).await,
         false => file.publish(&server, &page).await,
     }
-    while page.state == State::Provisional || events.changed().await.is_ok() {
+    while page.state == State::Provisional
+        || prove_until_edited(&server, &params, &file, &mut page, &mut events).await
+    {
         // The real result of a provisional page is of the same text, until that changes.
         let mut is_outdated = page.state != State::Provisional;
         let mut patience = std::pin::pin!(tokio::time::sleep(PATIENCE));
@@ -188,6 +192,33 @@ async fn follow(
             file.update(&server, &page).await;
         }
     }
+}
+
+/// Waits for the next edit, and says whether one came. Meanwhile the page may get its proof.
+async fn prove_until_edited(
+    server: &Server,
+    params: &PreviewParams,
+    file: &DiffFile,
+    page: &mut Page,
+    events: &mut Receiver<Event>,
+) -> bool {
+    if page.state == State::Current && page.may_be_proved {
+        let params = PreviewParams { quick: false, prove: true, ..params.clone() };
+        let proved = async {
+            tokio::time::sleep(PAUSE).await;
+            Page::of(server, &params).await
+        };
+        let proved = tokio::select! {
+            biased;
+            changed = events.changed() => return changed.is_ok(),
+            proved = proved => proved,
+        };
+        if let Some(proved) = proved.ok().filter(|it| it.verdict != page.verdict) {
+            *page = proved;
+            file.update(server, page).await;
+        }
+    }
+    events.changed().await.is_ok()
 }
 
 impl DiffFile {

@@ -20,6 +20,8 @@ pub struct Page {
     pub state: State,
     /// What was run and how it went.
     pub verdict: String,
+    /// The prover has not been asked, and may add to the verdict.
+    pub may_be_proved: bool,
     pub body: Vec<String>,
     pub diagnostics: Vec<Diagnostic>,
 }

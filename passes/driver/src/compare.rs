@@ -23,15 +23,24 @@ const LARGE_FUNCTION: usize = 1500;
 pub enum Proving {
     #[default]
     Off,
+    Brief,
     Quick,
     Thorough,
 }
 
 impl Proving {
+    /// For every function of `module`, or `only` one. Hard proofs add up in a large module.
+    pub fn usual(module: &Module, only: Option<&Name>) -> Proving {
+        const MANY_FUNCTIONS: usize = 200;
+        let is_large = only.is_none() && module.functions().nth(MANY_FUNCTIONS).is_some();
+        if is_large { Proving::Brief } else { Proving::Quick }
+    }
+
     /// The solver's budget for one function.
     fn conflicts(self) -> u64 {
         match self {
             Proving::Off => 0,
+            Proving::Brief => 300,
             Proving::Quick => 5_000,
             Proving::Thorough => 500_000,
         }

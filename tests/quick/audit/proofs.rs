@@ -130,7 +130,8 @@ fn unproved(pass: &str, bodies: &[(u32, String, u32)]) -> Vec<String> {
              !{variable} = !DILocalVariable(name: \"v\", scope: !{scope}, type: !DIBasicType(name: \"t\", size: {to}, encoding: DW_ATE_unsigned))\n"
         );
     }
-    let report = irlens!().run(&["preview", "-", "-p", pass, "--format", "json"], text).json();
+    let report =
+        irlens!().run(&["preview", "-", "-p", pass, "--prove", "--format", "json"], text).json();
     let functions = report["functions"].as_array().unwrap();
     let changed = functions.iter().filter(|it| it["diff"] != "").count();
     assert!(

@@ -83,6 +83,8 @@ pub enum Memory<'s> {
         over: usize,
         address: Term<'s>,
         bytes: Rc<[Scalar<'s>]>,
+        /// What was stored, if that was one scalar.
+        only: Option<Scalar<'s>>,
     },
     Either(Term<'s>, usize, usize),
 }

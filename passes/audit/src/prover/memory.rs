@@ -1,6 +1,7 @@
 //! Loads and stores.
 
 use irlens_ir::{Instruction, Opcode, Type};
+use rustc_hash::FxHashMap;
 
 use super::encoder::{Attempt, Encoder, Failure, Memory, ODD_TYPE, Shared};
 use super::scalar::{OBJECT_BITS, Scalar, Scalars, slice};
@@ -14,6 +15,40 @@ impl<'s> Shared<'s, '_> {
             all.push(memory.clone());
             all.len() - 1
         })
+    }
+
+    /// The `count` bytes at `address` of a private slot as one scalar, if each path wrote them as
+    /// one. It is then the very term that a phi of the same values is.
+    fn written(
+        &self,
+        memory: usize,
+        address: u128,
+        count: usize,
+        known: &mut FxHashMap<usize, Option<Scalar<'s>>>,
+    ) -> Option<Scalar<'s>> {
+        if let Some(&scalar) = known.get(&memory) {
+            return scalar;
+        }
+        let contents = self.memories.borrow()[memory].clone();
+        let scalar = match contents {
+            Memory::Either(condition, yes, no) => {
+                let yes = self.written(yes, address, count, known)?;
+                Some(Scalar::select(condition, yes, self.written(no, address, count, known)?))
+            }
+            Memory::Written { over, address: start, bytes, only } => match start.value()? {
+                start if (start, bytes.len()) == (address, count) => only,
+                start
+                    if start.saturating_add(bytes.len() as u128) <= address
+                        || address + count as u128 <= start =>
+                {
+                    self.written(over, address, count, known)
+                }
+                _ => None,
+            },
+            Memory::Given(_) | Memory::Uninitialised => None,
+        };
+        known.insert(memory, scalar);
+        scalar
     }
 
     /// `unset` is what a byte holds before it is written.
@@ -33,7 +68,7 @@ impl<'s> Shared<'s, '_> {
                 self.byte(yes, address, unset),
                 self.byte(no, address, unset),
             ),
-            Memory::Written { over, address: start, bytes } => {
+            Memory::Written { over, address: start, bytes, .. } => {
                 let offset = address.apply(Opcode::Sub, &start);
                 match offset.value().and_then(|at| bytes.get(usize::try_from(at).ok()?)) {
                     Some(&byte) => byte,
@@ -51,6 +86,17 @@ impl<'s> Shared<'s, '_> {
 }
 
 impl<'s> Encoder<'_, 's, '_> {
+    /// So many bytes at `pointer` in a private slot, if they were written as one scalar.
+    pub fn written(&self, pointer: Scalar<'s>, count: u64) -> Option<Scalar<'s>> {
+        let memory = self.state.memory[Some(self.region(pointer)).filter(|&it| it > 0)?];
+        self.shared.written(
+            memory,
+            pointer.bits.value()?,
+            count as usize,
+            &mut FxHashMap::default(),
+        )
+    }
+
     /// So many bytes at `pointer`. One that was never written is `unset`.
     pub fn bytes(
         &self,
@@ -100,6 +146,12 @@ impl<'s> Encoder<'_, 's, '_> {
                 &arguments,
             );
         }
+        let is_same_kind = |it: &Scalar<'s>| {
+            load.ty.is_pointer() || it.object.is_false() && (load.ty.is_int() || load.ty.is_float())
+        };
+        if let Some(scalar) = self.written(pointer, count).filter(is_same_kind) {
+            return Ok(smallvec::smallvec![scalar]);
+        }
         let is_private = self.region(pointer) > 0;
         let bytes = self.bytes(pointer, count, || {
             Scalar::of(if is_private { self.undef(8) } else { store.constant(8, 0) })
@@ -135,6 +187,7 @@ impl<'s> Encoder<'_, 's, '_> {
             over: self.state.memory[region],
             address: pointer.bits,
             bytes,
+            only: Some(value[0]).filter(|_| value.len() == 1),
         });
         Ok(())
     }

@@ -24,7 +24,6 @@ mod tests;
 mod variables;
 mod whole;
 
-use std::cell::Cell;
 use std::sync::atomic::AtomicBool;
 
 pub use self::encoder::Failure;
@@ -35,8 +34,7 @@ use crate::solver::{Budget, Store};
 /// `conflicts` is the solver's budget for each of the two ways to a proof.
 pub fn prove(pair: &Pair<'_>, conflicts: u64, cancel: Option<&AtomicBool>) -> Result<(), Failure> {
     let attempt = |is_whole: bool| {
-        let (store, budget) =
-            (Store::default(), Budget { conflicts: Cell::new(conflicts), cancel });
+        let (store, budget) = (Store::default(), Budget::new(conflicts, cancel));
         let shared = Shared::new(pair, &store, &budget, is_whole)?;
         if is_whole { whole::prove(&shared) } else { lockstep::prove(&shared) }
     };

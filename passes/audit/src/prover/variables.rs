@@ -185,6 +185,16 @@ impl<'s> Encoder<'_, 's, '_> {
         let mut homes: Vec<(Piece, Scalar<'s>)> = homes.map(|(&piece, &at)| (piece, at)).collect();
         homes.sort_unstable_by_key(|it| it.0);
         for (piece, pointer) in homes {
+            if let Some(scalar) =
+                self.written(pointer, piece.2.size / 8).filter(|it| it.bits.size() == width(piece))
+            {
+                self.assign(
+                    piece,
+                    Held::of(Scalar::of(scalar.bits).poison_if(scalar.poison)),
+                    self.is_first(),
+                );
+                continue;
+            }
             // An object marks the bytes that were never written, since no byte of a slot has its own.
             let unset = Scalar { object: pointer.object, ..Scalar::of(self.store.constant(8, 0)) };
             let bytes = self.bytes(pointer, piece.2.size.div_ceil(8).max(1), || unset);

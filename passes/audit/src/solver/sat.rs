@@ -11,15 +11,23 @@ use super::gates::{Gate, Gates, Wire};
 use super::term::{Id, Node, Store, Term};
 
 /// So many gates cost as much as one conflict.
-const GATES_PER_CONFLICT: u64 = 40;
+const GATES_PER_CONFLICT: u64 = 20;
+/// A conflict counts once more for so many gates of its circuit.
+const GATES_PER_WEIGHT: u64 = 5000;
 
 /// The work that is left, counted in conflicts so that an answer is repeatable.
 pub struct Budget<'a> {
-    pub conflicts: Cell<u64>,
-    pub cancel: Option<&'a AtomicBool>,
+    conflicts: Cell<u64>,
+    /// What a conflict counts as. It takes longer to come to one in a large circuit.
+    weight: Cell<u64>,
+    cancel: Option<&'a AtomicBool>,
 }
 
-impl Budget<'_> {
+impl<'a> Budget<'a> {
+    pub fn new(conflicts: u64, cancel: Option<&'a AtomicBool>) -> Budget<'a> {
+        Budget { conflicts: Cell::new(conflicts), weight: Cell::new(1), cancel }
+    }
+
     pub fn spend(&self, conflicts: u64) {
         self.conflicts.set(self.conflicts.get().saturating_sub(conflicts));
     }
@@ -31,7 +39,7 @@ impl Budget<'_> {
 
 impl Callbacks for &Budget<'_> {
     fn on_new_clause(&mut self, _: &[Lit], kind: ClauseKind) {
-        self.spend(matches!(kind, ClauseKind::Learnt).into());
+        self.spend(if matches!(kind, ClauseKind::Learnt) { self.weight.get() } else { 0 });
     }
 
     fn stop(&self) -> bool {
@@ -72,6 +80,7 @@ impl<'s, 'b> Solver<'s, 'b> {
     pub fn solve(&mut self, term: Term<'s>) -> Answer {
         let Some(wire) = self.wires(term).map(|bits| bits[0]) else { return Answer::OutOfBudget };
         self.require(wire);
+        self.budget.weight.set(1 + self.gates.all.len() as u64 / GATES_PER_WEIGHT);
         loop {
             let answer = self.library.solve_limited(&[]);
             self.values.clear();
@@ -139,7 +148,7 @@ impl<'s, 'b> Solver<'s, 'b> {
             let agrees = self.gates.or(!same_arguments, same_results);
             self.require(agrees);
         }
-        self.budget.spend(clashes.len() as u64 + self.gates.all.len() as u64 / 1000);
+        self.budget.spend(clashes.len() as u64 + self.gates.all.len() as u64 / 200);
         !clashes.is_empty()
     }
 

@@ -1,7 +1,5 @@
 //! Random terms, simplified and spelled out in gates, give what the same operations give on numbers.
 
-use std::cell::Cell;
-
 use irlens_ir::Opcode::{self, *};
 
 use super::{Answer, Budget, Solver, Store, Term};
@@ -55,7 +53,7 @@ fn terms_agree_with_numbers() {
             numbers.push(grow(&mut Dice(step), &numbers));
             terms.push(grow(&mut Dice(step), &terms));
         }
-        let budget = Budget { conflicts: Cell::new(u64::MAX), cancel: None };
+        let budget = Budget::new(u64::MAX, None);
         let mut solver = Solver::new(&store, &budget);
         let inputs = (0..3).map(|at| (terms[at].id, store.constant(width, numbers[at].bits)));
         let are_given = inputs.clone().map(|(id, value)| store.term(id).equals(&value));
@@ -77,7 +75,7 @@ fn an_unknown_function_gives_equal_results_for_equal_arguments() {
     let store = Store::default();
     let (a, b) = (store.variable(8), store.variable(8));
     let differ = !store.unknown("f", &[a], 4).equals(&store.unknown("f", &[b], 4));
-    let budget = Budget { conflicts: Cell::new(1000), cancel: None };
+    let budget = Budget::new(1000, None);
     let mut solver = Solver::new(&store, &budget);
     assert_eq!(solver.solve(differ), Answer::Possible);
     assert_eq!(solver.solve(!a.less(&b, false) & !b.less(&a, false)), Answer::Impossible);

@@ -48,8 +48,8 @@ impl Audit {
         report.needing_proofs(self.prove.prove).print()
     }
 
-    fn options(&self, modules: &[&Module]) -> Result<CompareOptions> {
-        let mut options = self.selection.compare_options(self.prove.or(Proving::Quick));
+    fn options(&self, modules: &[&Module], usually: Proving) -> Result<CompareOptions> {
+        let mut options = self.selection.compare_options(self.prove.or(usually));
         let settings = Settings { opt: self.opt.clone(), ..Settings::default() };
         if settings.names_opt() {
             let opt = settings.find_opt()?;
@@ -64,7 +64,8 @@ impl Audit {
     fn of_rewrites(&self) -> Result<Vec<Report>> {
         let input = input::read(&self.before)?;
         let module = &input.source.module;
-        let (only, options) = (self.selection.function_in(module)?, self.options(&[module])?);
+        let (only, options) =
+            (self.selection.function_in(module)?, self.options(&[module], Proving::Quick)?);
         let mut all = rewrites(module);
         all.retain(|it| only.as_ref().is_none_or(|only| [&it.source, &it.target].contains(&only)));
         if all.is_empty() {
@@ -107,7 +108,7 @@ impl Audit {
         let (before, after) = (before?, after?);
         let (old, new) = (&before.source.module, &after.source.module);
         let only = self.selection.function_in(old)?;
-        let options = self.options(&[old, new])?;
+        let options = self.options(&[old, new], Proving::usual(old, only.as_ref()))?;
         let keep = |counterpart: Counterpart| {
             let mut report = Report::new(self.format.format);
             match counterpart {

@@ -38,7 +38,8 @@ impl Preview {
         let engine = engine.for_file(&input.name);
         let document = &input.source.module;
         let only = self.selection.function_in(document)?;
-        let mut options = self.selection.compare_options(self.prove.or(Proving::Quick));
+        let mut options =
+            self.selection.compare_options(self.prove.or(Proving::usual(document, only.as_ref())));
         options.text.hide_records = self.hide_records;
         let keep = |preview: irlens_driver::Preview| {
             let mut report = Report::new(self.format.format);

@@ -47,9 +47,12 @@ fn promotion_and_inlining_raise_no_warning() {
 #[test]
 fn the_whole_pipeline_changes_no_behaviour() {
     let generated = compile(&generate::program(7, 40), &["-O2", "-Xclang", "-disable-llvm-passes"]);
-    for text in [read("lua.O2-unoptimised"), read("cpp.O2-unoptimised"), generated] {
+    // Most functions are partial, since so much of them changes.
+    for (text, percent) in
+        [(read("lua.O2-unoptimised"), 15), (read("cpp.O2-unoptimised"), 15), (generated, 5)]
+    {
         let after = through_opt(&text, "default<O2>");
-        let mut found = warnings(&audit_all(&Module::parse(text), &after, 3), 15);
+        let mut found = warnings(&audit_all(&Module::parse(text), &after, 3), percent);
         found.retain(|warning| !warning.contains(": dbg-"));
         assert_eq!(found, [""; 0]);
     }

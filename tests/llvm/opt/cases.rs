@@ -20,19 +20,22 @@ fn fault(facts: &Value, findings: &Value) -> Option<String> {
     let passes = facts["passes"].as_str().unwrap();
     let pass = passes.trim_end_matches(')').rsplit('(').next()?.split('<').next()?;
     let codes: &[&str] = match facts["kind"].as_str().unwrap() {
-        "clean" => {
+        // Line numbers are not judged.
+        "clean" | "line-wrong" | "line-missing" => {
             let is_problem = |it: &Value| it["severity"] == "warning" || it["severity"] == "error";
             return list.iter().any(is_problem).then(|| findings.to_string());
         }
         "order" | "wrong-value" => &["dbg-order", "dbg-wrong-value"],
         "dominance" => &["dbg-dominance"],
         "lost" => &["dbg-lost"],
+        "miscompile" => &["behaviour-differs"],
         _ => &["dbg-variance"],
     };
     let is_right = |it: &Value| {
         codes.iter().any(|code| it["code"] == *code)
             && it["variable"] == facts["variable"]
-            && it["pass"] == pass
+            // Of two passes, the second is the one that acts on the false claim of the first.
+            && (it["pass"] == pass || it["pass"].as_str() == pass.rsplit(',').next())
     };
     (!list.iter().any(is_right)).then(|| findings.to_string())
 }
@@ -53,7 +56,7 @@ fn preview_reports_each() {
     check_all(|name, opt, passes| {
         let arguments = ["preview", "-", "-p", passes, "--opt", opt, "--format", "json"];
         let mut report = irlens!().run(&arguments, case(name)).json();
-        assert!(report["checked"].as_u64() > Some(0), "{name}: {report}");
+        assert_eq!(report["unchecked"], Value::Array(Vec::new()), "{name}: {report}");
         report["findings"].take()
     });
 }

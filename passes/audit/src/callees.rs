@@ -47,7 +47,17 @@ impl Pair<'_> {
                 None => {}
             }
             // What a defined callee newly says of itself is checked by its own audit.
-            let facts = [if is_defined || is_library { new.clone() } else { old }, new];
+            let mut facts = [if is_defined || is_library { new.clone() } else { old }, new];
+            // A promise that it has dropped, as of an argument that is dead, binds nobody.
+            if let Some(after) = after.filter(|_| is_defined) {
+                let mut own = Facts::default();
+                own.add(target.module, &target.layout, &after.attributes);
+                facts[1].result.promise = own.result.promise;
+                facts[1].parameters.truncate(if keeps_signature { usize::MAX } else { 0 });
+                for (index, parameter) in facts[1].parameters.iter_mut().enumerate() {
+                    parameter.promise = own.parameter(index).promise;
+                }
+            }
             let is_seen_through = is_defined && (!keeps_signature || self.is_seen_through(global));
             Callee {
                 facts,

@@ -561,3 +561,17 @@ fn what_no_run_can_judge_is_left_open() {
         assert_eq!(outcome(before, &[edit]), "open", "{edit:?}");
     }
 }
+
+#[test]
+fn a_promise_of_a_parameter_that_is_gone_binds_nobody() {
+    let before = "define internal void @g(ptr nonnull noundef %dead, i64 %n) {
+          call void @use(i32 1)
+          ret void
+        }
+        define void @f(ptr nonnull noundef %p) {
+          call void @g(ptr %p, i64 0)
+          ret void
+        }";
+    let edits = [("ptr nonnull noundef %dead, ", ""), ("@g(ptr %p, i64 0)", "@g(i64 0)")];
+    assert_eq!(warnings(before, &edits), "");
+}

@@ -26,6 +26,9 @@
 //! 4. `compare` finds that `state` is truly 100 there, but shows 42. The search shrinks the inputs,
 //!    and the world becomes the finding's counterexample.
 //!
+//! Where it is asked, `prover` first tries to rule out a difference for every input. An input that
+//! it doubts becomes one more world for the search.
+//!
 //! The audit knows nothing of the pass. Nothing real is ever called, and the same two versions
 //! always give the same result.
 

@@ -105,14 +105,6 @@ fn is_borne_out(program: &Program<'_>, slot: AttributeSlot, word: K) -> bool {
         }),
         opcode => matches!(opcode, Opcode::PtrToInt | Opcode::AtomicRmw | Opcode::CmpXchg),
     };
-    let has_loop = || {
-        let cfg = &program.variables().cfg;
-        let mut seen = FxHashSet::default();
-        let mut order = cfg.reverse_postorder().iter();
-        order.any(|&block| {
-            seen.insert(block) && cfg.successors(block).iter().any(|it| seen.contains(it))
-        })
-    };
     match (slot, word) {
         (AttributeSlot::Function, K::Nounwind) => {
             callees_say(&[word]) && !has(&|id| function[id].opcode == Opcode::Resume)
@@ -125,7 +117,7 @@ fn is_borne_out(program: &Program<'_>, slot: AttributeSlot, word: K) -> bool {
             callees_say(&[word, K::Nocallback])
         }
         (AttributeSlot::Function, K::Willreturn | K::Mustprogress) => {
-            callees_say(&[K::Willreturn]) && !has_loop()
+            callees_say(&[K::Willreturn]) && !program.has_loop()
         }
         (_, K::Memory | K::Readnone | K::Readonly | K::Writeonly | K::Argmemonly | K::Nofree) => {
             calls_nothing()

@@ -156,6 +156,13 @@ impl<'a> Program<'a> {
         })
     }
 
+    pub fn has_loop(&self) -> bool {
+        let (cfg, mut seen) = (&self.variables().cfg, FxHashSet::default());
+        cfg.reverse_postorder().iter().any(|&block| {
+            seen.insert(block) && cfg.successors(block).iter().any(|it| seen.contains(it))
+        })
+    }
+
     pub fn is_variadic(&self) -> bool {
         let is_variadic = matches!(self.function.header.ty, Type::Function(ty) if ty.variadic);
         is_variadic && self.function.text().contains("@llvm.va_start")

@@ -18,11 +18,7 @@ const MOST_INSTRUCTIONS: usize = 200;
 
 pub fn applies(pair: &Pair<'_>) -> Attempt<()> {
     for program in [&pair.before.subject, &pair.after.subject] {
-        let (cfg, mut seen) = (&program.variables().cfg, FxHashSet::default());
-        let goes_back = |&block: &BlockId| {
-            seen.insert(block) && cfg.successors(block).iter().any(|it| seen.contains(it))
-        };
-        if cfg.reverse_postorder().iter().any(goes_back) {
+        if program.has_loop() {
             return Err(Failure::Unsupported("loops where the control flow has changed"));
         } else if program.function.all_instructions().count() > MOST_INSTRUCTIONS {
             return Err(Failure::Unsupported("a large function whose control flow has changed"));

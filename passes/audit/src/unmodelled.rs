@@ -67,11 +67,13 @@ pub fn gap(pair: &Pair<'_>, changes: &Changes) -> Option<Gap> {
 /// Why runs that differ do not show that the change is wrong. Any unknown word may be a promise
 /// that the pass relied on.
 pub fn doubt(pair: &Pair<'_>) -> Option<Gap> {
-    programs(pair).into_iter().enumerate().find_map(|(side, program)| {
-        let word = all_words(program).first().map(|&word| of_word(side, word));
-        word.or_else(|| of_types(side, program, program.function.all_instructions()))
-            .or_else(|| of_own_library(program))
-    })
+    programs(pair).into_iter().enumerate().find_map(|(side, program)| doubt_in(side, program))
+}
+
+pub fn doubt_in(side: usize, program: &Program<'_>) -> Option<Gap> {
+    let word = all_words(program).first().map(|&word| of_word(side, word));
+    word.or_else(|| of_types(side, program, program.function.all_instructions()))
+        .or_else(|| of_own_library(program))
 }
 
 /// LLVM takes a function with a name from the library at its name's word, whatever its body does.

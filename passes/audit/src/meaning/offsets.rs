@@ -21,6 +21,33 @@ pub struct Scaled {
     pub length: Option<u64>,
 }
 
+/// What one index selects.
+pub enum Step {
+    Field {
+        offset: u64,
+    },
+    /// It adds a multiple of the element's size.
+    Element {
+        length: Option<u64>,
+    },
+}
+
+impl Step {
+    /// Moves `ty` on to what the index at `position` selects. `member` is its value, if that is known.
+    pub fn take(target: &Target<'_>, ty: &mut Type, position: usize, member: u64) -> Option<Step> {
+        if position == 0 {
+            return Some(Step::Element { length: None });
+        }
+        let outer = *ty;
+        *ty = target.module.member_type(outer, member)?;
+        Some(match outer {
+            Type::Array(array) => Step::Element { length: Some(array.length).filter(|&it| it > 1) },
+            Type::Vector(_) => Step::Element { length: None },
+            _ => Step::Field { offset: target.layout.of_struct(outer)?.offsets[member as usize] },
+        })
+    }
+}
+
 impl Offsets {
     pub fn new<'c>(
         target: &Target<'_>,
@@ -29,23 +56,16 @@ impl Offsets {
     ) -> Result<Offsets, Halt> {
         let mut offsets = Offsets::default();
         for (position, index) in indices.enumerate() {
-            let (mut length, known) = (None, index.and_then(Constant::as_signed));
-            if position > 0 {
-                let member = index.and_then(|index| index.operands().first().or(Some(index)));
-                let member = member.and_then(Constant::as_unsigned).unwrap_or(0) as u64;
-                let outer = ty;
-                ty = target.module.member_type(outer, member).ok_or(TOO_LARGE)?;
-                match outer {
-                    Type::Array(array) => length = Some(array.length).filter(|&length| length > 1),
-                    Type::Vector(_) => {}
-                    _ => {
-                        let layout = target.layout.of_struct(outer).ok_or(TOO_LARGE)?;
-                        let offset = layout.offsets[member as usize] as i64;
-                        offsets.constant = offsets.constant.wrapping_add(offset);
-                        continue;
-                    }
+            let known = index.and_then(Constant::as_signed);
+            let member = index.and_then(|index| index.operands().first().or(Some(index)));
+            let member = member.and_then(Constant::as_unsigned).unwrap_or(0) as u64;
+            let length = match Step::take(target, &mut ty, position, member).ok_or(TOO_LARGE)? {
+                Step::Element { length } => length,
+                Step::Field { offset } => {
+                    offsets.constant = offsets.constant.wrapping_add(offset as i64);
+                    continue;
                 }
-            }
+            };
             if known == Some(0) {
                 continue;
             }

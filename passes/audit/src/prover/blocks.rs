@@ -9,6 +9,7 @@ use super::encoder::{Attempt, COUNT_BITS, Encoder, Failure, Memory, Shared, Stat
 use super::operations::{ODD_INSTRUCTION, Operands};
 use super::pointers::is_plain;
 use super::scalar::Scalars;
+use super::variables::pieces_by_name;
 use crate::meaning::bits::Bits;
 use crate::meaning::promise::Promise;
 use crate::program::Which;
@@ -64,6 +65,9 @@ impl<'e, 's, 'a> Encoder<'e, 's, 'a> {
             shared,
             store,
             program,
+            frame: None,
+            entered: 0,
+            unmatched: pieces_by_name(shared.pair.after.subject.variables()),
             arguments,
             values,
             state,
@@ -76,6 +80,9 @@ impl<'e, 's, 'a> Encoder<'e, 's, 'a> {
             slots,
         };
         encoder.find_pieces()?;
+        if shared.inlined.is_empty() {
+            encoder.check_matched()?;
+        }
         for (index, argument) in program.function.arguments.iter().enumerate() {
             let value = encoder.keep(
                 program.facts().parameter(index).promise,
@@ -210,6 +217,12 @@ impl<'e, 's, 'a> Encoder<'e, 's, 'a> {
         };
         match (instruction.opcode, &mut operands[..]) {
             (Opcode::Unreachable, _) => self.undefined_if(self.store.truth(true)),
+            (Opcode::Ret, returned) if self.frame.is_some() => {
+                let result = returned.iter().flat_map(|it| it.1.iter().copied()).collect();
+                if let Some(frame) = &mut self.frame {
+                    frame.returns.push((self.state.clone(), result));
+                }
+            }
             (Opcode::Ret, returned) => {
                 for (ty, value) in returned.iter_mut() {
                     *value =

@@ -32,7 +32,9 @@ impl<'s> Encoder<'_, 's, '_> {
             id,
             kind: self.store.number_of((instruction.opcode, instruction.ty.opaque(), types, kind)),
             operands: operands.iter().flat_map(|it| it.1.iter().copied()).collect(),
-            is_tail: instruction.flags.has(K::Tail),
+            // In a callee, `tail` says nothing of the caller's stack.
+            is_tail: instruction.flags.has(K::Tail)
+                && self.frame.as_ref().is_none_or(|it| it.is_tail),
             is_stop,
             state: self.state.clone(),
         });
@@ -69,9 +71,11 @@ impl<'s> Encoder<'_, 's, '_> {
         let is_plain = !facts.never_returns && facts.parameters.iter().all(|it| !it.returned);
         let known =
             intrinsic.filter(|_| is_plain).map(|it| self.intrinsic(instruction, it, &operands));
-        let result = match known.transpose()?.flatten() {
-            Some(result) => result,
-            None => {
+        let body = name.and_then(|name| self.shared.inlined.get(name));
+        let result = match (known.transpose()?.flatten(), body) {
+            (Some(result), _) => result,
+            (None, Some(body)) => self.enter(id, body, operands)?,
+            (None, None) => {
                 let attributes =
                     self.shared.number_of_attributes(self.program, &call.attributes)?;
                 let variadic =

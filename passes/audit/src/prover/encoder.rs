@@ -2,12 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;
+use std::ops::Range;
 use std::rc::Rc;
 
-use irlens_debuginfo::mask;
+use irlens_debuginfo::{Context, mask};
 use irlens_ir::{
     AttributeSlot, AttributeValue, Attributes, Fragment, InstructionId, Keyword as K, Metadata,
-    Type,
+    Name, Type,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -22,6 +23,8 @@ use crate::solver::{Budget, Store, Term};
 use crate::world::Plan;
 
 pub const COUNT_BITS: u32 = 32;
+/// The work of `whole` grows with the square of a function's size.
+pub const MOST_INSTRUCTIONS: usize = 200;
 /// No value has more.
 const MOST_SCALARS: usize = 128;
 
@@ -49,8 +52,12 @@ impl Failure {
 pub type Attempt<T> = Result<T, Failure>;
 pub const ODD_TYPE: Failure = Failure::Unsupported("one of its types");
 
+/// The callees whose bodies stand for their calls in the first version.
+pub type Inlined<'a> = FxHashMap<Name, Rc<Program<'a>>>;
+
 pub struct Shared<'s, 'a> {
     pub pair: &'s Pair<'a>,
+    pub inlined: &'s Inlined<'a>,
     pub store: &'s Store,
     pub budget: &'s Budget<'s>,
     pub same: Sameness<'a>,
@@ -140,10 +147,23 @@ pub struct Moment<'s> {
     pub count: Term<'s>,
 }
 
+/// A call whose callee is being encoded.
+pub struct Frame<'s> {
+    /// The calls that lead here, which name the instances of the callee's variables.
+    pub context: Context,
+    /// Each of them is a `tail` call.
+    pub is_tail: bool,
+    pub returns: Vec<(State<'s>, Scalars<'s>)>,
+}
+
 pub struct Encoder<'e, 's, 'a> {
     pub shared: &'e Shared<'s, 'a>,
     pub store: &'s Store,
+    /// The function under audit, or the callee of `frame`.
     pub program: &'s Program<'a>,
+    pub frame: Option<Frame<'s>>,
+    /// How many instructions the callees so far have.
+    pub entered: usize,
     pub arguments: Vec<Scalars<'s>>,
     /// By instruction. Empty until it is encoded.
     pub values: Vec<Scalars<'s>>,
@@ -154,6 +174,8 @@ pub struct Encoder<'e, 's, 'a> {
     pub history: Vec<(Piece, Moment<'s>, Held<'s>)>,
     /// By instance, with the number of the piece in the second version.
     pub pieces: Vec<SmallVec<[(Piece, u32); 1]>>,
+    /// The pieces of each instance of the second version, until one of this version takes them.
+    pub unmatched: FxHashMap<(u64, usize), Option<Range<usize>>>,
     /// The addresses of the pieces that live in stack slots.
     pub homes: FxHashMap<Piece, Scalar<'s>>,
     /// The address and size of each private stack slot, and how many shared ones have each layout.
@@ -167,6 +189,7 @@ impl<'s, 'a> Shared<'s, 'a> {
         store: &'s Store,
         budget: &'s Budget<'s>,
         is_whole: bool,
+        inlined: &'s Inlined<'a>,
     ) -> Attempt<Shared<'s, 'a>> {
         let [old, new] = [&*pair.before.subject, &*pair.after.subject];
         let (
@@ -185,6 +208,7 @@ impl<'s, 'a> Shared<'s, 'a> {
             (Sameness::new(old.target.module, new.target.module), old.target.pointer_bits);
         let mut shared = Shared {
             pair,
+            inlined,
             store,
             budget,
             same,

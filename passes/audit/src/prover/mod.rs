@@ -14,9 +14,11 @@ mod blocks;
 mod calls;
 mod encoder;
 mod goals;
+mod inlining;
 mod lockstep;
 mod memory;
 mod operations;
+mod paths;
 mod pointers;
 mod scalar;
 #[cfg(test)]
@@ -27,23 +29,34 @@ mod whole;
 use std::sync::atomic::AtomicBool;
 
 pub use self::encoder::Failure;
-use self::encoder::Shared;
+use self::encoder::{Inlined, Shared};
 use crate::pair::Pair;
 use crate::solver::{Budget, Store};
 
-/// `conflicts` is the solver's budget for each of the two ways to a proof.
-pub fn prove(pair: &Pair<'_>, conflicts: u64, cancel: Option<&AtomicBool>) -> Result<(), Failure> {
-    let attempt = |is_whole: bool| {
+/// `conflicts` is the solver's budget for each attempt at a proof.
+pub fn prove<'a>(
+    pair: &Pair<'a>,
+    conflicts: u64,
+    cancel: Option<&AtomicBool>,
+) -> Result<(), Failure> {
+    let attempt = |is_whole: bool, inlined: &Inlined<'a>| {
         let (store, budget) = (Store::default(), Budget::new(conflicts, cancel));
-        let shared = Shared::new(pair, &store, &budget, is_whole)?;
+        let shared = Shared::new(pair, &store, &budget, is_whole, inlined)?;
         if is_whole { whole::prove(&shared) } else { lockstep::prove(&shared) }
     };
-    match (lockstep::applies(pair), whole::applies(pair)) {
+    let (whole, none) = (whole::applies(pair), Inlined::default());
+    let may_enter = whole.is_ok();
+    let proof = match (lockstep::applies(pair), whole) {
         (true, Ok(())) if pair.before.subject.function.blocks().count() > 1 => {
-            attempt(false).or_else(|_| attempt(true))
+            attempt(false, &none).or_else(|_| attempt(true, &none))
         }
-        (_, Ok(())) => attempt(true),
-        (true, Err(_)) => attempt(false),
+        (_, Ok(())) => attempt(true, &none),
+        (true, Err(_)) => attempt(false, &none),
         (false, Err(failure)) => Err(failure),
-    }
+    };
+    // A call that is gone may just have been dead, which takes no body to prove.
+    proof.or_else(|failure| match may_enter.then(|| inlining::inlined(pair)) {
+        Some(inlined) if !inlined.is_empty() => attempt(true, &inlined),
+        _ => Err(failure),
+    })
 }

@@ -12,6 +12,7 @@ use super::operations::lane;
 use super::scalar::{OBJECT_BITS, Scalar, Scalars};
 use crate::meaning::bits::Bits;
 use crate::meaning::integer::{binary, overflows, resize};
+use crate::meaning::offsets::Step;
 use crate::program::Program;
 use crate::solver::Term;
 
@@ -101,7 +102,7 @@ impl<'s> Encoder<'_, 's, '_> {
 
     /// Whether the function's attributes may forbid it to read what is there to be read.
     fn has_limits(&self) -> bool {
-        self.program.facts().limits_accesses()
+        self.shared.pair.version(self.program.which).subject.facts().limits_accesses()
     }
 
     pub fn is_dereferenceable(&self, pointer: Scalar<'s>, bytes: u64) -> Term<'s> {
@@ -212,20 +213,12 @@ impl<'s> Encoder<'_, 's, '_> {
             let (mut ty, mut result, mut total) = (element, base, base.bits.like(0));
             let (mut moves, mut strays) = (self.store.truth(false), is_outside(base.bits));
             for (position, (_, index)) in operands[1..].iter().enumerate() {
-                let (index, outer) = (lane(index, at), ty);
+                let index = lane(index, at);
                 let member = index.bits.value().unwrap_or(0) as u64;
-                let is_field = position > 0 && !matches!(outer, Type::Array(_) | Type::Vector(_));
-                if position > 0 {
-                    ty = target
-                        .module
-                        .member_type(outer, if is_field { member } else { 0 })
-                        .ok_or(ODD_TYPE)?;
-                }
+                let selected = Step::take(target, &mut ty, position, member).ok_or(ODD_TYPE)?;
                 result = result.poison_if(index.poison);
-                let step = if is_field {
-                    self.shared.address(
-                        target.layout.of_struct(outer).ok_or(ODD_TYPE)?.offsets[member as usize],
-                    )
+                let step = if let Step::Field { offset } = selected {
+                    self.shared.address(offset)
                 } else {
                     let is_long = index.bits.size() > width;
                     let steps = resize(

@@ -1,5 +1,6 @@
 //! What the pieces of variables hold.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use irlens_debuginfo::stack::is_direct;
@@ -75,15 +76,20 @@ fn width(piece: Piece) -> u32 {
 }
 
 /// For each instance, its identity and how many before it have the same.
-fn names(variables: &Variables) -> Vec<(u64, usize)> {
+fn names(variables: &Variables, frame: Context) -> Vec<(u64, usize)> {
     let mut counts: FxHashMap<u64, usize> = FxHashMap::default();
     let name = |instance| {
-        let identity = variables.identity(instance, Context::OUTERMOST);
+        let identity = variables.identity(instance, frame);
         let count = counts.entry(identity).or_default();
         *count += 1;
         (identity, *count)
     };
     variables.instances.iter().map(name).collect()
+}
+
+pub fn pieces_by_name(variables: &Variables) -> FxHashMap<(u64, usize), Option<Range<usize>>> {
+    let pieces = variables.instances.iter().map(|it| Some(it.pieces.clone()));
+    names(variables, Context::OUTERMOST).into_iter().zip(pieces).collect()
 }
 
 impl<'s> Held<'s> {
@@ -138,14 +144,25 @@ impl<'s> Encoder<'_, 's, '_> {
         if own.has_assigns && !new.instances.is_empty() {
             return Err(Failure::Unsupported("assignment tracking"));
         }
-        let mut pieces: FxHashMap<(u64, usize), _> =
-            names(new).into_iter().zip(&new.instances).collect();
-        for name in names(own) {
-            let numbers = pieces.remove(&name).map_or(0..0, |instance| instance.pieces.clone());
-            self.pieces
-                .push(numbers.map(|at| ((name.0, name.1, new.pieces[at]), at as u32)).collect());
+        let twins = || Failure::Unsupported("two inlined calls with the same location");
+        let context = self.frame.as_ref().map(|it| it.context);
+        for name in names(own, context.unwrap_or(Context::OUTERMOST)) {
+            if context.is_some() && self.unmatched.contains_key(&(name.0, 2)) {
+                return Err(twins());
+            }
+            let numbers = self.unmatched.get_mut(&name).map_or(Some(0..0), Option::take);
+            let piece = |at: usize| ((name.0, name.1, new.pieces[at]), at as u32);
+            self.pieces.push(numbers.ok_or_else(twins)?.map(piece).collect());
         }
-        if pieces.is_empty() { Ok(()) } else { Err(Failure::Unsupported("a variable that is new")) }
+        Ok(())
+    }
+
+    /// Every variable of the second version must be one of this.
+    pub fn check_matched(&self) -> Attempt<()> {
+        match self.unmatched.values().all(Option::is_none) {
+            true => Ok(()),
+            false => Err(Failure::Unsupported("a variable that is new")),
+        }
     }
 
     /// The pieces that the record `id` says something of.

@@ -95,7 +95,7 @@ export class Previews implements vscode.Disposable {
       activity: `Running ${params.pipeline}`,
       follows: true,
       ask: (asked, token) => this.sources.server.request("irlens/preview", asked, token),
-      further: ({ engine, verdict }) => (engine === "builtin" && (verdict === "tested" || verdict === "partial") ? { prove: true } : undefined),
+      further: ({ verdict }) => (verdict === "tested" || verdict === "partial" ? { prove: true } : undefined),
     });
     const first = await live.start();
     const preview: Preview = new Preview(this.views, live, first, ownEngine, () => {

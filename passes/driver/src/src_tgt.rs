@@ -3,7 +3,9 @@
 use irlens_ir::{Module, Name, Span};
 
 use crate::compare::compare_functions;
-use crate::{Body, Cancel, CompareOptions, Comparison, Error, Finding, License, Proving};
+use crate::{
+    Body, Cancel, CompareOptions, Comparison, Error, Finding, License, LostRecord, Proving,
+};
 
 /// An editor looks for rewrites at every pause, so only in a file with no more functions than this.
 const MOST_FUNCTIONS: usize = 500;
@@ -21,6 +23,7 @@ pub struct JudgedRewrite {
     pub summary: String,
     /// The problems, placed in the target.
     pub findings: Vec<Finding>,
+    pub lost_records: Vec<LostRecord>,
     /// What the instructions of both functions give in the first counterexample.
     pub values: Vec<(Span, String)>,
 }
@@ -60,20 +63,18 @@ impl Rewrite {
             cancel: cancel.clone(),
             ..CompareOptions::default()
         };
-        let Comparison { before, after, mut findings, judgement, no_proof, .. } =
-            self.compare(module, &options)?;
-        let starts = [&before, &after].map(|side| module.start_of(side.segment));
+        let comparison = self.compare(module, &options)?;
+        let lost_records =
+            comparison.lost_records([module; 2], License::default(), cancel, |_| true)?;
         // The verifier already shows what is wrong with the target by itself.
-        findings.retain(|it| it.is_problem() && matches!(it.message.body, Body::Evidence(_)));
-        for finding in &mut findings {
-            let line = finding.after_line.and_then(|line| after.shown.start_of(line));
-            let entry = line.and_then(|start| {
-                after.function.all_entries().find(|&id| after.function[id].span.start >= start)
-            });
-            finding.span = entry
-                .map_or(after.function.name_span, |id| after.function[id].span)
-                .shifted(starts[1]);
-        }
+        let is_shown =
+            |it: &&Finding| it.is_problem() && matches!(it.message.body, Body::Evidence(_));
+        let placed =
+            |it: &Finding| Finding { span: comparison.span_after(module, it), ..it.clone() };
+        let findings: Vec<Finding> =
+            comparison.findings.iter().filter(is_shown).map(placed).collect();
+        let Comparison { before, after, judgement, no_proof, .. } = comparison;
+        let starts = [&before, &after].map(|side| module.start_of(side.segment));
         let mut values = Vec::new();
         if let Some(Body::Evidence(evidence)) = findings.first().map(|it| &it.message.body) {
             for (side, start) in evidence.0.counterexample.values.iter().zip(starts) {
@@ -86,7 +87,7 @@ impl Rewrite {
             (None, Some(reason)) => format!("{}: {reason}", judgement.verdict.word()),
             (None, None) => format!("{} against @{}", judgement.verdict.word(), self.source),
         };
-        Ok(JudgedRewrite { summary, findings, values })
+        Ok(JudgedRewrite { summary, findings, lost_records, values })
     }
 
     /// A rewrite must be right for any caller and any callee.

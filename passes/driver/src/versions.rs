@@ -61,19 +61,8 @@ pub fn audit_edits(
     current: &Module,
     cancel: &Cancel,
 ) -> Result<Vec<Finding>, Error> {
-    let edited = current.segment_ids().iter().filter(|&&id| !current.shares_segment(saved, id));
     let mut findings = Vec::new();
-    for new in edited.flat_map(|&id| current.definitions_in(id)) {
-        let old = new
-            .entity
-            .body()
-            .and(new.entity.global())
-            .and_then(|it| saved.function_definition(&it.name));
-        let old = old.filter(|old| old.text() != new.text());
-        let Some((old, function)) = old.and_then(|old| saved.lower(old).zip(current.lower(new)))
-        else {
-            continue;
-        };
+    for (old, new, function) in edited_functions(saved, current) {
         if !code_of(&old).eq(code_of(&function)) {
             continue;
         }
@@ -95,6 +84,19 @@ pub fn audit_edits(
         }));
     }
     Ok(findings)
+}
+
+/// Each function whose text has changed since `saved`: as it was, where it is, and as it is.
+pub(crate) fn edited_functions<'a>(
+    saved: &'a Module,
+    current: &'a Module,
+) -> impl Iterator<Item = (Function, Definition<'a>, Function)> {
+    let edited = current.segment_ids().iter().filter(|&&id| !current.shares_segment(saved, id));
+    edited.flat_map(|&id| current.definitions_in(id)).filter_map(|new| {
+        let name = &new.entity.body().and(new.entity.global())?.name;
+        let old = saved.function_definition(name).filter(|old| old.text() != new.text())?;
+        Some((saved.lower(old)?, new, current.lower(new)?))
+    })
 }
 
 /// The text of each instruction that is no record.

@@ -11,13 +11,15 @@ pub struct HeldOpt {
 }
 
 impl HeldOpt {
-    /// Its `gvn` changes nothing, and its `globalopt` makes every global constant.
+    /// Its `gvn` changes nothing, its `globalopt` makes every global constant, and its `adce` deletes
+    /// `%last` and kills its records.
     pub fn install(folder: &Path) -> HeldOpt {
         const SCRIPT: &str = r#"#!/bin/sh
 case "$*" in
 --version) echo 'LLVM version 22.1.0'; exit ;;
 *-print-passes*) printf 'Module passes:\n  globalopt\nFunction passes:\n  gvn\n'; exit ;;
 *-passes=*globalopt*) echo '; ModuleID = x'; exec sed 's/= global /= constant /' ;;
+*-passes=*adce*) echo '; ModuleID = x'; exec sed '/%last = /d; s/i32 %last,/i32 poison,/' ;;
 *-passes=*) [ -e "$0.hold" ] && echo $$ > "$0.new" && mv "$0.new" "$0.id"
   while [ -e "$0.hold" ]; do sleep 0.02; done ;;
 esac

@@ -1,6 +1,8 @@
 //! The audit as users meet it: `irlens audit`, previews, code actions and hand edits.
 
 mod editing;
+mod inlining;
+mod lost_records;
 mod proofs;
 mod verdicts;
 

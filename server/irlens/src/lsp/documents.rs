@@ -33,10 +33,12 @@ pub fn open(server: &Server, item: TextDocumentItem) {
             document,
             changes: Vec::new(),
             extra: BTreeMap::new(),
+            lost_records: BTreeMap::new(),
             accepted_words: Arc::default(),
         }),
         diagnostics: Mutex::default(),
         tokens: Mutex::default(),
+        verdicts: Mutex::default(),
         events: watch::Sender::new(Event::Version(version)),
     });
     lock(&server.documents).insert(uri.clone(), open.clone());
@@ -69,6 +71,7 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
     }
     text.document.version = version;
     text.extra.clear();
+    text.lost_records.clear();
     open.events.send_replace(Event::Version(version));
 }
 

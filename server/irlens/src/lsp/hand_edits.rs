@@ -4,17 +4,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use irlens_driver::{Cancel, Error, Finding, audit_edits, followed_rewrites};
-use irlens_ir::Module;
+use irlens_driver::{
+    Cancel, Error, Finding, LostRecord, audit_edits, followed_rewrites, records_lost_since,
+};
 use tower_lsp::ls_types::Uri;
 
 use super::lock::lock;
 use super::open_document::{Event, OpenDocument};
-use super::server::Server;
+use super::server::{Server, Snapshot};
 use super::{diagnostics, work};
 
 /// The audit waits for a pause in the typing, so that it never competes with a keystroke.
 const PAUSE: Duration = Duration::from_millis(120);
+
+/// What is wrong, and the lost variables that a proved record would bring back.
+type Found = (Vec<Finding>, Vec<LostRecord>);
 
 /// Runs until the document is closed.
 pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>) {
@@ -26,32 +30,54 @@ pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>) {
         audited = Some(event);
         let audit = async {
             tokio::time::sleep(PAUSE).await;
-            let (saved, current) = {
+            let (saved, snapshot) = {
                 let text = lock(&open.text);
-                (text.saved.clone(), text.document.module().clone())
+                (text.saved.clone(), server.snapshot_of(&uri, text.document.clone()))
             };
-            let (base, module) = (saved.clone(), current.clone());
-            let wrong = work::run(move |cancel| audit_rewrites(&module, cancel)).await;
-            diagnostics::set_extra(&server, &uri, "rewrites", version, wrong.unwrap_or_default());
+            let (base, current) = (saved.clone(), snapshot.document.module().clone());
+            let found = work::run(move |cancel| audit_rewrites(&snapshot, cancel)).await;
+            show(&server, &uri, "rewrites", version, found.unwrap_or_default());
             if Arc::ptr_eq(&saved, &current) {
                 return None;
             }
-            let found = work::run(move |cancel| audit_edits(&saved, &current, cancel)).await;
-            found.ok().filter(|_| Arc::ptr_eq(&base, &lock(&open.text).saved))
+            let found = work::run(move |cancel| {
+                let wrong = audit_edits(&saved, &current, cancel)?;
+                Ok((wrong, records_lost_since(&saved, &current, cancel)?))
+            });
+            found.await.ok().filter(|_| Arc::ptr_eq(&base, &lock(&open.text).saved))
         };
         tokio::select! {
             _ = events.wait_for(|event| Some(*event) != audited) => {}
-            found = audit => diagnostics::set_extra(&server, &uri, "edits", version, found.unwrap_or_default()),
+            found = audit => show(&server, &uri, "edits", version, found.unwrap_or_default()),
         }
     }
 }
 
-fn audit_rewrites(module: &Module, cancel: &Cancel) -> Result<Vec<Finding>, Error> {
-    let mut findings = Vec::new();
-    for (rewrite, _) in followed_rewrites(module) {
-        findings.extend(rewrite.judge(module, cancel)?.findings);
+fn audit_rewrites(snapshot: &Snapshot, cancel: &Cancel) -> Result<Found, Error> {
+    let mut found = Found::default();
+    for (rewrite, _) in followed_rewrites(snapshot.document.module()) {
+        let judged = snapshot.judge(&rewrite, cancel)?;
+        found.0.extend_from_slice(&judged.findings);
+        found.1.extend_from_slice(&judged.lost_records);
     }
-    Ok(findings)
+    Ok(found)
+}
+
+fn show(
+    server: &Server,
+    uri: &Uri,
+    source: &'static str,
+    version: i32,
+    (mut findings, lost): Found,
+) {
+    findings.extend(lost.iter().map(|it| it.finding.clone()));
+    if let Ok(open) = server.open_document(uri) {
+        let mut text = lock(&open.text);
+        if text.document.version == version {
+            text.lost_records.insert(source, lost);
+        }
+    }
+    diagnostics::set_extra(server, uri, source, version, findings);
 }
 
 /// Takes the document as it is for the truth.
@@ -61,5 +87,5 @@ pub fn saved(server: &Server, uri: &Uri) {
     text.saved = text.document.module().clone();
     let version = text.document.version;
     drop(text);
-    diagnostics::set_extra(server, uri, "edits", version, Vec::new());
+    show(server, uri, "edits", version, Found::default());
 }

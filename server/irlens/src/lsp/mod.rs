@@ -32,6 +32,7 @@ mod parent;
 mod pictures;
 mod preview;
 mod reduce;
+mod rewrites;
 mod server;
 mod surrogates;
 mod trace;

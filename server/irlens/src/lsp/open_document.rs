@@ -1,11 +1,11 @@
 //! What the server keeps for each open document.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, Weak};
 
-use irlens_driver::Finding;
+use irlens_driver::{Finding, JudgedRewrite, LostRecord};
 use irlens_ide::Document;
-use irlens_ir::{Change, Module};
+use irlens_ir::{Change, Module, Name};
 use rustc_hash::FxHashSet;
 use tokio::sync::watch;
 use tower_lsp::ls_types::SemanticTokens;
@@ -22,6 +22,7 @@ pub struct OpenDocument {
     pub events: watch::Sender<Event>,
     /// What was last sent for the whole text, and so what a delta starts from.
     pub tokens: Mutex<SemanticTokens>,
+    pub verdicts: Mutex<Verdicts>,
 }
 
 pub struct Text {
@@ -32,8 +33,21 @@ pub struct Text {
     pub changes: Vec<Change>,
     /// Findings from slower checks, by their source. An edit drops them.
     pub extra: BTreeMap<&'static str, Vec<Finding>>,
+    /// The proved fixes of those that are a `dbg-lost`, by the same sources.
+    pub lost_records: BTreeMap<&'static str, Vec<LostRecord>>,
     /// The messages about unknown words that the user's `opt` has read. They outlast edits.
     pub accepted_words: Arc<FxHashSet<String>>,
+}
+
+/// Locked while its rewrite is judged, so that a second reader waits for the result.
+type Slot = Arc<Mutex<Option<Arc<JudgedRewrite>>>>;
+
+/// The rewrites that have been judged.
+#[derive(Default)]
+pub struct Verdicts {
+    /// The text that they are of. An edit moves a module that has a weak pointer.
+    pub module: Weak<Module>,
+    pub by_target: HashMap<Name, Slot>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,9 @@ use crate::lsp::preview::{PreviewParams, Target};
 #[serde(rename_all = "camelCase")]
 pub enum Deferred {
     Apply(PreviewParams),
+    ApplyKeeping(Keeping),
     Assist(OfferedAssist),
+    LostRecord(OfferedAssist),
     Extract(Target),
 }
 
@@ -18,7 +20,8 @@ impl Deferred {
     pub fn uri(&self) -> &Uri {
         match self {
             Deferred::Apply(params) => &params.target.text_document.uri,
-            Deferred::Assist(origin) => &origin.uri,
+            Deferred::ApplyKeeping(keeping) => &keeping.preview.target.text_document.uri,
+            Deferred::Assist(origin) | Deferred::LostRecord(origin) => &origin.uri,
             Deferred::Extract(target) => &target.text_document.uri,
         }
     }
@@ -33,4 +36,14 @@ pub struct OfferedAssist {
     pub uri: Uri,
     pub version: i32,
     pub range: Range,
+}
+
+/// A pipeline to apply, and the record that it would lose. It is read from a diagnostic's `data`.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Keeping {
+    #[serde(flatten)]
+    pub preview: PreviewParams,
+    pub variable: String,
+    /// Of the record, from 1.
+    pub line: u32,
 }

@@ -3,6 +3,7 @@
 mod assists;
 pub mod deferred;
 pub mod extract;
+mod lost_records;
 mod passes;
 mod warnings;
 
@@ -27,10 +28,17 @@ pub async fn offer(
 ) -> Result<Option<CodeActionResponse>> {
     if live::is_preview(&params.text_document.uri) {
         let findings = live::diagnostics_in(server, &params.text_document.uri, params.range);
-        let actions = super::reduce::offers_in_preview(&findings).map(|mut action| {
-            action.diagnostics.iter_mut().flatten().for_each(|diagnostic| diagnostic.data = None);
-            action
-        });
+        let keeping = lost_records::offers_in_preview(server, &findings).await;
+        let keeping = keeping.into_iter().map(|(action, deferred)| as_command(action, deferred));
+        let actions =
+            keeping.chain(super::reduce::offers_in_preview(&findings)).map(|mut action| {
+                action
+                    .diagnostics
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|diagnostic| diagnostic.data = None);
+                action
+            });
         let wanted = actions.filter(|action| is_wanted(action, params.context.only.as_deref()));
         return Ok(Some(wanted.filter_map(|action| in_declared_form(server, action)).collect()));
     }
@@ -46,6 +54,7 @@ pub async fn offer(
         .read(&uri, move |snapshot, cancel| {
             let mut offers: Vec<Offer> = Vec::new();
             assists::offer(snapshot, &params, &mut offers);
+            lost_records::offer(snapshot, &params, &mut offers);
             passes::offer(snapshot, &params, &mut offers);
             super::lit::offer(snapshot, &params, resolves, &mut offers);
             let reductions =
@@ -57,11 +66,7 @@ pub async fn offer(
                 .filter(|(action, _)| is_wanted(action, params.context.only.as_deref()));
             let actions = wanted.filter_map(|(action, deferred)| match deferred {
                 None => Some(action),
-                Some(deferred) if !takes_literals => {
-                    let chosen = Chosen { title: action.title.clone(), deferred };
-                    let command = commands::command(action.title.clone(), commands::ACTION, chosen);
-                    Some(CodeAction { command: Some(command), ..action })
-                }
+                Some(deferred) if !takes_literals => Some(as_command(action, deferred)),
                 Some(_) if action.edit.is_some() => Some(action),
                 Some(deferred) if resolves => {
                     Some(CodeAction { data: serde_json::to_value(deferred).ok(), ..action })
@@ -75,6 +80,12 @@ pub async fn offer(
             ))
         })
         .await
+}
+
+fn as_command(action: CodeAction, deferred: Deferred) -> CodeAction {
+    let chosen = Chosen { title: action.title.clone(), deferred };
+    let command = commands::command(action.title.clone(), commands::ACTION, chosen);
+    CodeAction { command: Some(command), ..action }
 }
 
 fn takes_literals(server: &Server) -> bool {

@@ -71,9 +71,11 @@ pub async fn resolve(server: &Server, lens: CodeLens) -> Result<CodeLens> {
                 PendingKind::Verdict => {
                     let rewrite =
                         followed_rewrites(module).into_iter().find(|it| it.0.target == function);
-                    let judged = rewrite.map(|it| it.0.judge(module, cancel)).transpose()?;
-                    let title = judged
-                        .map_or_else(|| "nothing to compare with".to_owned(), |it| it.summary);
+                    let judged = rewrite.map(|it| snapshot.judge(&it.0, cancel)).transpose()?;
+                    let title = judged.map_or_else(
+                        || "nothing to compare with".to_owned(),
+                        |it| it.summary.clone(),
+                    );
                     return Ok(CodeLens { command: Some(label(title)), ..lens });
                 }
             };

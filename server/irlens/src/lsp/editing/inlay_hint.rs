@@ -31,7 +31,8 @@ pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Ve
             );
             let (module, wanted) = (snapshot.document.module(), snapshot.span(params.range));
             for (rewrite, _) in followed_rewrites(module) {
-                let values = rewrite.judge(module, cancel)?.values.into_iter();
+                let judged = snapshot.judge(&rewrite, cancel)?;
+                let values = judged.values.iter();
                 hints.extend(values.filter(|it| wanted.touches(it.0.end)).map(|(span, value)| {
                     features::InlayHint {
                         offset: span.end,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use irlens_driver::{Engine, EngineKind, Finding, Judgement, Preview, Verdict};
+use irlens_driver::{Engine, Finding, Judgement, Preview, Verdict};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{Diagnostic, Position, Range};
 
@@ -33,7 +33,6 @@ impl Page {
             state: if preview.is_provisional { State::Provisional } else { State::Current },
             verdict: verdict(engine, preview),
             may_be_proved: !params.prove
-                && engine.kind() == EngineKind::Builtin
                 && matches!(comparison.judgement.verdict, Verdict::Tested | Verdict::Partial(_))
                 && !comparison.findings.iter().any(Finding::is_problem),
             body: Vec::new(),

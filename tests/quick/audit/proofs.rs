@@ -166,6 +166,23 @@ fn salvaged_records_are_proved() {
 }
 
 #[test]
+fn salvaged_divisions_are_proved() {
+    let mut bodies = Vec::new();
+    for width in widths() {
+        for right in ["%b", "3", "4"].into_iter().take(if width > 3 { 3 } else { 1 }) {
+            // Other signed remainders are salvaged as `a - a / b * b`, which is past the budget.
+            let has_remainder = width <= 4 || right == "4";
+            for operator in
+                ["udiv", "urem", "sdiv"].into_iter().chain(has_remainder.then_some("srem"))
+            {
+                bodies.push((width, format!("%v = {operator} i{width} %a, {right}"), width));
+            }
+        }
+    }
+    assert_eq!(unproved("instcombine-sink", &bodies), [""; 0]);
+}
+
+#[test]
 fn folded_cast_pairs_are_proved() {
     let casts = |from: u32, to: u32| match to.cmp(&from) {
         std::cmp::Ordering::Less => &["trunc"][..],

@@ -92,6 +92,25 @@ impl<'s> Term<'s> {
         }
     }
 
+    /// How many low bits, at least one, are not known to be zero.
+    fn significant(self) -> u32 {
+        match self.node() {
+            Node::Constant(bits) => (128 - bits.leading_zeros()).max(1),
+            Node::Concat { high, low } if self.at(high).value() == Some(0) => {
+                self.at(low).significant()
+            }
+            _ => self.size(),
+        }
+    }
+
+    /// The absolute value, as an unsigned number.
+    fn magnitude(self) -> Term<'s> {
+        match self.node() {
+            Node::SignExtend(of) => self.at(of).magnitude().extend(self.size(), false),
+            _ => self.is_negative().choose(self.negated(), self),
+        }
+    }
+
     fn bitwise(self, opcode: Opcode, other: Term<'s>) -> Term<'s> {
         use Opcode::{And, Or, Xor};
         // A constant goes last.
@@ -302,7 +321,7 @@ impl<'s> Bits for Term<'s> {
             (SDiv | SRem, _) => {
                 let signed =
                     |is_negative: Term<'s>, it: Term<'s>| is_negative.choose(it.negated(), it);
-                let [x, y] = [a, b].map(|it| signed(it.is_negative(), it));
+                let [x, y] = [a, b].map(Term::magnitude);
                 match opcode {
                     SDiv => signed(a.is_negative() ^ b.is_negative(), x.apply(UDiv, &y)),
                     _ => signed(a.is_negative(), x.apply(URem, &y)),
@@ -317,6 +336,13 @@ impl<'s> Bits for Term<'s> {
                 a.shifted(LShr, power.trailing_zeros())
             }
             (URem, Some(power)) if power.is_power_of_two() => a.with(And, power - 1),
+            // So a division on a debugger's wide stack is the very term of the narrow one.
+            (UDiv | URem, _) if a.significant().max(b.significant()) < a.size() => {
+                let width = a.significant().max(b.significant());
+                let narrow = a.extract(0, width).apply(opcode, &b.extract(0, width));
+                let wide = narrow.extend(a.size(), false);
+                if opcode == UDiv { b.is(0).choose(a.ones(), wide) } else { wide }
+            }
             _ => match b.two_values() {
                 Some((condition, yes, no)) => {
                     condition.choose(a.apply(opcode, &yes), a.apply(opcode, &no))

@@ -71,6 +71,25 @@ fn terms_agree_with_numbers() {
 }
 
 #[test]
+fn a_division_of_extended_operands_agrees_with_numbers() {
+    let store = Store::default();
+    let (a, b) = (store.variable(3), store.variable(4));
+    for (opcode, is_signed) in
+        [UDiv, URem, SDiv, SRem].into_iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let term = a.extend(8, is_signed).apply(opcode, &b.extend(8, is_signed));
+        for (x, y) in (0..8).flat_map(|x| (0..16).map(move |y| (x, y))) {
+            let inputs = [(a.id, store.constant(3, x)), (b.id, store.constant(4, y))];
+            let [x, y] = [(x, 3), (y, 4)].map(|it| Number::new(it.0, it.1).extend(8, is_signed));
+            if y.bits != 0 || matches!(opcode, UDiv | URem) {
+                let found = term.substitute(&inputs.into_iter().collect()).value();
+                assert_eq!(found, Some(x.apply(opcode, &y).bits));
+            }
+        }
+    }
+}
+
+#[test]
 fn an_unknown_function_gives_equal_results_for_equal_arguments() {
     let store = Store::default();
     let (a, b) = (store.variable(8), store.variable(8));

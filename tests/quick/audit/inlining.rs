@@ -79,3 +79,12 @@ fn only_a_right_inlining_is_proved() {
         assert_eq!(report["proved"], u8::from(is_right), "{before}\n{after}\n{report}");
     }
 }
+
+#[test]
+fn an_inlined_call_may_say_nounwind_only_in_a_function_that_does() {
+    let after = AFTER.replace("@use(i32 %d.i)", "@use(i32 %d.i) nounwind");
+    let said = |text: &str| text.replace("@f(i32 %a, i32 %b)", "@f(i32 %a, i32 %b) nounwind");
+    assert_eq!(audit(&said(BEFORE), &said(&after))["proved"], 1);
+    assert_eq!(audit(BEFORE, &after)["proved"], 0);
+    assert_eq!(audit(BEFORE, &said(&after))["proved"], 0);
+}

@@ -76,8 +76,11 @@ impl<'s> Encoder<'_, 's, '_> {
             (Some(result), _) => result,
             (None, Some(body)) => self.enter(id, body, operands)?,
             (None, None) => {
+                // Nothing catches here, so in a `nounwind` function no call may unwind.
+                let implied =
+                    self.shared.pair.before.subject.facts().never_throws.then_some(K::Nounwind);
                 let attributes =
-                    self.shared.number_of_attributes(self.program, &call.attributes)?;
+                    self.shared.number_of_attributes(self.program, &call.attributes, implied)?;
                 let variadic =
                     call.signature.filter(|it| matches!(it, Type::Function(ty) if ty.variadic));
                 let kind = (attributes, instruction.flags.without(K::Tail), variadic);

@@ -227,7 +227,7 @@ impl<'s, 'a> Shared<'s, 'a> {
         };
         let header = |program: &Program<'a>| {
             let header = &program.function.header;
-            Ok((header.ty, shared.number_of_attributes(program, &header.attributes)?))
+            Ok((header.ty, shared.number_of_attributes(program, &header.attributes, None)?))
         };
         if !shared.same.of_targets() || header(old)? != header(new)? {
             return Err(Failure::Unsupported("a change of its type, attributes or target"));
@@ -239,11 +239,13 @@ impl<'s, 'a> Shared<'s, 'a> {
         Ok(shared)
     }
 
-    /// The same for the same attributes. Promises of values, which are encoded, are left out.
+    /// The same for the same attributes. Promises of values, which are encoded, are left out, and
+    /// so is a word that is `implied`.
     pub fn number_of_attributes(
         &self,
         program: &Program<'a>,
         attributes: &Attributes,
+        implied: Option<K>,
     ) -> Attempt<u32> {
         let mut numbers = Vec::new();
         for attribute in each_attribute(program.target.module, attributes) {
@@ -260,6 +262,7 @@ impl<'s, 'a> Shared<'s, 'a> {
                         .0
                         .iter()
                         .any(|it| it.slot == attribute.slot && it.keyword() == K::Byval) => {}
+                _ if Some(attribute.keyword()) == implied => continue,
                 _ if is_of_value && Promise::default().add(attribute) => continue,
                 _ => {}
             }

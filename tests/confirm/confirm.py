@@ -4,7 +4,8 @@
 usage: confirm.py TEST...
 
 A record that does not dominate is turned into a real use, for LLVM's verifier to judge. For a wrong
-value, both versions get calls that report each record, and run under `lli` on random inputs.
+value, both versions get calls that report each record, and run under `lli` on random inputs, after
+those of the counterexample if sample.py gives one.
 Prints a line for each test, and exits with 1 unless all were confirmed.
 """
 
@@ -65,7 +66,7 @@ def header(test: str) -> tuple[list[str], str, str, str]:
     return shlex.split(found[1]), found[2], found[3], found[4] or ""
 
 
-def confirm(test: str, runtime: Path) -> str | None:
+def confirm(test: str, runtime: Path, counterexample: dict | None) -> str | None:
     """The evidence, if there is any."""
     passes, code, function, variable = header(test)
     if len(passes) != 1 or not passes[0].startswith("-passes="):
@@ -96,16 +97,16 @@ def confirm(test: str, runtime: Path) -> str | None:
     if not set(parameters[1]) <= set(parameters[0]):
         raise ValueError("the pass gave the function other parameters")
     command = ["lli-22", "-O0", f"--extra-object={runtime}", "-"]
-    text = program(before, after, function, variable)
+    text = program(before, after, function, variable, counterexample)
     run = subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)
     if run.returncode != 0:
         raise ValueError(run.stderr.strip()[:300])
     return run.stdout.strip() or None
 
 
-def verdict(test: str, runtime: Path) -> str:
+def verdict(test: str, runtime: Path, counterexample: dict | None = None) -> str:
     try:
-        evidence = confirm(test, runtime)
+        evidence = confirm(test, runtime, counterexample)
         return f"confirmed: {evidence}" if evidence else "not confirmed"
     except (ValueError, subprocess.TimeoutExpired) as error:
         return f"could not be run: {error}"

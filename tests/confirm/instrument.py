@@ -6,6 +6,7 @@ Arguments, memory and the results of calls come from the runtime, so any functio
 import re
 import zlib
 
+from counterexample import Counterexample, Word
 from printed import NAME, Module, Record, bracketed, dominators, predecessors, split, typed
 
 OPERATIONS = (
@@ -14,7 +15,7 @@ OPERATIONS = (
 ).split()
 IGNORED = ("experimental.noalias", "va_", "stackrestore", "prefetch", "invariant.end", "fake.use", "sideeffect")
 DECLARATIONS = """
-declare void @rt_main(ptr, ptr, ptr, ptr, i64)
+declare void @rt_main(ptr, ptr, ptr, ptr, i64, ptr, i64)
 declare void @rt_constant(ptr, i64)
 declare ptr @rt_input(i64, i64)
 declare ptr @rt_slot(i64, i64)
@@ -31,9 +32,12 @@ declare void @rt_block()
 declare ptr @rt_operand(i64)
 declare void @rt_record(i64, i64, i64, i64, ptr, i64)
 declare void @rt_observe(i64)
+declare void @rt_step(i64)
 """
 KILL, VALUE, DECLARE = range(3)
 INTEGER, POINTER, STORE = range(3)
+GIVEN = ["argument", "holds", "returns", "stores", "throws"]
+INDIRECT = 1
 
 
 def size(ty: str) -> str:
@@ -58,7 +62,7 @@ def last_value(argument: str) -> str:
 class Version:
     def __init__(self, module: Module, before: Module, function: str, variable: str) -> None:
         self.module, self.before, self.is_after = module, before, module is not before
-        self.header, self.blocks = module.headers[function], module.blocks(function)
+        self.parameters, self.blocks = module.parameters(function), module.blocks(function)
         self.instances = module.instances()
         known = (it for it in module.records(function, variable) if (it.variable, it.inlined_at) in self.instances)
         self.records = {it.text.strip(): it for it in known}
@@ -94,13 +98,11 @@ class Version:
         edges, dominating = predecessors(self.blocks), dominators(self.blocks)
         homes = {line.split(" = ")[0]: block for block, lines in self.blocks.items() for line in lines}
         ended = self.disagreements() if self.is_after else {}
-        parameters = re.split(rf"@{NAME}", self.header, maxsplit=1)[1]
         self.lines.append(".start:")
-        for parameter in split(parameters[1 : bracketed(parameters) - 1]):
-            if parameter != "...":
-                ty, own = typed(parameter)[0], last_value(parameter)
-                key = zlib.crc32(own.encode())
-                self.receive(own, ty, self.value(f"call ptr @rt_input(i64 {key}, i64 {kind(ty)})"), parameter)
+        for parameter in self.parameters:
+            ty, own = typed(parameter)[0], last_value(parameter)
+            key = zlib.crc32(own.encode())
+            self.receive(own, ty, self.value(f"call ptr @rt_input(i64 {key}, i64 {kind(ty)})"), parameter)
         self.lines.append(f"br label {next(iter(self.blocks))}")
         for block, lines in self.blocks.items():
             phis = [line for line in lines if re.match(rf"%{NAME} = phi ", line)]
@@ -169,6 +171,9 @@ class Version:
         is_seen = lambda it: not self.is_after or self.module.is_in_scope(it, location and location[1])
         seen = sum(1 << index for index, it in enumerate(self.instances[:63]) if is_seen(it))
         self.lines.append(f"call void @rt_observe(i64 {seen})")
+        position = self.module.position(location and location[1])
+        if position and position[0][0] != "0" and "@llvm.lifetime" not in line:
+            self.lines.append(f"call void @rt_step(i64 {zlib.crc32(repr(position).encode())})")
 
     def instruction(self, line: str) -> None:
         match = re.match(rf"(?:(%{NAME}) = )?(?:\w*tail )?(\w+) ?(.*)", plain(line))
@@ -263,7 +268,7 @@ class Version:
                     self.lines.append(f"call void @rt_argument(i64 {self.value(f'ptrtoint ptr {argument[1]} to i64')}, i64 {use})")
                 elif argument[0] in ("i1", "i8", "i16", "i32", "i64"):
                     self.lines.append(f"call void @rt_argument(i64 {wide(argument)}, i64 {INTEGER})")
-            key = 1 if callee.startswith("%") else zlib.crc32(callee.encode())
+            key = INDIRECT if callee.startswith("%") else zlib.crc32(callee.encode())
             result = self.value(f"call ptr @rt_call(i64 {key}, i64 {int(is_stop)}, i64 {kind(ty)})")
             if name:
                 self.receive(name, ty, result, re.split("[@%]", rest)[0])
@@ -306,7 +311,24 @@ def merged(lines: list[str], leaving: dict[str, tuple | None]) -> tuple | None:
     return None if None in operands else (tuple(operands), locations[0][1])
 
 
-def program(before: Module, after: Module, function: str, variable: str) -> str:
+def script(example: Counterexample, parameters: list[str]) -> list[str]:
+    """The rows of `Given` in runtime.c."""
+
+    def constant(word: Word) -> str:
+        number = (word.number + (1 << 63)) % (1 << 64) - (1 << 63)
+        return f'ptrtoint (ptr getelementptr (i8, ptr @"{word.symbol}", i64 {number}) to i64)' if word.symbol else str(number)
+
+    rows = [("holds", constant(place), size, value) for place, size, value in example.memory()]
+    for parameter, leaves in zip(parameters, example.arguments):
+        key, size = zlib.crc32(last_value(parameter).encode()), 4 if typed(parameter)[0] == "float" else 8
+        rows += [("argument", key, 0, example.word(it, size)) for it in leaves]
+    for it in example.outcomes:
+        key = zlib.crc32(it.callee.symbol.encode()) if it.callee.symbol else INDIRECT
+        rows.append((it.kind, key, it.call if it.callee.symbol else 0, it.value))
+    return [f"[4 x i64] [i64 {GIVEN.index(how)}, i64 {key}, i64 {count}, i64 {constant(value)}]" for how, key, count, value in rows]
+
+
+def program(before: Module, after: Module, function: str, variable: str, counterexample: dict | None) -> str:
     code = "".join(Version(module, before, function, variable).print(name) for module, name in ((before, ".before"), (after, ".after")))
     code = re.sub(r"blockaddress\([^)]*\)", "null", code)
     both = after.text + before.text
@@ -328,6 +350,9 @@ def program(before: Module, after: Module, function: str, variable: str) -> str:
     lines.sort(key=lambda line: not line.startswith("target"))
     lines.append(f"@.numbers = private constant [{len(numbers)} x i64] [{', '.join(f'i64 {it}' for it in numbers)}]")
     lines.append(f"define void @.setup() {{\n{''.join(setup)}ret void\n}}")
-    start = f"call void @rt_main(ptr @.setup, ptr @.before, ptr @.after, ptr @.numbers, i64 {len(numbers)})"
+    symbols = {it.strip('"') for it in re.findall(rf"^@({NAME}) = ", both, re.M)} | set(before.headers) - {"main"}
+    rows = script(Counterexample(counterexample, symbols), before.parameters(function)) if counterexample else []
+    lines.append(f"@.script = private constant [{len(rows)} x [4 x i64]] [{', '.join(rows)}]")
+    start = f"call void @rt_main(ptr @.setup, ptr @.before, ptr @.after, ptr @.numbers, i64 {len(numbers)}, ptr @.script, i64 {len(rows)})"
     lines.append(f"define i32 @main() {{\n{start}\nret i32 0\n}}")
     return "\n".join(lines).replace('@"main" = private global i8 0', "") + DECLARATIONS + code

@@ -66,6 +66,15 @@ class Module:
     def attributes(self, line: str) -> str:
         return " ".join(self.groups.get(group, "") for group in re.findall(r"#\d+", line))
 
+    def parameters(self, function: str) -> list[str]:
+        rest = re.split(rf"@{NAME}", self.headers[function], maxsplit=1)[1]
+        return [it for it in split(rest[1 : bracketed(rest) - 1]) if it != "..."]
+
+    def position(self, location: str | None) -> list[tuple[str | None, str | None]]:
+        """The line and column of a location, and of each call that it is inlined at."""
+        own = self.field(location, "line"), self.field(location, "column")
+        return [own, *self.position(self.field(location, "inlinedAt"))] if location else []
+
     def record(self, line: str) -> Record:
         kind, _, rest = line.strip().removeprefix("#dbg_").partition("(")
         location, variable, expression, *others = split(rest[:-1])

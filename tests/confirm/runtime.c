@@ -1,5 +1,6 @@
-// Runs the two versions that instrument.py makes on the same random inputs, and prints the first
-// place where the second shows a value that the variable does not have in the first.
+// Runs the two versions that instrument.py makes on the same inputs, those of a counterexample
+// and then random ones, and prints the first place
+// where the second shows a value that the variable does not have in the first.
 //
 // Variables are compared byte by byte, and a byte without a true value matches anything.
 
@@ -14,7 +15,7 @@ typedef uint64_t u64;
 typedef int64_t i64;
 typedef uint8_t u8;
 
-enum { RUNS = 40000, TOTAL_BLOCKS = 3000000, BLOCKS = 1500, EVENTS = 4096 };
+enum { REPLAYS = 64, RUNS = 40000, TOTAL_BLOCKS = 3000000, BLOCKS = 1500, EVENTS = 16384 };
 enum { WIDTH = 64, INSTANCES = 63, PARTS = 32, OPERANDS = 16, OPERAND_BYTES = 256 };
 enum { LINE = 256, LINES = 512, SLOT = 1 << 16, CONSTANTS = 4096 };
 enum { INTEGER, POINTER, STORE };
@@ -28,6 +29,16 @@ static sigjmp_buf end_of_run;
 static const i64 *numbers;
 static u64 number_count, seed, blocks, total_blocks, stops, arguments;
 static bool is_after;
+
+// What a counterexample fixes. `count` is the size of memory, or which call is meant, or else zero.
+enum { ARGUMENT, HOLDS, RETURNS, STORES, THROWS };
+typedef struct { u64 how, key, count, value; } Given;
+static const Given *script, *script_end;
+
+// What the counterexample leaves open is random, so it is played several times.
+static bool is_replay(void) { return script < script_end && seed <= REPLAYS; }
+
+#define FOR_GIVEN(it, kind) for (const Given *it = script; is_replay() && it < script_end; it++) if (it->how == kind)
 
 void rt_require(bool holds) {
   if (!holds) siglongjmp(end_of_run, 1);
@@ -58,7 +69,7 @@ static u64 made_up(u64 key, u64 kind) {
   return choice == 12 ? -(rest % 200) : choice == 13 ? rest % 300 : mix(random, 1) >> (choice == 14 ? rest % 64 : 0);
 }
 
-static void *result(u64 key, u64 kind) {
+static u64 *result(u64 key, u64 kind) {
   static u64 words[32];
   for (u64 at = 0; at < 32; at++) words[at] = at < 4 ? made_up(key + at, at ? INTEGER : kind) : 0;
   return words;
@@ -112,6 +123,13 @@ static void reveal(u64 address, u64 size, u64 kind) {
 
 // The top of a slot's address range holds its size, and whether a callee has seen it.
 static u8 *slot_header(u64 address) { return line_of(address | (SLOT - 1))->bytes; }
+
+static void hold(const Given *given) {
+  for (u64 at = 0; at < given->count; at++) {
+    struct Line *line = line_of(given->key + at);
+    line->initial[(given->key + at) % LINE] = given->value >> at * 8, line->has_initial[(given->key + at) % LINE] = true;
+  }
+}
 
 static bool is_known(u64 address) { return !is_stack(address) || slot_header(address)[8]; }
 
@@ -169,7 +187,8 @@ static struct { Part parts[PARTS]; u64 count; Shown last; } variables[INSTANCES]
 static u8 operands[OPERANDS][OPERAND_BYTES];
 static u64 described, in_scope;
 
-// A value that an instance took, or with a negative instance a stop.
+// A value that an instance took, a stop, or a step at a position in the source.
+enum { STOP = -1, STEP = -2 };
 typedef struct { i64 instance; u64 key, in_scope; Shown shown; } Event;
 static Event events[2][EVENTS];
 static u64 event_count[2];
@@ -282,25 +301,66 @@ void rt_observe(u64 instances) {
   }
 }
 
+void rt_step(u64 position) {
+  Event *step = add_event(STEP);
+  step->key = position, step->in_scope = in_scope;
+}
+
 // Calls.
 
-void *rt_input(u64 key, u64 kind) { return result(key * 8, kind); }
+static struct { u64 callee, key; } calls[EVENTS];
+static u64 call_count, slots[OPERANDS], slot_count;
+static bool throws;
+
+void *rt_input(u64 key, u64 kind) {
+  u64 *words = result(key * 8, kind), leaf = 0;
+  FOR_GIVEN(given, ARGUMENT) if (given->key == key && leaf < 32) words[leaf++] = given->value;
+  return words;
+}
+
+// Which call of its callee this is, from 1. Calls with one key are one, in either version.
+static u64 call_number(u64 callee, u64 key) {
+  u64 number = 1;
+  for (u64 at = 0; at < call_count; number += calls[at++].callee == callee)
+    if (calls[at].key == key) return number;
+  rt_require(call_count < EVENTS);
+  calls[call_count].callee = callee, calls[call_count++].key = key;
+  return number;
+}
+
+static void play(u64 callee, u64 call, u64 *words) {
+  u64 leaf = 0, unnumbered = 0, stored = 0;
+  FOR_GIVEN(given, RETURNS)
+    if (given->key == callee && (given->count ? given->count : ++unnumbered) == call && leaf < 32) words[leaf++] = given->value;
+  FOR_GIVEN(given, THROWS) throws |= given->key == callee && given->count == call;
+  // A counterexample does not say where a callee stores, so each replay tries another slot.
+  FOR_GIVEN(given, STORES)
+    if (given->key == callee && given->count == call && slot_count) {
+      u64 slot = slots[(mix(seed, callee) + stored++) % slot_count], size = *(u64 *)slot_header(slot) < 8 ? 4 : 8;
+      memcpy(rt_access(slot, size, STORE), &given->value, size);
+    }
+}
 
 void rt_argument(u64 value, u64 kind) {
   if (kind == INTEGER || !is_stack(value)) return (void)(arguments = mix(arguments, value));
   slot_header(value)[8] = true;
+  if (kind == STORE && slot_count < OPERANDS) slots[slot_count++] = value;
   // A callee that may write to a slot changes its first byte in some runs.
-  if (kind == STORE && seed % 2 && value % SLOT == 0) *(u8 *)rt_access(value, 1, STORE) = mix(seed, stops) % 2;
+  if (kind == STORE && !is_replay() && seed % 2 && value % SLOT == 0) *(u8 *)rt_access(value, 1, STORE) = mix(seed, stops) % 2;
 }
 
 void *rt_call(u64 callee, u64 is_stop, u64 kind) {
   u64 key = mix(callee, arguments);
   arguments = 0;
   if (is_stop) {
-    Event *stop = add_event(-1);
+    Event *stop = add_event(STOP);
     stop->key = key, stop->in_scope = in_scope;
   }
-  return result(is_stop ? mix(callee, ++stops) : key, kind);
+  key = is_stop ? mix(callee, ++stops) : key;
+  u64 *words = result(key, kind);
+  throws = !is_replay() && mix(seed, stops) % 12 == 0;
+  if (is_replay()) play(callee, call_number(callee, key), words);
+  return slot_count = 0, words;
 }
 
 u64 rt_strlen(u64 address) {
@@ -309,7 +369,7 @@ u64 rt_strlen(u64 address) {
   return length;
 }
 
-bool rt_throws(void) { return mix(seed, stops) % 12 == 0; }
+bool rt_throws(void) { return throws; }
 
 // The comparison.
 
@@ -326,9 +386,39 @@ static void print(const Shown *value, u64 byte) {
 }
 
 static bool report(const char *where, u64 stop, const Shown *wrong, const Shown *right, u64 byte) {
-  printf("in run %lu, %s stop %lu, the word at byte %lu shows ", seed, where, stop, byte & ~7ul);
+  is_replay() ? printf("on its counterexample") : printf("in run %lu", seed);
+  printf(", %s stop %lu, the word at byte %lu shows ", where, stop, byte & ~7ul);
   print(wrong, byte), printf(" and is "), print(right, byte), printf("\n");
   return true;
+}
+
+// Moves to the next step at a position that the other stretch has too, and notes the values passed.
+static Event *next_step(Event *at, Event *end, Event *other, Event *other_end, i64 instance, const Shown **value) {
+  for (; at < end; at++) {
+    if (at->instance == instance) *value = &at->shown;
+    for (Event *it = other; at->instance == STEP && it < other_end; it++)
+      if (it->instance == STEP && it->key == at->key) return at;
+  }
+  return NULL;
+}
+
+// Whether a step shows a value that is not true there, nor later in the stretch. It looks only as far
+// as both versions pass their common positions in one order, so that no moved code is judged.
+static bool lags(Event *first, Event *first_end, Event *second, Event *second_end, i64 instance, u64 byte,
+                 const Shown **truth, const Shown **visible) {
+  Event *own = first, *other = second;
+  for (u64 position = 0; (other = next_step(other, second_end, first, first_end, instance, visible)); other++) {
+    if (other->key != position) {
+      while ((own = next_step(own, first_end, second, second_end, instance, truth)) && own->key == position) own++;
+      if (!own || own->key != other->key) return false;
+      position = own->key;
+    }
+    bool is_stale = other->in_scope >> instance & 1 && has(*visible, byte) && has(*truth, byte) && !agree(*truth, *visible, byte);
+    for (Event *later = own; is_stale && later < first_end; later++)
+      is_stale = later->instance != instance || !agree(&later->shown, *visible, byte);
+    if (is_stale) return true;
+  }
+  return false;
 }
 
 // Whether one byte of an instance goes wrong at a stop that both runs share, or on the way there.
@@ -338,10 +428,12 @@ static bool differs(i64 instance, u64 byte) {
   Event *first = events[0], *second = events[1], *ends[] = {first + event_count[0], second + event_count[1]};
   for (u64 stop = 1;; stop++, first++, second++) {
     Event *own_stop = first, *other_stop = second;
-    while (own_stop < ends[0] && own_stop->instance >= 0) own_stop++;
-    while (other_stop < ends[1] && other_stop->instance >= 0) other_stop++;
+    while (own_stop < ends[0] && own_stop->instance != STOP) own_stop++;
+    while (other_stop < ends[1] && other_stop->instance != STOP) other_stop++;
     if (own_stop == ends[0] || other_stop == ends[1] || own_stop->key != other_stop->key) return false;
-    const Shown *stray = NULL, *latest = truth;
+    const Shown *stray = NULL, *latest = truth, *current = truth, *stale = visible;
+    // This is slow, and so left to the runs that are likely to need it.
+    bool is_late = seed <= 4 * REPLAYS && lags(first, own_stop, second, other_stop, instance, byte, &current, &stale);
     for (Event *event = first; event < own_stop; event++)
       if (event->instance == instance) latest = &event->shown;
     for (; second < other_stop; second++) {
@@ -358,6 +450,7 @@ static bool differs(i64 instance, u64 byte) {
     if (other_stop->in_scope >> instance & 1 && has(truth, byte) && has(visible, byte) && !agree(truth, visible, byte))
       return report("at", stop, visible, truth, byte);
     if (stray) return report("on the way to", stop, stray, truth, byte);
+    if (is_late) return report("at a line before", stop, stale, current, byte);
   }
 }
 
@@ -367,16 +460,19 @@ static void run(void (*version)(void)) {
   for (u64 at = 0; at < used_count; at++) memset(used[at]->is_set, false, LINE);
   for (u64 rest = described; rest; rest &= rest - 1)
     variables[__builtin_ctzll(rest)].count = 0, variables[__builtin_ctzll(rest)].last = (Shown){0};
-  blocks = stops = arguments = described = event_count[is_after] = 0;
+  blocks = stops = arguments = slot_count = described = event_count[is_after] = 0;
   if (!sigsetjmp(end_of_run, false)) version();
 }
 
-void rt_main(void (*setup)(void), void (*before)(void), void (*after)(void), const i64 *own, u64 count) {
+void rt_main(void (*setup)(void), void (*before)(void), void (*after)(void), const i64 *own, u64 count,
+             const Given *given, u64 given_count) {
   sigaction(SIGFPE, &(struct sigaction){.sa_handler = trap, .sa_flags = SA_NODEFER}, NULL);
-  numbers = own, number_count = count;
+  numbers = own, number_count = count, script = given, script_end = given + given_count;
   setup();
   for (seed = 1; seed <= RUNS && total_blocks < TOTAL_BLOCKS; seed++) {
-    used_count = 0, is_after = false;
+    used_count = call_count = 0, is_after = false;
+    if (sigsetjmp(end_of_run, false)) continue;
+    FOR_GIVEN(held, HOLDS) hold(held);
     run(before);
     if (!described) continue;
     is_after = true;

@@ -3,7 +3,7 @@
 use crate::datum::Datum;
 use crate::origin::Origin;
 
-pub const TOO_LARGE: Halt = Halt::Unsupported("a scalable or very large type");
+pub const TOO_LARGE: Halt = Halt::Unsupported("a very large or opaque type");
 pub const BROKEN_ASSUMPTION: &str = "breaks an assumption";
 pub const NULL_ACCESS: &str = "goes through a null pointer";
 pub const MISALIGNED_ACCESS: &str = "accesses memory at a misaligned address";

@@ -56,6 +56,7 @@ mod program;
 mod prover;
 mod random;
 mod sameness;
+mod scales;
 mod search;
 mod shape;
 mod solver;
@@ -128,7 +129,8 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     let failure = proof.and_then(Result::err);
     let lead = if let Some(Failure::Doubt(plan)) = &failure { Some(&**plan) } else { None };
     let changes = Changes::of(&pair);
-    let outcome = investigate(&pair, &changes, lead, options);
+    let search = |pair: &Pair<'_>| investigate(pair, &changes, lead, options);
+    let outcome = scales::at_each(&pair, [before, after], options.license, search);
     let warns = outcome.has(|code| code.severity() == Severity::Warning);
     audit.no_proof = failure.filter(|_| !warns).map(|failure| failure.reason());
     audit.verdict = match options.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
@@ -224,15 +226,7 @@ fn investigate(
     pair.depth.set(Depth::Module);
     let mut all = Outcome::default();
     for roots in if is_internal { callers::roots(pair) } else { vec![subject()] } {
-        let outcome = Search::new(pair, changes, roots, options).run(lead);
-        let is_new = |found: &(u64, Finding)| all.findings.iter().all(|known| known.0 != found.0);
-        let found: Vec<(u64, Finding)> = outcome.findings.into_iter().filter(is_new).collect();
-        all.findings.extend(found);
-        all.exercised.extend(outcome.exercised);
-        outcome.gaps.into_iter().for_each(|gap| all.add_gap(gap));
-        (0..2).for_each(|side| all.cover(side, outcome.covered[side].iter().copied()));
-        all.is_checked |= outcome.is_checked;
-        all.obstacle = outcome.obstacle;
+        all.absorb(Search::new(pair, changes, roots, options).run(lead));
     }
     if is_internal {
         all.obstacle = Some(format!("{obstacle}, and no run of its callers reached it"));

@@ -109,12 +109,21 @@ pub fn is_internal(global: &Global) -> bool {
 
 impl<'a> Pair<'a> {
     pub fn new(before: Side<'a>, after: Side<'a>, license: License) -> Pair<'a> {
-        let before = Version::new(Which::Before, before);
+        Pair::at_scale([before, after], license, None)
+    }
+
+    /// Without a `vscale`, whatever depends on it cannot be run.
+    pub fn at_scale(
+        [before, after]: [Side<'a>; 2],
+        license: License,
+        vscale: Option<u64>,
+    ) -> Pair<'a> {
+        let before = Version::new(Which::Before, before, vscale);
         Pair {
             space: AddressSpace { pointer_bits: before.target.pointer_bits },
             is_big_endian: before.target.layout.data.big_endian,
             before,
-            after: Version::new(Which::After, after),
+            after: Version::new(Which::After, after, vscale),
             interprocedural: license.is_interprocedural,
             may_change_parameters: license.may_change_parameters,
             depth: Cell::new(Depth::Function),

@@ -3,12 +3,15 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
 use irlens_analysis::{Cfg, Dominators, Loops};
 use irlens_debuginfo::{Availability, Variables, hash, mix};
-use irlens_ir::{BlockId, Function, InstructionId, Keyword, Metadata, Opcode, Type};
+use irlens_ir::{
+    AttributeValue, BlockId, Function, InstructionId, Keyword, Metadata, Opcode, Type,
+};
 use rustc_hash::FxHashSet;
 
 use crate::facts::Facts;
@@ -98,6 +101,19 @@ impl<'a> Program<'a> {
             facts.add(self.target.module, &self.target.layout, &self.function.header.attributes);
             facts
         })
+    }
+
+    /// The values of `vscale` that the function's header allows.
+    pub fn scales(&self) -> RangeInclusive<u64> {
+        let mut attributes = self.function.header.attributes.of_function(self.target.module);
+        let bounds = attributes.find_map(|it| match (it.keyword(), &it.value) {
+            (Keyword::VscaleRange, AttributeValue::Numbers(bounds)) => {
+                Some((*bounds.first()?, *bounds.last()?))
+            }
+            _ => None,
+        });
+        let (least, most) = bounds.unwrap_or((1, 0));
+        u64::from(least.max(1))..=if most == 0 { u64::MAX } else { most.into() }
     }
 
     /// What an instruction computes, under what its function and its loop allow of floats.

@@ -46,7 +46,7 @@ pub fn scalar(ty: Type, pointer_bits: u32) -> Option<(u32, Class)> {
     }
 }
 
-/// The leaves of `ty` in order, unless it is unsized, scalable or too large.
+/// The leaves of `ty` in order, unless it has no size or is too large.
 pub fn leaves_of(module: &Module, layout: &Layout<'_>, ty: Type) -> Option<Vec<Leaf>> {
     let (mut leaves, mut visited) = (Vec::new(), 0);
     let mut pending = vec![(ty, 0u64)];
@@ -67,7 +67,7 @@ pub fn leaves_of(module: &Module, layout: &Layout<'_>, ty: Type) -> Option<Vec<L
                 repeat(array.element, array.length, layout.size(array.element)?.checked_mul(8)?)?
             }
             Type::Vector(vector) => {
-                repeat(vector.element, vector.length, layout.bits(vector.element)?)?
+                repeat(vector.element, layout.length(&vector)?, layout.bits(vector.element)?)?
             }
             Type::Struct(_) | Type::Named(_) => {
                 layout.bits(ty)?;
@@ -112,7 +112,7 @@ pub fn extract(shape: &[Leaf], data: &[Datum], offset: u64, width: u32) -> Datum
 /// On a big-endian target the first lane of a vector is the most significant.
 pub fn reverse_lanes(ty: Type, leaves: &mut [Datum]) {
     if let Type::Vector(vector) = ty {
-        let each = leaves.len() / (vector.length as usize).max(1);
+        let each = scalar(vector.element, 64).map_or(1, |(width, _)| width.div_ceil(64) as usize);
         leaves.reverse();
         leaves.chunks_mut(each.max(1)).for_each(<[Datum]>::reverse);
     }

@@ -19,8 +19,8 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(module: &'a Module) -> Target<'a> {
-        let (layout, (shapes, cells)) = (Layout::new(module), Default::default());
+    pub fn new(module: &'a Module, vscale: Option<u64>) -> Target<'a> {
+        let (layout, (shapes, cells)) = (Layout::at_scale(module, vscale), Default::default());
         Target { module, pointer_bits: layout.data.pointer_bits(0), layout, shapes, cells }
     }
 

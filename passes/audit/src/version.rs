@@ -25,8 +25,8 @@ pub struct Version<'a> {
 }
 
 impl<'a> Version<'a> {
-    pub fn new(which: Which, side: Side<'a>) -> Version<'a> {
-        let target = Rc::new(Target::new(side.module));
+    pub fn new(which: Which, side: Side<'a>, vscale: Option<u64>) -> Version<'a> {
+        let target = Rc::new(Target::new(side.module, vscale));
         let subject = Rc::new(Program::new(which, target.clone(), Cow::Borrowed(side.function)));
         Version { target, subject, programs: RefCell::default() }
     }

@@ -2,10 +2,11 @@
 //!
 //! This knows nothing of where the versions came from.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub use irlens_audit::{License, Verdict};
-use irlens_ir::{Diagnostic, Function, Module, Name, SegmentId, Span};
+use irlens_ir::{Diagnostic, Edit, Function, Module, Name, SegmentId, Span};
 use irlens_llvm::Renumbered;
 use irlens_llvm::opt::Fact;
 use irlens_verify::{CheckOptions, check_function};
@@ -55,8 +56,8 @@ pub struct CompareOptions {
     pub cancel: Cancel,
     /// The user's `opt` reads both versions, so no word is unknown.
     pub is_read_by_opt: bool,
-    /// Why the versions must not be run.
-    pub obstacle: Option<&'static str>,
+    /// Both versions run under this, whatever their modules say.
+    pub data_layout: Option<String>,
     /// What the change may do.
     pub license: License,
     pub proving: Proving,
@@ -75,7 +76,7 @@ impl Default for CompareOptions {
             variable,
             cancel,
             is_read_by_opt,
-            obstacle: None,
+            data_layout: None,
             license,
             proving,
             may_defer,
@@ -162,7 +163,7 @@ pub(crate) fn compare_functions(
     let obstacle = match [&had, &has].map(|found| found.iter().any(Diagnostic::is_obstacle)) {
         [true, _] => Some("it has errors"),
         [_, true] => Some("the new version has errors"),
-        _ => options.obstacle.or(is_deferred.then_some("the audit is still running")),
+        _ => is_deferred.then_some("the audit is still running"),
     };
     let judgement = Judgement::unchecked(obstacle.unwrap_or_default());
     let (findings, existing, coverage) = Default::default();
@@ -204,6 +205,15 @@ pub(crate) fn compare_functions(
     Ok(comparison)
 }
 
+/// The last layout in a module is the one that counts, and a line at the end moves no span.
+fn with_layout<'m>(module: &'m Module, layout: Option<&str>) -> Cow<'m, Module> {
+    let Some(layout) = layout.filter(|&it| *it != *module.data_layout().text) else {
+        return Cow::Borrowed(module);
+    };
+    let (end, text) = (module.len(), format!("\ntarget datalayout = \"{layout}\"\n"));
+    Cow::Owned(module.edited(&[Edit { span: Span::new(end, end), text }]))
+}
+
 impl Side {
     fn new(
         module: &Module,
@@ -232,9 +242,10 @@ impl Side {
 impl Comparison {
     /// Runs both versions.
     fn audit(&mut self, before: &Module, after: &Module, options: &CompareOptions) {
+        let [old, new] = [before, after].map(|it| with_layout(it, options.data_layout.as_deref()));
         let audit = irlens_audit::audit(
-            irlens_audit::Side { module: before, function: &self.before.function },
-            irlens_audit::Side { module: after, function: &self.after.function },
+            irlens_audit::Side { module: &old, function: &self.before.function },
+            irlens_audit::Side { module: &new, function: &self.after.function },
             &irlens_audit::Options {
                 variable: options.variable.as_deref(),
                 license: options.license,

@@ -114,7 +114,7 @@ impl Run<'_> {
         let mut options = self.options.clone();
         options.license =
             license(engine.kind() == EngineKind::Opt, |fact| engine.pipeline().may(fact));
-        options.obstacle = engine.obstacle(document);
+        options.data_layout = engine.data_layout();
         options.is_read_by_opt = engine.kind() == EngineKind::Opt;
         // LLVM numbers values afresh. The built-in passes keep their numbers for a preview.
         if let Some(new) =

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use irlens_syntax::MAX_NESTING;
 use rustc_hash::FxHashMap;
 
-use crate::{DataLayout, Module, Type};
+use crate::{DataLayout, Module, Type, VectorType};
 
 /// In bytes.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,22 +17,49 @@ pub struct StructLayout {
 }
 
 /// Measures the types of one module, and remembers its structs. A type has no measure if it is
-/// unsized, scalable, recursive, or too large for 64 bits.
+/// unsized, recursive, too large for 64 bits, or scalable while `vscale` is not given.
 pub struct Layout<'a> {
     module: &'a Module,
     pub data: &'a DataLayout,
     structs: RefCell<FxHashMap<Type, Option<Rc<StructLayout>>>>,
     depth: Cell<u32>,
+    vscale: Option<u64>,
+    was_asked_for_vscale: Cell<bool>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(module: &'a Module) -> Layout<'a> {
+        Layout::at_scale(module, None)
+    }
+
+    pub fn at_scale(module: &'a Module, vscale: Option<u64>) -> Layout<'a> {
         Layout {
             module,
             data: module.data_layout(),
             structs: RefCell::default(),
             depth: Cell::new(0),
+            vscale,
+            was_asked_for_vscale: Cell::new(false),
         }
+    }
+
+    pub fn vscale(&self) -> Option<u64> {
+        self.was_asked_for_vscale.set(true);
+        self.vscale
+    }
+
+    pub fn has_vscale(&self) -> bool {
+        self.vscale.is_some()
+    }
+
+    /// Whether any answer so far has depended on `vscale`.
+    pub fn was_asked_for_vscale(&self) -> bool {
+        self.was_asked_for_vscale.get()
+    }
+
+    /// The number of elements of a vector.
+    pub fn length(&self, vector: &VectorType) -> Option<u64> {
+        vector.length.checked_mul(if vector.scalable { self.vscale()? } else { 1 })
     }
 
     /// The number of bits in a value: 1 for `i1`, 80 for `x86_fp80`.
@@ -43,9 +70,7 @@ impl<'a> Layout<'a> {
             Type::Pointer { space, .. } => Some(self.data.pointer_bits(space).into()),
             Type::X86Mmx => Some(64),
             Type::X86Amx => Some(8192),
-            Type::Vector(vector) if !vector.scalable => {
-                self.bits(vector.element)?.checked_mul(vector.length)
-            }
+            Type::Vector(vector) => self.bits(vector.element)?.checked_mul(self.length(&vector)?),
             Type::Array(array) => {
                 self.size(array.element)?.checked_mul(array.length)?.checked_mul(8)
             }
@@ -56,16 +81,25 @@ impl<'a> Layout<'a> {
 
     /// The number of bytes that a store writes.
     pub fn store_size(&self, ty: Type) -> Option<u64> {
-        Some(self.bits(ty)?.div_ceil(8))
+        match scaled_part(ty) {
+            Some(part) => self.vscale()?.checked_mul(self.store_size(part)?),
+            None => Some(self.bits(ty)?.div_ceil(8)),
+        }
     }
 
     /// The distance in bytes between two elements of an array.
     pub fn size(&self, ty: Type) -> Option<u64> {
-        self.store_size(ty)?.checked_next_multiple_of(self.alignment(ty)?)
+        match scaled_part(ty) {
+            Some(part) => self.vscale()?.checked_mul(self.size(part)?),
+            None => self.store_size(ty)?.checked_next_multiple_of(self.alignment(ty)?),
+        }
     }
 
     /// The ABI alignment in bytes.
     pub fn alignment(&self, ty: Type) -> Option<u64> {
+        if let Some(part) = scaled_part(ty) {
+            return self.vscale().and(self.alignment(part));
+        }
         let table = &self.data.alignments;
         let bits = match ty {
             Type::Array(array) => return self.alignment(array.element),
@@ -123,4 +157,10 @@ impl<'a> Layout<'a> {
         layout.size = layout.size.checked_next_multiple_of(layout.alignment)?;
         Some(layout)
     }
+}
+
+/// The vector that a scalable one is `vscale` of. It is padded before it is multiplied.
+fn scaled_part(ty: Type) -> Option<Type> {
+    let Type::Vector(vector) = ty else { return None };
+    vector.scalable.then(|| Type::vector(vector.length, vector.element, false))
 }

@@ -59,7 +59,7 @@ fn the_whole_pipeline_changes_no_behaviour() {
 }
 
 #[test]
-fn a_layout_that_only_opt_is_told_of_raises_no_false_alarm() {
+fn a_layout_that_only_opt_is_told_of_is_that_of_both_versions() {
     let text = "@m = constant i16 513\ndefine i8 @f() {\n  %a = load i8, ptr @m\n  ret i8 %a\n}\n";
     let arguments = [
         "preview",
@@ -73,8 +73,5 @@ fn a_layout_that_only_opt_is_told_of_raises_no_false_alarm() {
     ];
     let report = irlens_harness::irlens!().run(&arguments, text).json();
     assert_eq!(report["findings"].as_array().unwrap().len(), 0);
-    assert!(
-        report["unchecked"][0]["reason"].as_str().unwrap().contains("-data-layout"),
-        "{report}"
-    );
+    assert_eq!(report["checked"], 1, "{report}");
 }

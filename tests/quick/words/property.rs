@@ -67,16 +67,6 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
     let (mut more, had) = (unchecked(&text), unchecked(plain));
     assert_eq!(more.values().find(|reason| reason.to_string().contains("error")), None, "{name}");
     more.retain(|function, _| !had.contains_key(function));
-    // No run gets past a branch on `llvm.is.constant`, with or without words. Without, it is proved.
-    let is_open = |function: &str, reason: &Value| {
-        let body = plain
-            .split("\ndefine ")
-            .skip(1)
-            .find(|it| it.lines().next().unwrap().contains(function.trim_matches('"')));
-        reason.to_string().contains("an undefined value")
-            && body.is_some_and(|it| it.contains("@llvm.is.constant"))
-    };
-    more.retain(|function, reason| !is_open(function, reason));
     assert!(more.is_empty(), "{name}: {more:?}");
 
     let result = applied(PIPELINE, &text);

@@ -1,7 +1,7 @@
 //! The intrinsics.
 
 use irlens_debuginfo::mix;
-use irlens_ir::{Flags, InstructionId, Opcode, Type};
+use irlens_ir::{ConstantKind, Flags, InstructionId, Opcode, Type};
 
 use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves};
@@ -13,7 +13,7 @@ use crate::meaning::promise::Promise;
 use crate::origin::{Operator, Origin};
 use crate::program::Program;
 use crate::shape::{Class, Leaf};
-use crate::trace::StopKind;
+use crate::trace::{Guess, StopKind};
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn intrinsic(
@@ -35,6 +35,15 @@ impl<'a> Machine<'_, 'a> {
             (Intrinsic::Open, _) => {
                 self.run.may_hide_poison |= arguments.iter().any(|it| it.1.is_poison());
                 return Ok(Datum::UNKNOWN);
+            }
+            (Intrinsic::IsConstant, [_]) => return self.is_constant(program, id),
+            (&Intrinsic::Vector(intrinsic), _) => {
+                return self.vector_intrinsic(
+                    &program.target,
+                    intrinsic,
+                    instruction.ty,
+                    arguments,
+                );
             }
             (&Intrinsic::Constrained(operation), _) => {
                 let count = arguments.iter().take_while(|it| it.0 != Type::Metadata).count();
@@ -183,6 +192,25 @@ impl<'a> Machine<'_, 'a> {
                 return self.lanewise(program, id, operation, arguments);
             }
             _ => return Err(unsupported),
+        }
+        Ok(Datum::ZERO)
+    }
+
+    /// What `llvm.is.constant` gives if nothing more is folded. Only a plain number is sure to
+    /// keep its answer, so any other is a guess.
+    fn is_constant(&mut self, program: &Program<'a>, id: InstructionId) -> Result<Datum, Halt> {
+        let function = &*program.function;
+        let argument = function.as_constant(function[id].arguments()[0].value);
+        if argument
+            .is_some_and(|it| matches!(it.kind, ConstantKind::Int(_) | ConstantKind::Float(_)))
+        {
+            return Ok(Datum::known(1));
+        }
+        let target = self.pair.address_of(function.callee(id).ok_or(TOO_LARGE)?)?;
+        // One version may fold some of its calls and keep others, so they share no guess.
+        let key = mix(target, self.side as u64);
+        if self.run.guesses.iter().all(|guess| guess.key != key) {
+            self.run.guesses.push(Guess { target, key, stops: self.run.stops.len() });
         }
         Ok(Datum::ZERO)
     }

@@ -13,6 +13,7 @@ mod offsets;
 mod output;
 mod state;
 mod stops;
+mod vectors;
 mod watches;
 
 use std::rc::Rc;
@@ -139,6 +140,14 @@ impl<'a> Machine<'_, 'a> {
     ) -> Result<Datum, Halt> {
         if self.stack.len() == DEEPEST_CALL {
             return Err(Halt::Limit("calls nest too deeply"));
+        }
+        let layout = &program.target.layout;
+        if layout.has_vscale() && layout.vscale().is_some_and(|it| !program.scales().contains(&it))
+        {
+            return Err(Halt::Undefined(
+                "rules this `vscale` out with `vscale_range`",
+                Origin::NONE,
+            ));
         }
         self.burn(program.registers as u64 / 64)?;
         let (function, slots) = (&*program.function, SmallVec::new());

@@ -4,6 +4,7 @@ use irlens_ir::{Keyword as K, Opcode};
 use smallvec::SmallVec;
 
 use super::lanewise::Lanewise;
+use super::vector::VectorIntrinsic;
 use super::x86::X86;
 
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +14,7 @@ pub enum Intrinsic {
     Identity,
     /// Gives a value that the optimiser chooses.
     Open,
+    IsConstant,
     Assume,
     Lifetime {
         ends: bool,
@@ -35,6 +37,7 @@ pub enum Intrinsic {
     MaskPointer,
     /// As `Lanewise`, on the arguments before those that name the environment.
     Constrained(Lanewise),
+    Vector(VectorIntrinsic),
     X86(X86),
 }
 
@@ -42,6 +45,9 @@ impl Intrinsic {
     /// `name` is what follows `llvm.`.
     pub fn named(name: &str) -> Option<Intrinsic> {
         let words: SmallVec<[&str; 6]> = name.split('.').collect();
+        if let Some(intrinsic) = VectorIntrinsic::named(&words) {
+            return Some(Intrinsic::Vector(intrinsic));
+        }
         Some(match words[..] {
             ["dbg" | "donothing" | "sideeffect" | "prefetch" | "pseudoprobe" | "va_end", ..]
             | ["stacksave" | "stackrestore" | "instrprof" | "var" | "fake", ..]
@@ -50,8 +56,8 @@ impl Intrinsic {
             | ["x86", "sse2", "pause"] => Intrinsic::Nothing,
             ["expect" | "launder" | "strip" | "threadlocal" | "ssa" | "annotation", ..]
             | ["ptr", "annotation", ..] => Intrinsic::Identity,
-            ["objectsize" | "frameaddress" | "returnaddress" | "allow", ..]
-            | ["is", "constant", ..] => Intrinsic::Open,
+            ["objectsize" | "frameaddress" | "returnaddress" | "allow", ..] => Intrinsic::Open,
+            ["is", "constant", ..] => Intrinsic::IsConstant,
             ["is", "fpclass", ..] => Intrinsic::IsInClass,
             ["ptrmask", ..] => Intrinsic::MaskPointer,
             [name @ ("fptosi" | "fptoui"), "sat", ..] => {

@@ -14,5 +14,6 @@ pub mod operators;
 pub mod promise;
 mod rounding;
 pub mod routine;
+pub mod vector;
 pub mod wide;
 pub mod x86;

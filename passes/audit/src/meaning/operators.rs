@@ -28,7 +28,7 @@ pub struct Operation<'a> {
 pub fn lanes(target: &Target<'_>, ty: Type) -> Result<(usize, u32), Halt> {
     let width = shape::scalar(ty.scalar(), target.pointer_bits).ok_or(TOO_LARGE)?.0;
     match ty {
-        Type::Vector(vector) => target.shape(ty).map(|_| (vector.length as usize, width)),
+        Type::Vector(_) => Ok((target.shape(ty)?.len() / width.div_ceil(64) as usize, width)),
         _ if width > 128 => target.shape(ty).map(|_| (1, width)),
         _ => Ok((1, width)),
     }

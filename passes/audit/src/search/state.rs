@@ -92,6 +92,20 @@ impl Outcome {
         }
     }
 
+    /// Adds what another search of the same function came to.
+    pub fn absorb(&mut self, other: Outcome) {
+        for found in other.findings {
+            if self.findings.iter().all(|known| known.0 != found.0) {
+                self.findings.push(found);
+            }
+        }
+        self.exercised.extend(other.exercised);
+        other.gaps.into_iter().for_each(|gap| self.add_gap(gap));
+        (0..2).for_each(|side| self.cover(side, other.covered[side].iter().copied()));
+        self.is_checked |= other.is_checked;
+        self.obstacle = other.obstacle;
+    }
+
     pub fn cover(&mut self, side: usize, ran: impl ExactSizeIterator<Item = bool>) {
         self.covered[side].resize(ran.len().max(self.covered[side].len()), false);
         self.covered[side].iter_mut().zip(ran).for_each(|(covered, ran)| *covered |= ran);

@@ -9,7 +9,7 @@ fn each_obstacle_is_named() {
     let bodies = [
         "%huge = alloca [4000000000 x i64]",
         "%cell = alloca [1000000000 x i8]\ncall void @llvm.memset.p0.i64(ptr %cell, i8 0, i64 1000000000, i1 false)",
-        "%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer",
+        "%lanes = add <4000 x i32> zeroinitializer, zeroinitializer",
         "%wide = add i8000000 1, 2",
         "store i32 1, ptr inttoptr (i64 8 to ptr)",
     ];
@@ -21,8 +21,8 @@ fn each_obstacle_is_named() {
     expect![[r#"
         an allocation is too large at `%huge = alloca [4000000000 x i64]`
         it runs too long without a call or a return
-        the interpreter does not support a scalable or very large type at `%lanes = add <vscale x 4 x i32> zeroinitializer, zeroinitializer`
-        the interpreter does not support a scalable or very large type at `%wide = add i8000000 1, 2`
+        the interpreter does not support a very large or opaque type at `%lanes = add <4000 x i32> zeroinitializer, zeroinitializer`
+        the interpreter does not support a very large or opaque type at `%wide = add i8000000 1, 2`
         with every input tried, it goes through a null pointer at `store i32 1, ptr inttoptr (i64 8 to ptr)`
     "#]].assert_eq(&bodies.map(reason).concat());
 }
@@ -61,4 +61,29 @@ fn a_new_call_is_a_miscompile_whatever_its_name() {
         let audit = audit_of(before, &format!("{after}\ndeclare void @{name}()"), "f");
         assert_eq!(audit.findings[0].code, irlens_ir::Code::BehaviourDiffers);
     }
+}
+
+#[test]
+fn either_answer_of_is_constant_is_right_unless_it_is_asked_of_a_number() {
+    let before = "define i32 @f(i32 %a) {
+          %sum = add i32 %a, %a
+          call void @use(i32 %sum)
+          %none = sub i32 %a, %a
+          %known = call i1 @llvm.is.constant.i32(i32 %none)
+          br i1 %known, label %yes, label %no
+        yes:
+          ret i32 1
+        no:
+          ret i32 0
+        }
+        declare i1 @llvm.is.constant.i32(i32)";
+    let verdict = |before: &str, old, new| {
+        let audit = audit_of(before, &before.replace(old, new), "f");
+        (audit.verdict.word(), audit.findings.len())
+    };
+    assert_eq!(verdict(before, "add i32 %a, %a", "shl i32 %a, 1"), ("tested", 0));
+    assert_eq!(verdict(before, "add i32 %a, %a", "shl i32 %a, 2"), ("partial", 1));
+    assert_eq!(verdict(before, "br i1 %known", "br i1 true"), ("partial", 0));
+    let of_number = before.replace("(i32 %none)", "(i32 0)");
+    assert_eq!(verdict(&of_number, "br i1 %known", "br i1 false"), ("partial", 1));
 }

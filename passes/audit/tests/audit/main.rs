@@ -6,6 +6,7 @@
 mod behaviour;
 mod library;
 mod limits;
+mod scalable;
 mod values;
 
 use irlens_audit::{Audit, License, Options, Side, Verdict, audit};

@@ -44,7 +44,7 @@ pub fn blame<T: Send>(
     let is_interprocedural = job.as_ref().is_some_and(|job| !job.is_function_slice);
     let compare = CompareOptions {
         license: License { is_interprocedural, ..License::default() },
-        obstacle: engine.obstacle(document),
+        data_layout: engine.data_layout(),
         is_read_by_opt: engine.kind() == crate::EngineKind::Opt,
         ..options.compare.clone()
     };

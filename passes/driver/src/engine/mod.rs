@@ -102,16 +102,19 @@ impl Engine {
         Ok(self)
     }
 
-    /// Why its result cannot be audited: `opt` is told to take `document` for another machine's.
-    pub(crate) fn obstacle(&self, document: &Module) -> Option<&'static str> {
+    /// The data layout that `opt` is told to use in place of the file's.
+    pub(crate) fn data_layout(&self) -> Option<String> {
         let runner = self.opt_runner()?;
-        let words = runner.opt.arguments().iter().chain(&runner.options);
-        let mut layouts =
-            words.filter_map(|word| word.trim_start_matches('-').strip_prefix("data-layout"));
-        let own = &*document.data_layout().text;
-        layouts
-            .any(|it| it.strip_prefix('=') != Some(own))
-            .then_some("`-data-layout` gives `opt` a layout that the file does not have")
+        let mut words = runner.opt.arguments().iter().chain(&runner.options);
+        let mut layout = None;
+        while let Some(word) = words.next() {
+            match word.trim_start_matches('-').strip_prefix("data-layout") {
+                Some("") => layout = words.next().map(String::as_str),
+                Some(rest) => layout = rest.strip_prefix('=').or(layout),
+                None => {}
+            }
+        }
+        layout.filter(|it| !it.is_empty()).map(str::to_owned)
     }
 
     /// The same engine with another pipeline.

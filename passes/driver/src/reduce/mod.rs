@@ -286,7 +286,7 @@ fn findings(
             let after = Module::parse(job.run(job.input.text(), engine.pipeline(), false)?.module);
             let is_interprocedural = !knows_pass || engine.pipeline().is_interprocedural();
             let license = license(is_interprocedural, |fact| engine.pipeline().may(fact));
-            let options = CompareOptions { license, ..options };
+            let options = CompareOptions { license, data_layout: engine.data_layout(), ..options };
             Ok(compare(module, &after, function, &options)?.findings)
         }
         None => {

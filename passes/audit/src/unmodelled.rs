@@ -2,7 +2,7 @@
 //! unknown words, the scopes of atomics, the byte type with its poison in single bits, and a null
 //! that is not zero.
 
-use irlens_ir::{Function, InstructionId, Span, Type, UnknownWord, excerpt};
+use irlens_ir::{AttributeKey, Function, InstructionId, Span, Type, UnknownWord, excerpt};
 
 use crate::changes::Changes;
 use crate::meaning::routine::is_library_function;
@@ -67,7 +67,41 @@ pub fn gap(pair: &Pair<'_>, changes: &Changes) -> Option<Gap> {
 /// Why runs that differ do not show that the change is wrong. Any unknown word may be a promise
 /// that the pass relied on.
 pub fn doubt(pair: &Pair<'_>) -> Option<Gap> {
-    programs(pair).into_iter().enumerate().find_map(|(side, program)| doubt_in(side, program))
+    programs(pair)
+        .into_iter()
+        .enumerate()
+        .find_map(|(side, program)| doubt_in(side, program))
+        .or_else(|| of_vector_variants(pair))
+}
+
+/// A call can name functions that do its work for several lanes at once, as in `_ZGVnN2v_f(f_two)`.
+fn of_vector_variants(pair: &Pair<'_>) -> Option<Gap> {
+    let [old, new] = programs(pair);
+    let (function, module) = (&*old.function, old.target.module);
+    let attributes = function.all_instructions().flat_map(|id| {
+        let declared = function.callee(id).and_then(|name| module.global(name));
+        function[id]
+            .call()
+            .map(|it| &it.attributes)
+            .into_iter()
+            .chain(declared.map(|it| &it.attributes))
+    });
+    let lists = attributes.flat_map(|it| it.of_function(module)).filter(
+        |it| matches!(&it.key, AttributeKey::Text(key) if key == "vector-function-abi-variant"),
+    );
+    let mut names = lists
+        .filter_map(|it| it.text())
+        .flat_map(|list| list.split(','))
+        .map(|it| it.split_once('(').map_or(it, |(_, name)| name.trim_end_matches(')')));
+    let calls = |function: &Function, name: &str| {
+        function
+            .all_instructions()
+            .any(|id| function.callee(id).and_then(|it| it.text()) == Some(name))
+    };
+    let name = names.find(|name| calls(&new.function, name) && !calls(function, name))?;
+    Some(Gap::new(format!(
+        "the runs differ, but `@{name}` is a vector variant, which is not modelled"
+    )))
 }
 
 pub fn doubt_in(side: usize, program: &Program<'_>) -> Option<Gap> {

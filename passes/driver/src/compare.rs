@@ -211,7 +211,7 @@ fn with_layout<'m>(module: &'m Module, layout: Option<&str>) -> Cow<'m, Module> 
         return Cow::Borrowed(module);
     };
     let (end, text) = (module.len(), format!("\ntarget datalayout = \"{layout}\"\n"));
-    Cow::Owned(module.edited(&[Edit { span: Span::new(end, end), text }]))
+    Cow::Owned(module.edited(&[Edit::insertion(end, text)]))
 }
 
 impl Side {

@@ -1,7 +1,7 @@
 //! The intrinsics.
 
 use irlens_debuginfo::mix;
-use irlens_ir::{ConstantKind, Flags, InstructionId, Opcode, Type};
+use irlens_ir::{AttributeSlot, ConstantKind, Flags, InstructionId, Keyword, Opcode, Type};
 
 use super::state::{Frame, Machine};
 use crate::datum::{Datum, Lane, Leaves};
@@ -14,6 +14,23 @@ use crate::origin::{Operator, Origin};
 use crate::program::Program;
 use crate::shape::{Class, Leaf};
 use crate::trace::{Guess, StopKind};
+
+/// What a predicated access of `ty` needs of the argument at `index`, where that has no `align`.
+fn implied_alignment(
+    program: &Program<'_>,
+    id: InstructionId,
+    index: u32,
+    ty: Type,
+) -> (Type, Datum) {
+    let instruction = &program.function[id];
+    let stated = instruction
+        .call()
+        .and_then(|it| it.attributes.get(AttributeSlot::Parameter(index), Keyword::Align));
+    let is_whole =
+        program.function.type_of(instruction.arguments()[index as usize].value).is_pointer();
+    let bytes = program.target.layout.alignment(if is_whole { ty } else { ty.scalar() });
+    (Type::Int(32), Datum::known(bytes.filter(|_| stated.is_none()).unwrap_or(1)))
+}
 
 impl<'a> Machine<'_, 'a> {
     pub(super) fn intrinsic(
@@ -155,6 +172,49 @@ impl<'a> Machine<'_, 'a> {
                     self.write(pointer, leaf.width / 8, self.lists.leaf(*values, lane))?;
                 }
             }
+            (Intrinsic::PredicatedLoad, &[pointers, mask, (_, length)]) => {
+                let mask = self.shortened(program, mask, length)?;
+                let alignment = implied_alignment(program, id, 0, instruction.ty);
+                let arguments = [pointers, alignment, mask, (instruction.ty, Datum::POISON)];
+                return self.intrinsic(frame, id, &Intrinsic::MaskedLoad, &arguments);
+            }
+            (Intrinsic::PredicatedStore, &[values, pointers, mask, (_, length)]) => {
+                let mask = self.shortened(program, mask, length)?;
+                let arguments =
+                    [values, pointers, implied_alignment(program, id, 1, values.0), mask];
+                return self.intrinsic(frame, id, &Intrinsic::MaskedStore, &arguments);
+            }
+            (Intrinsic::PredicatedMerge, &[mask, yes, no, (_, length)]) => {
+                let operands = [self.shortened(program, mask, length)?, yes, no];
+                let select = Operation { opcode: Opcode::Select, ..Operation::of(instruction) };
+                return select.apply(&program.target, &mut self.lists, &operands);
+            }
+            (Intrinsic::InterleavedLoad, &[(_, mask), pointer]) => {
+                let ty = program.target.module.member_type(instruction.ty, 0).ok_or(TOO_LARGE)?;
+                let (count, all) =
+                    (lanes(&program.target, ty)?.0, program.target.shape(instruction.ty)?.len());
+                let mut leaves = self.lists.leaves(Datum::ZERO, all);
+                for (lane, _, leaf) in self.masked(program, pointer, mask, ty)? {
+                    for way in 0..all / count {
+                        let at = (lane * (all / count) + way) as u64;
+                        let address = pointer.1.plus(at * u64::from(leaf.width / 8));
+                        leaves[way * count + lane] =
+                            self.read(address, leaf, Promise::default(), mix(site, at))?;
+                    }
+                }
+                return Ok(self.lists.make(&leaves));
+            }
+            (Intrinsic::InterleavedStore, [vectors @ .., (_, mask), pointer]) => {
+                let ty = vectors.first().ok_or(unsupported)?.0;
+                for (lane, _, leaf) in self.masked(program, *pointer, *mask, ty)? {
+                    for (way, &(_, vector)) in vectors.iter().enumerate() {
+                        let offset =
+                            (lane * vectors.len() + way) as u64 * u64::from(leaf.width / 8);
+                        let value = self.lists.leaf(vector, lane);
+                        self.write(pointer.1.plus(offset), leaf.width / 8, value)?;
+                    }
+                }
+            }
             (&Intrinsic::Overflow(opcode, is_signed), &[(ty, left), (_, right)]) => {
                 let member = |index| {
                     program.target.module.member_type(instruction.ty, index).ok_or(TOO_LARGE)
@@ -252,6 +312,21 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         Ok(())
+    }
+
+    /// `mask` with only its first `length` lanes left on.
+    fn shortened(
+        &mut self,
+        program: &Program<'a>,
+        (ty, mask): (Type, Datum),
+        length: Datum,
+    ) -> Result<(Type, Datum), Halt> {
+        let mut leaves = self.lists.leaves(mask, lanes(&program.target, ty)?.0);
+        let beyond = leaves.get_mut(length.value().ok_or(Halt::Open(length.origin))? as usize..);
+        beyond
+            .ok_or(Halt::Undefined("names more lanes than there are", length.origin))?
+            .fill(Datum::ZERO);
+        Ok((ty, self.lists.make(&leaves)))
     }
 
     /// The lanes that a masked access touches, each with its address.

@@ -1,6 +1,6 @@
 //! Runs the intrinsics that count, number or rearrange lanes.
 
-use irlens_debuginfo::mask;
+use irlens_debuginfo::{mask, signed};
 use irlens_ir::Type;
 
 use super::state::Machine;
@@ -57,6 +57,32 @@ impl Machine<'_, '_> {
             (MaskPattern, &[(_, pattern)]) => {
                 let active = picked(pattern.bits, lanes(target, result)?.0 as u64);
                 numbered(&|at| (at < active).into())?
+            }
+            // A target may take fewer, but never more.
+            (TripLength, &[(Type::Int(..=64), remaining), (_, least), (_, is_scaled)]) => {
+                let most = least.bits * if is_scaled.bits == 1 { vscale()? } else { 1 };
+                return Ok(remaining.value().map_or(remaining, |it| Datum::known(it.min(most))));
+            }
+            (Unpack { is_signed, is_high }, &[vector]) => {
+                let ((count, width), leaves) = (lanes(target, result)?, read(vector)?);
+                let extend = |bits: u64| match is_signed {
+                    true => signed(bits, width / 2) as u64 & mask(width),
+                    false => bits & mask(width / 2),
+                };
+                let widen = |leaf: &Datum| match leaf.is_poison() {
+                    true => *leaf,
+                    false => Datum::partial(extend(leaf.bits), extend(leaf.unknown)),
+                };
+                leaves.iter().skip(if is_high { count } else { 0 }).take(count).map(widen).collect()
+            }
+            (LookUp, &[(_, table), indices]) => {
+                let entry = |index: Datum| match index.value() {
+                    Some(at @ ..16) => self.lists.leaf(table, at as usize),
+                    Some(_) => Datum::ZERO,
+                    None if index.is_poison() => Datum::POISON,
+                    None => Datum::UNKNOWN,
+                };
+                read(indices)?.into_iter().map(entry).collect()
             }
             (Reverse, &[vector]) => {
                 read(vector)?.chunks(each(result)?).rev().flatten().copied().collect()

@@ -28,6 +28,13 @@ pub enum Intrinsic {
     LoadRelative,
     MaskedLoad,
     MaskedStore,
+    /// As those two, and `select`, on only so many lanes as the last argument says.
+    PredicatedLoad,
+    PredicatedStore,
+    PredicatedMerge,
+    /// SVE's masked accesses of several vectors whose lanes alternate in memory.
+    InterleavedLoad,
+    InterleavedStore,
     Overflow(Opcode, bool),
     Reduce(Lanewise),
     /// Computes each lane from the same lane of its arguments.
@@ -74,6 +81,12 @@ impl Intrinsic {
             ["load", "relative", ..] => Intrinsic::LoadRelative,
             ["masked", "load" | "gather", ..] => Intrinsic::MaskedLoad,
             ["masked", "store" | "scatter", ..] => Intrinsic::MaskedStore,
+            ["vp", "load", "ff", ..] => return None,
+            ["vp", "load" | "gather", ..] => Intrinsic::PredicatedLoad,
+            ["vp", "store" | "scatter", ..] => Intrinsic::PredicatedStore,
+            ["vp", "merge", ..] => Intrinsic::PredicatedMerge,
+            ["aarch64", "sve", "ld2" | "ld3" | "ld4", "sret", ..] => Intrinsic::InterleavedLoad,
+            ["aarch64", "sve", "st2" | "st3" | "st4", ..] => Intrinsic::InterleavedStore,
             [operation, "with", "overflow", ..] => {
                 let opcode = Opcode::of(K::from_text(operation.get(1..)?))?;
                 let is_known = matches!(opcode, Opcode::Add | Opcode::Sub | Opcode::Mul);

@@ -15,6 +15,15 @@ pub enum VectorIntrinsic {
     CountPattern(u64),
     /// The mask of the elements that an SVE pattern picks.
     MaskPattern,
+    /// One half of a vector, with its lanes twice as wide.
+    Unpack {
+        is_signed: bool,
+        is_high: bool,
+    },
+    /// Bytes of a table of 16, and zero for an index beyond it.
+    LookUp,
+    /// How many of the elements that remain one trip of a loop takes.
+    TripLength,
 }
 
 impl VectorIntrinsic {
@@ -39,6 +48,11 @@ impl VectorIntrinsic {
             ["aarch64", "sve", "cntw"] => CountPattern(4),
             ["aarch64", "sve", "cntd"] => CountPattern(2),
             ["aarch64", "sve", "ptrue", ty] if ty.starts_with("nxv") => MaskPattern,
+            ["aarch64", "sve", name @ ("sunpklo" | "sunpkhi" | "uunpklo" | "uunpkhi"), ..] => {
+                Unpack { is_signed: name.starts_with('s'), is_high: name.ends_with("hi") }
+            }
+            ["aarch64", "neon", "tbl1", ..] => LookUp,
+            ["get", "vector", "length", ..] => TripLength,
             _ => return None,
         })
     }

@@ -81,3 +81,35 @@ fn lanes_are_numbered_and_rearranged() {
         assert!(found.contains(&format!("{{{lanes}}}")), "{call}: {found}");
     }
 }
+
+#[test]
+fn a_predicated_store_ends_at_its_length() {
+    let before = "define void @f(ptr %p) {
+          store <2 x i8> splat (i8 7), ptr %p, align 1
+          ret void
+        }";
+    let with_length = |length: u32| {
+        let call = format!(
+            "call void @llvm.vp.store.v4i8.p0(<4 x i8> splat (i8 7), ptr align 1 %p, <4 x i1> splat (i1 true), i32 {length})"
+        );
+        warnings(before, &[("store <2 x i8> splat (i8 7), ptr %p, align 1", &call)])
+    };
+    assert_eq!([1, 2, 3].map(|length| with_length(length).is_empty()), [false, true, false]);
+}
+
+#[test]
+fn only_a_listed_variant_may_stand_for_a_call() {
+    let before = r#"define void @f() {
+          call void @one() "vector-function-abi-variant"="_ZGVnN2_one(two)"
+          call void @one()
+          ret void
+        }
+        declare void @one()
+        declare void @two()
+        declare void @other()"#;
+    let calling = |callee: &str| {
+        warnings(before, &[("call void @one()\n", &format!("call void @{callee}()\n"))])
+    };
+    assert_eq!(calling("two"), "");
+    assert!(calling("other").starts_with("behaviour-differs"));
+}

@@ -68,8 +68,9 @@ fn lanes_are_numbered_and_rearranged() {
         ("aarch64.sve.ptrue.nxv2i1(i32 30)", "<vscale x 2 x i1>", "true, true, true, false"),
     ];
     for (call, ty, lanes) in cases {
+        // A fixture takes a space and a brace for the start of the body.
         let before = format!(
-            "define {ty} @f() vscale_range(2,2) {{
+            "define\t{ty} @f() vscale_range(2,2) {{
               %steps = call WHOLE @llvm.stepvector.nxv4i8()
               %result = call {ty} @llvm.{call}
               ret {ty} %result

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use irlens_ir::{Function, GlobalKind, Name, Opcode, Type, Value};
+use irlens_ir::{Function, GlobalKind, Keyword, Name, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::callers::may_be_promoted;
@@ -19,6 +19,13 @@ fn count_calls(function: &Function) -> FxHashMap<Name, u32> {
         *counts.entry(name.clone()).or_default() += 1;
     }
     counts
+}
+
+impl SharedGlobal<'_> {
+    /// Whether the linker may leave it out.
+    pub fn may_be_null(&self) -> bool {
+        self.versions[0].is_some_and(|global| global.linkage() == Keyword::ExternWeak)
+    }
 }
 
 impl Pair<'_> {

@@ -5,7 +5,7 @@ use irlens_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::pair::Pair;
+use crate::pair::{Pair, is_internal};
 use crate::program::Program;
 use crate::sameness::{each_attribute, said};
 use crate::verdict::Gap;
@@ -70,7 +70,27 @@ pub fn gaps(pair: &Pair<'_>) -> Vec<Gap> {
         let span = Some(after.function[id].span);
         Gap { span, ..Gap::new("its new `nofreeobj` could not be checked") }
     });
-    of_header.into_iter().chain(of_call).chain(added.filter_map(of_attachment)).collect()
+    let of_interface = changed_interface(before, after);
+    of_header
+        .into_iter()
+        .chain(of_interface)
+        .chain(of_call)
+        .chain(added.filter_map(of_attachment))
+        .collect()
+}
+
+/// Callers in other modules go on calling the function in the old way.
+fn changed_interface(before: &Program<'_>, after: &Program<'_>) -> Option<Gap> {
+    let [old, new] = [before, after].map(|program| {
+        let attributes = &program.function.header.attributes;
+        let is_of_passing = |it: &(AttributeSlot, K)| {
+            matches!(it.1, K::Signext | K::Zeroext | K::Inreg | K::Byval | K::Sret | K::Nest)
+        };
+        let words = attributes.0.iter().map(|it| (it.slot, it.keyword()));
+        (attributes.convention(), words.filter(is_of_passing).collect::<FxHashSet<_>>())
+    });
+    (old != new && !is_internal(&after.function.header))
+        .then(|| Gap::new("it is called in another way now, and its callers could not be checked"))
 }
 
 /// Whether a new attribute of the function promises nothing, is checked by its runs, or plainly holds.

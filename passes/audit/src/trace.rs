@@ -10,7 +10,7 @@ use crate::debug::Log;
 use crate::halt::Halt;
 use crate::memory::{Memory, Word, WordKey};
 use crate::origin::Origin;
-use crate::program::Program;
+use crate::program::{Program, Which};
 use crate::shape::Leaf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +102,39 @@ pub struct Decision<'a> {
     pub stops: usize,
 }
 
+/// How a run went about its work.
+#[derive(Default)]
+pub struct Footprint {
+    /// Of memory other than the stack and the heap.
+    pub accesses: Vec<Access>,
+    /// For each `freeze` of poison or `undef`, the input that it froze, if it was one.
+    pub freezes: Vec<Origin>,
+    /// A `getelementptr` led from outside an object into it.
+    pub leaps: bool,
+    pub readings: Vec<Reading>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub address: u64,
+    /// Its `!tbaa`, and the module that has that node.
+    pub tag: Option<u32>,
+    pub which: Which,
+}
+
+/// A run notes no more readings than this.
+pub const MOST_READINGS: usize = 32;
+
+/// A call that only reads.
+pub struct Reading {
+    pub target: u64,
+    /// Hashes of the callee with its arguments, and of what has been written where it can read.
+    pub key: u64,
+    pub memory: u64,
+    /// If it is in the second version of the function under audit.
+    pub id: Option<InstructionId>,
+}
+
 #[derive(Default)]
 pub struct Run<'a> {
     /// Absent if the function returned.
@@ -135,6 +168,7 @@ pub struct Run<'a> {
     pub better_address: Option<(u64, u64)>,
     /// Instructions of the function under audit whose results the first run cannot pin down, and why.
     pub doubts: Vec<(InstructionId, &'static str)>,
+    pub footprint: Footprint,
     pub log: Log<'a>,
 }
 

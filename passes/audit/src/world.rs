@@ -81,6 +81,8 @@ pub struct Outcome {
 /// A call's licence to write through one argument, and what was later read from there.
 #[derive(Debug)]
 pub struct Write {
+    /// The stop that was passed the pointer. An earlier one than this call's has kept it.
+    pub stop: usize,
     pub argument: usize,
     pub bytes: u64,
     /// Whether bytes that had a value are replaced too.

@@ -1,7 +1,7 @@
 //! A verdict, with the places of what it could not judge.
 
 use irlens_audit::Verdict;
-use irlens_ir::{Module, Span};
+use irlens_ir::{Keyword as K, Module, Name, Span};
 use serde::Serialize;
 
 use crate::SourceLine;
@@ -53,6 +53,21 @@ impl Judgement {
     pub(crate) fn partial(reason: String) -> Judgement {
         let verdict = Verdict::Partial(vec![irlens_audit::Gap::new(reason.clone())]);
         Judgement { verdict, gaps: vec![Gap { reason, ..Gap::default() }] }
+    }
+
+    /// For a function that `before` defines and `after` does not. Only one that no other module
+    /// counts on may go, and only once nothing names it.
+    pub(crate) fn of_removal(before: &Module, after: &Module, name: &Name) -> Judgement {
+        let linkage = before.global(name).map(|function| function.linkage());
+        let reason = match (linkage, after.global(name)) {
+            (None | Some(K::AvailableExternally), _)
+            | (Some(K::Internal | K::Private | K::Linkonce | K::LinkonceOdr), None) => {
+                return Judgement::PROVED;
+            }
+            (_, Some(_)) => "its body is removed, though the module still has its name",
+            (_, None) => "it is removed, though another module may call it",
+        };
+        Judgement::unchecked(reason)
     }
 
     /// The one that vouches for less.

@@ -138,6 +138,10 @@ impl Run<'_> {
             finding.pass.get_or_insert_with(|| pass.to_owned());
         }
         comparison.keep_only(options.variable.as_deref());
+        if new.is_none() {
+            comparison.judgement =
+                comparison.judgement.and(Judgement::of_removal(before, &self.after, name));
+        }
         if let Some(reason) = report.declined {
             comparison.judgement = Judgement::unchecked(reason);
         }

@@ -98,6 +98,12 @@ impl Attributes {
         self.get(AttributeSlot::Modifier, keyword)
     }
 
+    /// The calling convention, and the number after `cc`.
+    pub fn convention(&self) -> (Keyword, Option<u64>) {
+        let written = self.modifier_of_class(KeywordClass::CallingConvention);
+        written.map_or((Keyword::Ccc, None), |written| (written.keyword(), written.integer()))
+    }
+
     /// The linkage or the calling convention, say, if one is written.
     pub fn modifier_of_class(&self, class: KeywordClass) -> Option<&Attribute> {
         self.of(AttributeSlot::Modifier).find(|attribute| attribute.keyword().class() == class)

@@ -2,7 +2,7 @@
 
 use irlens_ir::{
     AttributeSlot, Attributes, Call, Function, FunctionType, Global, Instruction, InstructionId,
-    Keyword as K, KeywordClass, Span, Symbol, Type,
+    Keyword as K, Span, Symbol, Type,
 };
 
 use crate::checker::Checker;
@@ -65,12 +65,6 @@ impl<'s> Site<'s> {
         let has = |all: &Attributes| all.get(slot, keyword).is_some();
         has(&self.call.attributes) || self.callee.is_some_and(|callee| has(&callee.attributes))
     }
-}
-
-/// The calling convention among `attributes`, and the number after `cc`.
-pub(crate) fn convention(attributes: &Attributes) -> (K, Option<u64>) {
-    let written = attributes.modifier_of_class(KeywordClass::CallingConvention);
-    written.map_or((K::Ccc, None), |written| (written.keyword(), written.integer()))
 }
 
 /// With opaque pointers a call may differ from what it calls, unless that is an intrinsic.

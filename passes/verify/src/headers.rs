@@ -5,7 +5,6 @@ use irlens_syntax::releases::since;
 use rustc_hash::FxHashSet;
 
 use crate::attributes::{self};
-use crate::call_site::convention;
 use crate::checker::Checker;
 use crate::constants::is_intrinsic;
 use crate::signature::{Owner, Signature};
@@ -58,7 +57,7 @@ fn declaration(checker: &mut Checker<'_>, function: &Global) {
 }
 
 fn calling_convention(checker: &mut Checker<'_>, function: &Global, variadic: bool, span: Span) {
-    let (word, _) = convention(&function.attributes);
+    let (word, _) = function.attributes.convention();
     let is_kernel = matches!(
         word,
         K::AmdgpuKernel | K::SpirKernel | K::AmdgpuCsChain | K::AmdgpuCsChainPreserve

@@ -5,7 +5,7 @@ use irlens_ir::{
 };
 use rustc_hash::FxHashSet;
 
-use crate::call_site::{Site, convention};
+use crate::call_site::Site;
 use crate::checker::Checker;
 use crate::signature::Owner;
 
@@ -21,7 +21,7 @@ pub(crate) fn check(checker: &mut Checker<'_>, site: &Site<'_>, owner: Owner) {
     }
     followed_by_return(checker, site);
     ensure!(checker, owner != Owner::AsmCall, span, "inline assembly cannot be `musttail`");
-    let (own, used) = (convention(&header.attributes), convention(&site.call.attributes));
+    let (own, used) = (header.attributes.convention(), site.call.attributes.convention());
     // A convention has a number as well as a name.
     let is_numbered = (own.0 == K::Cc) != (used.0 == K::Cc);
     let callee = site.function_type();

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use irlens_audit::{Options, Side, audit};
+use irlens_audit::{Options, Side, Verdict, audit};
 use irlens_debuginfo::{Availability, CellCache, VariableId, Variables};
 use irlens_ir::{
     Constant, Detail, Function, InstructionId, Keyword as K, Module, Opcode, Record, Severity,
@@ -222,6 +222,13 @@ fn delete_store(
     Some(id)
 }
 
+/// Whether the prover shows that the fault is none, as with `nuw` under a guard.
+fn changes_nothing(module: &Module, sound: &Function, faulty: &Function) -> bool {
+    let [before, after] = [sound, faulty].map(|function| Side { module, function });
+    let options = Options { conflicts: 5_000, ..Options::default() };
+    audit(before, after, &options).verdict == Verdict::Proved
+}
+
 /// For each fault that was planted: whether there is a warning, and whether the function is checked.
 fn plant(before: &Module, after: &Module, fault: Fault, step: usize) -> Vec<(bool, bool)> {
     let one = |(seed, definition)| {
@@ -236,6 +243,9 @@ fn plant(before: &Module, after: &Module, fault: Fault, step: usize) -> Vec<(boo
         };
         let warns = audit.findings.iter().any(|found| found.code.severity() == Severity::Warning);
         if !warns && audit.verdict.is_checked() {
+            if changes_nothing(after, &after.lower(definition)?, &function) {
+                return None;
+            }
             let text = function.source.as_str().get(function[id].span.range());
             println!("  missed in @{}: {}", function.name(), text.unwrap_or_default());
         }
@@ -277,6 +287,6 @@ fn few_planted_faults_pass_as_checked() {
     for ((kind, _, least, most), results) in faults.into_iter().zip(&results) {
         failed.extend((!holds(kind, results, least, most)).then_some(kind));
     }
-    failed.extend((!holds("all", &results.concat(), 90, 6)).then_some("all"));
+    failed.extend((!holds("all", &results.concat(), 90, 5)).then_some("all"));
     assert_eq!(failed, [""; 0]);
 }

@@ -78,7 +78,9 @@ impl<'r, 'a> Runs<'r, 'a> {
             };
             return (index, ending);
         }
-        (binding, undecided.map_or(Ending::Same, Ending::Undecided))
+        let ending =
+            undecided.map(Ending::Undecided).or_else(|| self.reservation().map(Ending::GaveUp));
+        (binding, ending.unwrap_or(Ending::Same))
     }
 
     fn words(&self, run: &'r Run<'a>) -> Words<'r, 'a> {
@@ -177,6 +179,7 @@ impl<'r, 'a> Runs<'r, 'a> {
                 } else if !keeps_arguments {
                     return Err(Objection::CannotTell("the callee has other parameters"));
                 }
+                self.match_conventions(target, old, new)?;
                 self.match_claims(target, old, new)?;
                 Cause::DifferentArgument
             }
@@ -253,6 +256,40 @@ impl<'r, 'a> Runs<'r, 'a> {
             && base(old).zip(base(new)).is_some_and(|(old, new)| old != new)
     }
 
+    /// A call is undefined unless it has the convention of its callee. A pass can change that only
+    /// for a callee that the module defines.
+    fn match_conventions(
+        &self,
+        target: u64,
+        old: &Stop<'a>,
+        new: &Stop<'a>,
+    ) -> Result<(), Objection> {
+        let global = match self.pair.space.object(target) {
+            Object::Global(index) => self.pair.global(index),
+            _ => None,
+        };
+        let [(had, was_needed), (has, is_needed)] = [old, new].map(|stop| {
+            let callee = global.as_ref().and_then(|it| it.versions[stop.program.which as usize]);
+            let used = stop.program.function[stop.id].call().map(|it| it.attributes.convention());
+            (used, callee.map(|it| it.attributes.convention()))
+        });
+        let callee = global.as_deref().map(|global| self.pair.callee(global));
+        let is_defined = callee.is_some_and(|it| it.is_defined);
+        let needed = if is_defined { is_needed.or(had) } else { had };
+        let is_numbered = [has, needed].iter().flatten().any(|it| it.1.is_some());
+        // The library's functions have conventions that are the same as C's.
+        if has == needed || was_needed.or(had) != had || callee.is_some_and(|it| it.is_library) {
+            Ok(())
+        } else if is_numbered || has == is_needed {
+            Err(Objection::CannotTell("the calling convention may not be the callee's any more"))
+        } else {
+            let what = "calls a function by the wrong calling convention";
+            let difference =
+                Difference::Undefined { what, before: self.words(self.before).stop(old) };
+            Err(Objection::Says(Cause::NewUndefinedBehaviour, Box::new(difference), None))
+        }
+    }
+
     /// Nothing is known of a declared callee but what the first version says.
     fn match_claims(&self, target: u64, old: &Stop<'a>, new: &Stop<'a>) -> Result<(), Objection> {
         let facts = new.program.facts_of_call(new.id).zip(old.program.facts_of_call(old.id));
@@ -287,6 +324,7 @@ impl<'r, 'a> Runs<'r, 'a> {
         let [old_words, new_words] = [self.before, self.after].map(|run| self.words(run));
         let text = |words: Words<'_, '_>, value: Datum| match value.is_poison() {
             true => "poison".to_owned(),
+            false if value.bits == 0 && value.unknown as u8 == u8::MAX => "undef".to_owned(),
             false => words.word(value.bits),
         };
         let difference = Difference::Memory {

@@ -144,7 +144,10 @@ impl Runs<'_, '_> {
                 return found;
             }
         }
-        ((old_known | old_untouched) & new.unknown != 0).then_some(Discrepancy::Undecided)
+        // What is unknown in the first version is often `undef`, which may not become poison.
+        let new_poison = new.poison & !old.poison != 0;
+        ((old_known | old_untouched) & new.unknown != 0 || new_poison)
+            .then_some(Discrepancy::Undecided)
     }
 
     /// The stack and heap objects that a callee can read.

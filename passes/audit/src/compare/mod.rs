@@ -1,6 +1,7 @@
 //! Comparing a run of each version in one world.
 
 mod behaviour;
+mod footprint;
 mod history;
 mod library;
 mod memory;

@@ -94,6 +94,7 @@ impl<'a> Machine<'_, 'a> {
             }
         }
         self.check_access(instruction, pointer)?;
+        self.note_access(frame.program, instruction, pointer);
         self.synchronise(frame, id, instruction, &[(Type::PTR, pointer)])?;
         if instruction.flags.has(K::Volatile) {
             let stop = self.stop(frame, id, StopKind::Volatile, &[(Type::PTR, pointer)])?;
@@ -168,6 +169,7 @@ impl<'a> Machine<'_, 'a> {
             (self.operand(frame, instruction, 0)?, self.operand(frame, instruction, 1)?);
         let ty = frame.program.function.type_of(instruction.operand(0));
         self.check_access(instruction, pointer)?;
+        self.note_access(frame.program, instruction, pointer);
         if !self.uncaptured.is_empty()
             && !matches!(self.pair.space.object(pointer.bits), Object::Local(_))
         {
@@ -274,6 +276,7 @@ impl<'a> Machine<'_, 'a> {
         let (pointer, operand) =
             (self.operand(frame, instruction, 0)?, self.operand(frame, instruction, 1)?);
         self.check_access(instruction, pointer)?;
+        self.note_access(frame.program, instruction, pointer);
         self.synchronise(frame, id, instruction, &[(Type::PTR, pointer)])?;
         let old = self.read(pointer, leaf, Promise::default(), frame.program.site(id))?;
         let (width, a, b) = (leaf.width, Lane::of(old, leaf.width), Lane::of(operand, leaf.width));

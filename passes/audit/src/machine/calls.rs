@@ -21,7 +21,7 @@ use crate::pair::{Callee, Depth};
 use crate::program::{CallSite, Prepared, Program, Which};
 use crate::shape::{Class, Leaf};
 use crate::trace::StopKind;
-use crate::world::{Outcome, Source, Write, leaf_site};
+use crate::world::{Exposure, Outcome, Source, Write, leaf_site};
 
 /// A call is taken to write no further through an argument.
 const LONGEST_WRITE: u64 = 256;
@@ -297,6 +297,7 @@ impl<'a> Machine<'_, 'a> {
                 let Some(key) = self.pure_key(frame.program, call)? else {
                     return Ok(Datum::UNKNOWN);
                 };
+                self.note_reading(frame.program, call, key);
                 self.make_up(
                     frame.program,
                     ty,
@@ -397,7 +398,10 @@ impl<'a> Machine<'_, 'a> {
         let outcome = self.world.outcomes.get(stop).ok_or(Halt::Ended)?;
         let (mut result, throws) = (outcome.result.clone(), outcome.throws);
         let rewrites = outcome.rewrites.clone();
-        let lent = outcome.writes.iter().map(|write| call.arguments.get(write.argument)?.1.value());
+        let lent = outcome.writes.iter().map(|write| {
+            let mut passed = self.run.stops.get(write.stop)?.values.iter();
+            passed.find(|it| it.0 as usize == write.argument)?.2.value()
+        });
         for (write, address) in lent.collect::<SmallVec<[_; 4]>>().into_iter().enumerate() {
             address.into_iter().for_each(|address| self.lend(address, stop, write));
         }
@@ -469,6 +473,10 @@ impl<'a> Machine<'_, 'a> {
                     && self.may_access(base, true)
             });
         }
+        let stop = self.run.stops.len() - 1;
+        if self.world.plan.callees_write && is_opaque && sees_all && !facts.spares_visible_memory {
+            outcome.writes.extend(self.writes_through_kept(call.target, key));
+        }
         let may_write = !facts.spares_arguments
             && routine != Some(Routine::Output)
             && call.callee.is_none_or(|callee| callee.keeps_signature);
@@ -489,14 +497,27 @@ impl<'a> Machine<'_, 'a> {
                     self.world.input(key, None, leaf, Promise::default(), Source::Choice, 0);
                 let replaces = parameter.overwritten > 0 || choice.bits == 1;
                 let (callee, stores) = (call.target, Vec::new());
-                outcome.writes.push(Write { argument, bytes, replaces, key, callee, stores });
+                outcome.writes.push(Write { stop, argument, bytes, replaces, key, callee, stores });
                 self.burn(bytes / 32)?;
             }
         }
         Ok(outcome)
     }
 
-    /// The shared objects that the run has met, and that any callee may write.
+    /// The call that was the last stop may write again wherever an earlier callee could that has
+    /// kept its pointer.
+    fn writes_through_kept(&self, callee: u64, key: u64) -> Vec<Write> {
+        let again = |exposure: &Exposure| {
+            let (stop, argument) = (exposure.stop, exposure.operand as usize);
+            let mut earlier = self.world.outcomes.get(stop)?.writes.iter();
+            let first = earlier.find(|it| (it.stop, it.argument) == (stop, argument))?;
+            let key = mix(key, first.key);
+            Some(Write { replaces: true, key, callee, stores: Vec::new(), ..*first })
+        };
+        self.world.exposed.last().into_iter().flatten().filter_map(again).collect()
+    }
+
+    /// The shared objects that the run knows of, and that any callee may write.
     fn rewritable(&self, call: &Call<'_>) -> Vec<u64> {
         let space = self.pair.space;
         let is_spared = |base: u64| {
@@ -513,7 +534,11 @@ impl<'a> Machine<'_, 'a> {
             object => object == Object::MadeUp,
         };
         let words = self.world.memory.keys().chain(self.memory.words.keys());
-        let mut objects: Vec<u64> = words.map(|key| space.base(8 * key.0)).collect();
+        // The second version may read an object before this call that the first reads only after it.
+        let given = self.world.inputs.iter().filter(|it| it.leaf.class == Class::Pointer);
+        let globals = (0..).map_while(|index| self.pair.global(index).and(space.global(index)));
+        let known = words.map(|key| 8 * key.0).chain(given.map(|it| it.value)).chain(globals);
+        let mut objects: Vec<u64> = known.map(|address| space.base(address)).collect();
         objects.sort_unstable();
         objects.dedup();
         objects.retain(|base| is_writable(base) && !is_spared(*base));

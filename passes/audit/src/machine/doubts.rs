@@ -63,6 +63,13 @@ impl<'a> Machine<'_, 'a> {
         if (0..2).any(|side| is_kept(addresses[side]) && is_from_callee(addresses[1 - side])) {
             self.doubt(id, "no run has a callee return a pointer that it was given");
         }
+        let is_weak = |address: u64| match space.object(address) {
+            Object::Global(index) => self.pair.global(index).is_some_and(|it| it.may_be_null()),
+            _ => false,
+        };
+        if addresses.into_iter().any(is_weak) {
+            self.doubt(id, "no run has null for a global that is `extern_weak`");
+        }
     }
 
     /// A call without side effects is made up from its arguments alone, and always returns.

@@ -6,6 +6,7 @@ mod claims;
 mod control;
 mod debugger;
 mod doubts;
+mod footprint;
 mod intrinsics;
 mod library;
 mod memory;
@@ -387,6 +388,9 @@ impl<'a> Machine<'_, 'a> {
         let value = self.operand(frame, instruction, 0)?;
         let shape = frame.program.target.shape(instruction.ty)?;
         let mut leaves = self.lists.leaves(value, shape.len());
+        if leaves.iter().any(|leaf| leaf.unknown != 0) {
+            self.note_freeze(value);
+        }
         for (leaf, place) in leaves.iter_mut().zip(&*shape) {
             leaf.form = Form::Scalar;
             if self.side == Which::After {

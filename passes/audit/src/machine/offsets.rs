@@ -80,6 +80,7 @@ impl<'a> Machine<'_, 'a> {
         if !result.origin.is_some() {
             result.origin = base.origin;
         }
+        self.note_step(base, result);
         Ok(match offset != 0 || strays {
             true => self.checked(instruction.flags, base.bits, offset, strays, result),
             false => result,

@@ -78,6 +78,7 @@ impl<'r, 'a> Search<'r, 'a> {
             self.challenges = self.all_arguments();
             if self.challenges.is_empty() && self.is_tiny() {
                 self.challenges = self.extreme_arguments();
+                self.challenges.extend(self.arguments_at_constants());
             }
             self.challenge(self.spent + 8 * allowance);
         }

@@ -1,7 +1,9 @@
 //! Worlds at the edges: boundary values, poison, null, aliases and callees that write.
 
+use std::collections::BTreeSet;
+
 use irlens_debuginfo::mask;
-use irlens_ir::{GlobalKind, Opcode};
+use irlens_ir::{Constant, ConstantKind, GlobalKind, Opcode};
 
 use super::state::Search;
 use super::steer::solve;
@@ -17,6 +19,17 @@ const MOST_EXTREMES: usize = 3;
 fn is_number(input: &Input) -> bool {
     matches!(input.leaf.class, Class::Integer | Class::Float)
         && !matches!(input.source, Source::Throws(_))
+}
+
+/// The integers inside a constant that is a vector or wider than 64 bits, by their lowest 64 bits.
+fn hidden_integers(constant: &Constant, is_inside: bool, found: &mut Vec<u64>) {
+    match &constant.kind {
+        ConstantKind::WideInt(value) => found.push(value.iter_u64_digits().next().unwrap_or(0)),
+        ConstantKind::Int(value) if is_inside || constant.ty.int_bits() > Some(64) => {
+            found.push(*value as u64)
+        }
+        _ => constant.operands().iter().for_each(|part| hidden_integers(part, true, found)),
+    }
 }
 
 impl Search<'_, '_> {
@@ -163,6 +176,33 @@ impl Search<'_, '_> {
         plans
     }
 
+    /// The search cannot steer by a lane or a limb, so these worlds put all of an argument on and
+    /// beside the constants of such types.
+    pub(super) fn arguments_at_constants(&self) -> Vec<Plan> {
+        let Some(specimen) = self.specimens.first() else { return Vec::new() };
+        let mut constants = Vec::new();
+        let all = self.roots.iter().flat_map(|root| root.function.constants());
+        all.for_each(|(_, constant)| hidden_integers(constant, false, &mut constants));
+        let near = constants.iter().flat_map(|it| [it.wrapping_sub(1), *it, it.wrapping_add(1)]);
+        let near: BTreeSet<u64> = near.flat_map(|it| [it, it.wrapping_neg()]).collect();
+        let arguments = self.roots[0].function.arguments.iter().zip(0..).take(MOST_EXTREMES);
+        let mut plans = Vec::new();
+        for (argument, index) in arguments {
+            let Some(bits) = argument.ty.scalar().int_bits() else { continue };
+            for &value in &near {
+                let mut plan = Plan::keeping(&specimen.inputs, value);
+                let leaves =
+                    specimen.inputs.iter().filter(|it| it.source == Source::Argument(index));
+                for (input, limb) in leaves.zip((0..bits.div_ceil(64)).cycle()) {
+                    let part = if limb == 0 { value } else { (value as i64 >> 63) as u64 };
+                    plan.values.insert(input.key, part & mask(input.leaf.width));
+                }
+                plans.push(plan);
+            }
+        }
+        plans
+    }
+
     /// Plans worlds in which the changed instructions of `run` meet their edge cases, and in which
     /// an object is aligned no better than the first version needs.
     pub(super) fn plan_challenges(&mut self, world: &World, run: &Run<'_>) {
@@ -182,7 +222,10 @@ impl Search<'_, '_> {
                         u64::MAX,
                         other ^ least,
                     ],
+                    // The least step that wraps or leaves a remainder is the likeliest to keep the path.
                     false => &[
+                        if side == 0 { other.wrapping_sub(1) } else { other.wrapping_add(1) },
+                        own.wrapping_add(u64::from(side == 0)),
                         least - 1,
                         least,
                         u64::MAX,

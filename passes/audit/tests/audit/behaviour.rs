@@ -1,5 +1,7 @@
 //! Miscompiles, and the correct changes that look like them.
 
+mod subtle;
+
 use expect_test::expect;
 use irlens_audit::Verdict;
 

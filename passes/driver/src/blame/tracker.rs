@@ -222,6 +222,16 @@ impl TrackedFunction {
         let function =
             after.function_definition(&own_name).filter(|found| !is_emptied(run.pass, *found));
         let Some(function) = function.filter(|_| self.removal.is_none()) else {
+            if let Some((before, pass)) = run.before.zip(run.pass)
+                && self.removal.is_none()
+                && before.function_definition(&own_name).is_some()
+                && after.function_definition(&own_name).is_none()
+            {
+                let removal = Judgement::of_removal(before, after, &own_name);
+                if !removal.verdict.is_checked() {
+                    self.judge(removal.within(&format!("after `{}`", pass.name)));
+                }
+            }
             self.removal.get_or_insert_with(|| run.pass.map(|pass| pass.name.clone()));
             self.numbering = None;
             return Ok(None);

@@ -25,20 +25,26 @@ class Outcome:
     callee: Word
     call: int
     value: Word
+    size: int
+    # Where it stores: behind this argument, from 1.
+    argument: int | None
+    offset: int | None
 
 
 class Counterexample:
     def __init__(self, data: dict, symbols: Iterable[str]) -> None:
         self.symbols = sorted(symbols)
         self.arguments: list[list[str]] = [it.strip("{}").split(", ") for it in data["arguments"]]
-        self.held: dict[Word, str] = {}
+        self.held: dict[Word, tuple[int, Word]] = {}
         self.outcomes: list[Outcome] = []
         for it in data["assumptions"]:
+            size = ((it["bits"] or 0) + 7) // 8
+            value = self.word(it["value"] or "0", size)
             for subject in self.words(it["subject"]):
                 if it["kind"] == "holds":
-                    self.held.setdefault(subject, it["value"])
+                    self.held.setdefault(subject, (size, value))
                 else:
-                    self.outcomes.append(Outcome(it["kind"], subject, it["call"] or 0, self.word(it["value"] or "0")))
+                    self.outcomes.append(Outcome(it["kind"], subject, it["call"] or 0, value, size, it["argument"], it["offset"]))
 
     def words(self, text: str, size: int = 8) -> list[Word]:
         """All that `text` may mean: none for poison or a stack slot, and several for a name cut short."""
@@ -60,9 +66,5 @@ class Counterexample:
         return next(iter(self.words(text, size)), Word("", 0))
 
     def memory(self) -> list[tuple[Word, int, Word]]:
-        """The address, size and value of what memory holds. A value ends where the next begins."""
-        places, found = sorted(self.held), []
-        for place, following in zip(places, [*places[1:], None]):
-            size = min(8, following.number - place.number) if following and following.symbol == place.symbol else 8
-            found.append((place, size, self.word(self.held[place], size)))
-        return found
+        """The address, size and value of what memory holds."""
+        return [(place, size, value) for place, (size, value) in sorted(self.held.items())]

@@ -24,12 +24,6 @@ word calls;
 static void put(word address, word value, word size) {{ memcpy((void *)address, &value, size); }}
 #define AS(type, bits) ((union {{ word from; type to; }}){{bits}}.to)
 #define PARAMETERS word a, word b, word c, word d, word e, word f
-// A counterexample does not say where a callee stores: take the last argument that is on the stack.
-static void store(word value, PARAMETERS) {{
-  word all[] = {{f, e, d, c, b, a}};
-  for (int at = 0; at < 6; at++)
-    if (all[at] - (word)all < 1 << 16) return put(all[at], value, all[at] % 8 ? 4 : 8);
-}}
 static void start(void) {{
   // Past the place that a counterexample is about, the function may never end.
   setitimer(ITIMER_VIRTUAL, &(struct itimerval){{.it_value.tv_usec = 200000}}, 0);
@@ -70,7 +64,10 @@ class Driver:
             if it.kind == "throws":
                 raise ValueError("a callee throws")
             if it.kind == "stores":
-                body += f"if (call == {it.call}) store({self.word(it.value)}, a, b, c, d, e, f);\n"
+                if it.argument > 6:
+                    raise ValueError("a callee stores through an argument that is passed on the stack")
+                place = f"{'abcdef'[it.argument - 1]} + {it.offset}"
+                body += f"if (call == {it.call}) put({place}, {self.word(it.value)}, {it.size});\n"
             else:
                 results.setdefault(it.call or index + 1, []).append(self.word(it.value))
         body += "".join(f"if (call >= {call}) result = (pair){{{{{', '.join(it[:2])}}}}};\n" for call, it in results.items())

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use irlens_ir::{Code, Opcode, Span, dwarf};
+use irlens_ir::{Code, Opcode, Span, dwarf, excerpt};
 
 /// A message names no more made-up values than this.
 const MOST_ASSUMPTIONS: usize = 3;
@@ -57,8 +57,18 @@ pub struct Assumption {
     /// Which call of the callee, from 1. One without side effects goes by its arguments instead.
     pub call: Option<u32>,
     pub value: Option<String>,
+    /// The width of the value.
+    pub bits: Option<u32>,
+    pub destination: Option<Destination>,
     /// The value is a pointer to an object of its own, which a message takes for granted.
     pub is_new_object: bool,
+}
+
+/// Where a callee stores: so many bytes behind one of its arguments, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Destination {
+    pub argument: usize,
+    pub offset: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -216,7 +226,7 @@ fn ordinal(number: u32) -> String {
 impl Display for Evidence {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let inputs = &self.counterexample;
-        write!(out, "with {}({})", inputs.function, inputs.arguments.join(", "))?;
+        write!(out, "with {}({})", excerpt(&inputs.function), inputs.arguments.join(", "))?;
         let mut named: Vec<String> =
             inputs.notable().take(MOST_ASSUMPTIONS).map(Assumption::to_string).collect();
         named.extend(inputs.is_abridged().then(|| "…".to_owned()));
@@ -235,7 +245,7 @@ impl Display for Assumption {
         if let Some(call) = self.call.filter(|&call| call > 1) {
             write!(out, "the {} call of ", ordinal(call))?;
         }
-        write!(out, "{} {}", self.subject, self.act.word())?;
+        write!(out, "{} {}", excerpt(&self.subject), self.act.word())?;
         self.value.iter().try_for_each(|value| write!(out, " {value}"))
     }
 }

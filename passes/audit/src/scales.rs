@@ -40,6 +40,8 @@ pub fn at_each(
 
 fn assumption(vscale: u64) -> Assumption {
     Assumption {
+        bits: None,
+        destination: None,
         act: Act::Holds,
         subject: "vscale".to_owned(),
         call: None,

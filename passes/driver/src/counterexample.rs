@@ -23,6 +23,10 @@ struct Assumption {
     subject: String,
     call: Option<u32>,
     value: Option<String>,
+    bits: Option<u32>,
+    /// Where a callee stores the value.
+    argument: Option<usize>,
+    offset: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -55,6 +59,9 @@ impl Counterexample {
             subject: it.subject,
             call: it.call,
             value: it.value,
+            bits: it.bits,
+            argument: it.destination.map(|it| it.argument),
+            offset: it.destination.map(|it| it.offset),
         };
         Counterexample {
             function: inputs.function,

@@ -156,6 +156,25 @@ fn a_counterexample_is_complete_and_says_which_trip_and_call_it_means() {
 }
 
 #[test]
+fn a_counterexample_says_where_a_callee_stores_and_gives_its_whole_name() {
+    let callee = format!("@{}", "take".repeat(60));
+    let before = format!(
+        "declare void {callee}(i32, ptr)
+        define i16 @f() {{
+          %pair = alloca [2 x i16]
+          call void {callee}(i32 0, ptr %pair)
+          %second = getelementptr i16, ptr %pair, i64 1
+          %got = load i16, ptr %second
+          ret i16 %got
+        }}"
+    );
+    let report = audit(&before, &before.replace("ret i16 %got", "ret i16 0"), "json").json();
+    let stored = &report["findings"][0]["counterexample"]["assumptions"][0];
+    let fields = ["kind", "subject", "argument", "offset", "bits"].map(|key| &stored[key]);
+    assert_eq!(json!(fields), json!(["stores", callee, 2, 2, 16]));
+}
+
+#[test]
 fn a_miscompile_says_which_trip_it_means_and_leaves_its_function_partial() {
     let before = LOOP.replace("@use(i32 %got)", "@use(i32 %i)");
     let after = before

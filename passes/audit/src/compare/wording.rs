@@ -14,8 +14,8 @@ use crate::address::Object;
 use crate::datum::{Datum, Form};
 use crate::debug::{Event, State};
 use crate::finding::{
-    Act, Assumption, Cause, Counterexample, Described, Difference, Evidence, Finding, Remedy,
-    Shown, Visit,
+    Act, Assumption, Cause, Counterexample, Described, Destination, Difference, Evidence, Finding,
+    Remedy, Shown, Visit,
 };
 use crate::halt::Halt;
 use crate::origin::Term;
@@ -55,6 +55,16 @@ pub struct Words<'r, 'a> {
     pub run: &'r Run<'a>,
 }
 
+/// Which of a callee's calls each made-up value comes from.
+#[derive(Default)]
+struct Calls {
+    /// By the key of the input.
+    numbers: FxHashMap<u64, u32>,
+    destinations: FxHashMap<u64, Destination>,
+    /// The callee and the call of each throw.
+    throws: Vec<(u64, u32)>,
+}
+
 /// An instruction as it is written, without its attachments.
 pub fn quote(function: &Function, id: InstructionId) -> String {
     let text = function.source.as_str().get(function[id].span.range()).unwrap_or("");
@@ -89,6 +99,11 @@ pub fn describe_halt(run: &Run<'_>) -> String {
 
 impl Words<'_, '_> {
     pub fn address(&self, address: u64) -> String {
+        self.address_with(address, excerpt)
+    }
+
+    /// `write` gives the name of the object, whole or cut short.
+    fn address_with(&self, address: u64, write: fn(&str) -> String) -> String {
         let (space, offset) = (self.pair.space, self.pair.space.offset(address));
         let base = match space.object(address) {
             _ if address == 0 => return "null".to_owned(),
@@ -112,8 +127,8 @@ impl Words<'_, '_> {
             Object::None => None,
         };
         match base {
-            Some(base) if offset == 0 => excerpt(&base),
-            Some(base) => format!("{}{offset:+}", excerpt(&base)),
+            Some(base) if offset == 0 => write(&base),
+            Some(base) => format!("{}{offset:+}", write(&base)),
             None => format!("{address:#x}"),
         }
     }
@@ -221,24 +236,27 @@ impl Words<'_, '_> {
         name.filter(|_| is_mangled).map_or_else(|| function.name().to_string(), str::to_owned)
     }
 
-    /// Which call of its callee gave each input, by key, and the callee and call of each throw.
-    fn calls(&self) -> (FxHashMap<u64, u32>, Vec<(u64, u32)>) {
-        let (mut calls, mut throws) = (FxHashMap::default(), Vec::new());
+    fn calls(&self) -> Calls {
+        let Calls { mut numbers, mut destinations, mut throws } = Calls::default();
         let mut counts: FxHashMap<u64, u32> = FxHashMap::default();
         for (stop, outcome) in self.run.stops.iter().zip(&self.world.outcomes) {
             let StopKind::Call { target, .. } = stop.kind else { continue };
             let call = *counts.entry(target).and_modify(|count| *count += 1).or_insert(1);
             for datum in outcome.result.iter() {
                 if let Some(Term::Input(index)) = self.world.term_of(datum.origin) {
-                    calls.entry(self.world.inputs[index as usize].key).or_insert(call);
+                    numbers.entry(self.world.inputs[index as usize].key).or_insert(call);
                 }
             }
             for write in &outcome.writes {
-                calls.extend(write.stores.iter().map(|store| (mix(write.key, store.0), call)));
+                for &(offset, ..) in &write.stores {
+                    let (key, argument) = (mix(write.key, offset), write.argument + 1);
+                    numbers.insert(key, call);
+                    destinations.insert(key, Destination { argument, offset });
+                }
             }
             throws.extend(outcome.throws.map(|_| (target, call)));
         }
-        (calls, throws)
+        Calls { numbers, destinations, throws }
     }
 
     /// Which time the run comes to the instruction of `stop`, which is one of its own.
@@ -266,9 +284,9 @@ impl Words<'_, '_> {
             if leaves.len() == 1 { leaves.concat() } else { format!("{{{}}}", leaves.join(", ")) }
         };
         let arguments: Vec<String> = (0..root.arguments.len()).map(argument).collect();
-        let (calls, mut throws) = self.calls();
+        let Calls { numbers, destinations, mut throws } = self.calls();
         let assumption = |input: &Input| {
-            let call = calls.get(&input.key).copied();
+            let call = numbers.get(&input.key).copied();
             let (act, subject, call) = match input.source {
                 Source::Memory(at) => (Act::Holds, at, None),
                 Source::Result(callee) => (Act::Returns, callee, call),
@@ -281,7 +299,9 @@ impl Words<'_, '_> {
             };
             Some(Assumption {
                 act,
-                subject: self.address(subject),
+                subject: self.address_with(subject, str::to_owned),
+                destination: destinations.get(&input.key).copied(),
+                bits: (act != Act::Throws).then_some(input.leaf.width),
                 call,
                 value: (act != Act::Throws).then(|| value(input)),
                 is_new_object: self.pair.space.made_up(input.key) == input.value
@@ -290,7 +310,7 @@ impl Words<'_, '_> {
         };
         let assumptions = self.world.inputs.iter().filter_map(assumption).collect();
         Counterexample {
-            function: excerpt(&self.name_of(root)),
+            function: self.name_of(root),
             arguments,
             assumptions,
             values: Default::default(),

@@ -40,12 +40,12 @@ pub fn at_each(
 
 fn assumption(vscale: u64) -> Assumption {
     Assumption {
-        bits: None,
-        destination: None,
         act: Act::Holds,
         subject: "vscale".to_owned(),
         call: None,
         value: Some(vscale.to_string()),
+        bits: None,
+        destination: None,
         is_new_object: false,
     }
 }

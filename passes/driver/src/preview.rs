@@ -156,9 +156,9 @@ impl Run<'_> {
         let start = own.map_or(0, |it| document.span_of(it).start);
         let first_line = document.lines().line_of(start) + 1;
         let hunks = if new.is_none() {
-            report
-                .notes
-                .push("the pipeline removes this function: nothing calls it any more".to_owned());
+            let is_unused = comparison.judgement == Judgement::PROVED;
+            let why = if is_unused { ": nothing calls it any more" } else { "" };
+            report.notes.push(format!("the pipeline removes this function{why}"));
             show_as_removed(&mut comparison, first_line)
         } else if comparison.hunks.is_empty() {
             String::new()

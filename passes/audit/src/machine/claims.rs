@@ -84,7 +84,21 @@ impl<'r, 'a> Machine<'r, 'a> {
         ty: Type,
         value: Datum,
     ) -> Result<Datum, Halt> {
-        if promise == Promise::default() || ty == Type::Void {
+        // Clang writes a lone `noundef` on nearly every argument.
+        match promise.is_at_most_defined() && (!promise.defined || value.unknown == 0) {
+            true => Ok(value),
+            false => self.keep_in_lanes(program, promise, ty, value),
+        }
+    }
+
+    fn keep_in_lanes(
+        &mut self,
+        program: &Program<'a>,
+        promise: Promise,
+        ty: Type,
+        value: Datum,
+    ) -> Result<Datum, Halt> {
+        if ty == Type::Void {
             return Ok(value);
         }
         let broken = Halt::Undefined("breaks the promise of an attribute", value.origin);

@@ -32,6 +32,12 @@ pub struct Promise {
 }
 
 impl Promise {
+    /// Whether every value that is neither poison nor undef keeps it.
+    #[inline]
+    pub fn is_at_most_defined(&self) -> bool {
+        Promise { defined: false, ..*self } == Promise::default()
+    }
+
     pub fn add_attachments(&mut self, module: &Module, instruction: &Instruction) {
         for attachment in &instruction.attachments {
             let elements = module.node(&attachment.value).into_iter().flat_map(|it| it.elements());

@@ -6,6 +6,7 @@ usage: confirm.py TEST...
 A record that does not dominate is turned into a real use, for LLVM's verifier to judge. For a wrong
 value, both versions get calls that report each record, and run under `lli` on random inputs, after
 those of the counterexample if sample.py gives one.
+For a line, gdb steps through both versions on the counterexample.
 Prints a line for each test, and exits with 1 unless all were confirmed.
 """
 
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import Iterator
 
 from instrument import program
+from lines import counterexample_of, sight
 from printed import NAME, Module, bracketed, split, typed
 
 
@@ -74,6 +76,9 @@ def confirm(test: str, runtime: Path, counterexample: dict | None) -> str | None
     if code == "dbg-variance":
         results = [output(output(test, *strip, *passes), "-strip-debug") for strip in ([], ["-strip-debug"])]
         return "the code differs without debug info" if results[0] != results[1] else None
+
+    if code in ("dbg-line-wrong", "dbg-line-lost"):
+        return sight(output(test), output(test, *passes), function, counterexample or counterexample_of(test), code == "dbg-line-lost")
 
     if code == "behaviour-differs":
         quoted = re.search(r"^; warning.*?: with [^(]*\(([-\w, ]*)\), ", test, re.M)

@@ -9,6 +9,7 @@ use irlens_debuginfo::{hash, mix};
 use irlens_ir::{AttributeSlot, Detail, Function, InstructionId, Keyword as K, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::lines::Lines;
 use crate::pair::Pair;
 use crate::program::Program;
 
@@ -18,6 +19,7 @@ pub struct Changes {
     pub touched: [Vec<InstructionId>; 2],
     /// By entry: it computes in a way that no entry of the other version does. Empty if none is.
     pub suspects: [Vec<bool>; 2],
+    pub lines: Lines,
 }
 
 struct Signatures {
@@ -26,7 +28,7 @@ struct Signatures {
 }
 
 impl Changes {
-    pub fn of(pair: &Pair<'_>) -> Changes {
+    pub fn of(pair: &Pair<'_>, lines: Lines) -> Changes {
         let programs = [&*pair.before.subject, &*pair.after.subject];
         let signatures = programs.map(Signatures::of);
         let touched = [0, 1].map(|side| {
@@ -56,7 +58,7 @@ impl Changes {
             }
             suspects
         });
-        Changes { touched, suspects }
+        Changes { touched, suspects, lines }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Variable coverage of both versions.
+//! Variable and line coverage of both versions.
 
 use irlens_debuginfo::Context;
 use rustc_hash::FxHashSet;
@@ -23,4 +23,10 @@ pub(crate) fn of_pair(pair: &Pair<'_>) -> Option<(f64, f64)> {
     let before = was.coverage(old, old.count_without_records(pair.before.target.module))?;
     let absent = new.count_without_records(pair.after.target.module).max(dropped.count());
     Some((before, is.coverage(new, absent).or(new.instances.is_empty().then_some(0.0))?))
+}
+
+pub(crate) fn of_lines(pair: &Pair<'_>) -> Option<(f64, f64)> {
+    let [before, after] = [&pair.before.subject, &pair.after.subject]
+        .map(|program| program.variables().scopes.line_coverage(&program.function));
+    Some((before?, after.unwrap_or(0.0)))
 }

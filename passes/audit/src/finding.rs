@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 
 use irlens_ir::{Code, Opcode, Span, dwarf, excerpt};
 
+use crate::stepping::Stepping;
+
 /// A message names no more made-up values than this.
 const MOST_ASSUMPTIONS: usize = 3;
 
@@ -109,6 +111,11 @@ pub enum Difference {
         at: String,
         word: &'static str,
     },
+    /// The instruction `at` has a line that the program does not run, or lacks the one it should have.
+    Line {
+        at: String,
+        stepping: Box<Stepping>,
+    },
 }
 
 /// What a debugger prints for a variable.
@@ -158,6 +165,13 @@ pub enum Cause {
         before: Described,
         after: Described,
     },
+    /// An instruction runs where it did not before, under the line that it had.
+    SpeculatedLine,
+    /// It also does the work of a like instruction on another line.
+    LineOfOneArm,
+    /// No like instruction had that line.
+    BorrowedLine,
+    NoLocation,
 }
 
 /// What a record names.
@@ -183,6 +197,7 @@ impl Evidence {
                     *text = rename(text);
                 }
             }
+            Difference::Line { at, .. } => *at = rename(at),
             Difference::Stop { after, .. } => *after = rename(after),
             Difference::Undefined { .. } | Difference::Memory { .. } | Difference::Claim { .. } => {
             }
@@ -289,6 +304,7 @@ impl Display for Difference {
                     ),
                 }
             }
+            Difference::Line { stepping, .. } => stepping.fmt(out),
             Difference::Claim { at, word } => {
                 write!(out, "`{at}` now says `{word}` of a callee that need not keep to it")
             }
@@ -336,6 +352,10 @@ impl Display for Cause {
                     dwarf::operation_name(*code).unwrap_or_default()
                 );
             }
+            Cause::SpeculatedLine => "an instruction keeps its line where that line need not run",
+            Cause::LineOfOneArm => "merged instructions keep the line of one of them",
+            Cause::BorrowedLine => "an instruction takes a line that need not run",
+            Cause::NoLocation => "a replacement has no location",
             Cause::StaleAssignment => "an earlier assignment still shows",
             Cause::EarlyAssignment => "a later assignment shows too soon",
             Cause::AssignmentFromAnotherPath => "an assignment from another path shows",

@@ -26,6 +26,8 @@
 //! 4. `compare` finds that `state` is truly 100 there, but shows 42. The search shrinks the inputs,
 //!    and the world becomes the finding's counterexample.
 //!
+//! The same runs show whether a debugger stops on the right `lines`.
+//!
 //! Where it is asked, `prover` first tries to rule out a difference for every input. An input that
 //! it doubts becomes one more world for the search.
 //!
@@ -45,6 +47,7 @@ mod debug;
 mod facts;
 mod finding;
 mod halt;
+mod lines;
 mod machine;
 mod meaning;
 mod memory;
@@ -60,6 +63,7 @@ mod scales;
 mod search;
 mod shape;
 mod solver;
+mod stepping;
 mod target;
 mod trace;
 mod unmodelled;
@@ -76,12 +80,14 @@ use changes::Changes;
 pub use finding::{
     Assumption, Cause, Counterexample, Difference, Evidence, Finding, Remedy, Shown,
 };
+use lines::Lines;
 pub use observe::{Observation, observe};
 pub use pair::License;
 use pair::{Depth, Pair};
 use prover::Failure;
 pub use search::Options;
 use search::{Outcome, Search};
+pub use stepping::{Sequence, Step, Stepping};
 pub use verdict::{Gap, Verdict};
 pub use version::Side;
 use world::Plan;
@@ -93,6 +99,8 @@ pub struct Audit {
     pub findings: Vec<Finding>,
     /// Variable coverage before and after, from 0 to 1, if there are variables.
     pub coverage: Option<(f64, f64)>,
+    /// Line coverage before and after, if the first version has lines.
+    pub line_coverage: Option<(f64, f64)>,
     /// How many records of variables the function has after, and how many of them ran.
     pub records: usize,
     pub exercised: usize,
@@ -107,6 +115,7 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
         verdict: Verdict::Proved,
         findings: Vec::new(),
         coverage: None,
+        line_coverage: None,
         records,
         exercised: 0,
         no_proof: None,
@@ -116,19 +125,22 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
     }
     let pair = Pair::new(before, after, options.license);
     audit.coverage = coverage::of_pair(&pair);
-    if alike::are_alike(&pair) {
+    audit.line_coverage = coverage::of_lines(&pair);
+    let (lines, are_alike) = (Lines::of(&pair), alike::are_alike(&pair));
+    if are_alike && lines.are_settled() {
         return Audit { exercised: records, ..audit };
     }
-    let proof = (options.conflicts > 0 && unmodelled::doubt(&pair).is_none())
+    let proof = (!are_alike && options.conflicts > 0 && unmodelled::doubt(&pair).is_none())
         .then(|| prover::prove(&pair, options.conflicts, options.cancel));
-    let is_proved = matches!(proof, Some(Ok(())));
-    // Only runs tell where a variable is lost, and what a debugger shows between two stops.
-    if is_proved && [before, after].iter().all(|it| it.function.all_records().next().is_none()) {
+    let is_proved = are_alike || matches!(proof, Some(Ok(())));
+    // Only runs judge lines, and tell where a variable is lost and what it shows between two stops.
+    let has_records = [before, after].iter().any(|it| it.function.all_records().next().is_some());
+    if is_proved && !has_records && lines.are_settled() {
         return audit;
     }
     let failure = proof.and_then(Result::err);
     let lead = if let Some(Failure::Doubt(plan)) = &failure { Some(&**plan) } else { None };
-    let changes = Changes::of(&pair);
+    let changes = Changes::of(&pair, lines);
     let search = |pair: &Pair<'_>| investigate(pair, &changes, lead, options);
     let outcome = scales::at_each(&pair, [before, after], options.license, search);
     let warns = outcome.has(|code| code.severity() == Severity::Warning);

@@ -12,6 +12,7 @@ mod reaching;
 mod redundancy;
 mod scopes;
 pub mod stack;
+mod stepping;
 mod variables;
 
 pub use arithmetic::{Arithmetic, Concrete, Evaluated, Operator};
@@ -23,5 +24,6 @@ pub use formula::Formula;
 pub use joins::Given;
 pub use reaching::{Flow, Reaching};
 pub use redundancy::{Redundancy, redundant_records};
-pub use scopes::{Context, subprogram_key};
+pub use scopes::{Body, Context, Scopes, is_code, subprogram_key};
+pub use stepping::vanishing;
 pub use variables::{Instance, Slice, VariableId, Variables, assignment_id};

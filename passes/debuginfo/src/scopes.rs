@@ -24,6 +24,11 @@ impl Context {
         Context { hash: position | 1, power: 0x9E37_79B9_7F4A_7C15 }
     }
 
+    /// For a chain that tells calls apart only by their lines.
+    pub fn of_line(line: u32) -> Context {
+        Context::of_call(hash(line) << 1)
+    }
+
     pub fn then(self, inner: Context) -> Context {
         Context {
             hash: self.hash.wrapping_mul(inner.power).wrapping_add(inner.hash),
@@ -38,9 +43,41 @@ pub struct Scope {
     pub parent: u32,
     pub key: u64,
     pub context: Context,
+    /// An index into the bodies.
+    pub body: u32,
     /// The scope's place in preorder, and how many scopes it holds, itself included.
     first: u32,
     size: u32,
+}
+
+/// The code of one source function: the function's own, or that of one inlined call.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    /// That of its subprogram.
+    pub key: u64,
+    /// The body and the line of the call.
+    pub call: Option<(u32, u32)>,
+    /// The lines of all the calls that lead here, and whether one of them is 0.
+    pub calls: Context,
+    pub is_merged: bool,
+    /// The lines on which it is declared and on which it starts.
+    pub opening: [u32; 2],
+    pub has_key_instructions: bool,
+}
+
+impl Body {
+    fn of(subprogram: Option<&Node>) -> Body {
+        let line = |name| subprogram.and_then(|it| it.get(name).as_unsigned()).unwrap_or(0) as u32;
+        Body {
+            key: subprogram.map_or(0, key_of_subprogram),
+            call: None,
+            calls: Context::OUTERMOST,
+            is_merged: false,
+            opening: [FieldName::Line, FieldName::ScopeLine].map(line),
+            has_key_instructions: subprogram
+                .is_some_and(|it| *it.get(FieldName::KeyInstructions) == Metadata::Bool(true)),
+        }
+    }
 }
 
 /// Where an instruction is in the source.
@@ -50,12 +87,15 @@ pub struct Site {
     pub scope: u32,
     /// A hash of the line and column.
     pub position: u64,
+    pub line: u32,
     /// A debugger can stop here: the instruction has a line and becomes code.
     pub is_step: bool,
 }
 
 pub struct Scopes {
     pub all: Vec<Scope>,
+    /// The function's own comes first.
+    pub bodies: Vec<Body>,
     sites: Vec<Site>,
     indices: FxHashMap<(Metadata, Metadata), u32>,
     inlined: FxHashSet<u64>,
@@ -70,6 +110,12 @@ fn key_of_subprogram(node: &Node) -> u64 {
     mix(hash(name), node.get(FieldName::Line).as_unsigned().unwrap_or(0))
 }
 
+/// Whether an entry is of a kind that becomes machine code.
+pub fn is_code(function: &Function, id: InstructionId) -> bool {
+    !matches!(function[id].opcode, Opcode::Phi | Opcode::Alloca | Opcode::Record)
+        && !is_marker(function, id)
+}
+
 fn is_marker(function: &Function, id: InstructionId) -> bool {
     let name = function.callee(id).and_then(|name| name.text()?.strip_prefix("llvm."));
     let markers = ["lifetime.", "assume", "experimental.noalias", "invariant."];
@@ -78,9 +124,12 @@ fn is_marker(function: &Function, id: InstructionId) -> bool {
 
 impl Scopes {
     pub fn new(module: &Module, function: &Function) -> Scopes {
-        let key = subprogram_key(module, function.header.debug_attachment()).unwrap_or(0);
+        let own =
+            Body::of(module.node_of_kind(function.header.debug_attachment(), NodeKind::Subprogram));
+        let (key, context) = (own.key, Context::OUTERMOST);
         let mut scopes = Scopes {
-            all: vec![Scope { parent: 0, key, context: Context::OUTERMOST, first: 0, size: 1 }],
+            all: vec![Scope { parent: 0, key, context, body: 0, first: 0, size: 1 }],
+            bodies: vec![own],
             sites: vec![Site::default(); function.instruction_capacity()],
             indices: FxHashMap::default(),
             inlined: FxHashSet::default(),
@@ -94,11 +143,10 @@ impl Scopes {
                 _ => scopes.add(module, place.0, place.1),
             };
             previous = Some((place, scope));
-            let is_code =
-                !matches!(function[id].opcode, Opcode::Phi | Opcode::Alloca | Opcode::Record);
-            let is_step = location.line > 0 && is_code && !is_marker(function, id);
+            let (line, is_step) =
+                (location.line as u32, location.line > 0 && is_code(function, id));
             scopes.sites[id.index()] =
-                Site { scope, position: mix(location.line, location.column), is_step };
+                Site { scope, position: mix(location.line, location.column), line, is_step };
         }
         scopes
     }
@@ -130,8 +178,17 @@ impl Scopes {
         for (place, node, call) in missing.into_iter().rev() {
             let outer = self.all[parent as usize];
             let number = |name| node.get(name).as_unsigned().unwrap_or(0);
+            let mut body = outer.body;
             let inner = match call {
                 Some(call) => {
+                    let (caller, line) = (self.bodies[body as usize], call.line as u32);
+                    self.bodies.push(Body {
+                        call: Some((body, line)),
+                        calls: caller.calls.then(Context::of_line(line)),
+                        is_merged: caller.is_merged || line == 0,
+                        ..Body::of(Some(node))
+                    });
+                    body = self.bodies.len() as u32 - 1;
                     self.inlined.insert(key_of_subprogram(node));
                     let call = Context::of_call(mix(call.line, call.column));
                     Some((key_of_subprogram(node), outer.context.then(call)))
@@ -143,7 +200,7 @@ impl Scopes {
                 None => None,
             };
             if let Some((key, context)) = inner {
-                self.all.push(Scope { parent, key, context, first: 0, size: 1 });
+                self.all.push(Scope { parent, key, context, body, first: 0, size: 1 });
                 parent = self.all.len() as u32 - 1;
             }
             self.indices.insert((place.0.clone(), place.1.clone()), parent);
@@ -186,6 +243,18 @@ impl Scopes {
     #[inline]
     pub fn of(&self, id: InstructionId) -> &Scope {
         &self.all[self.site(id).scope as usize]
+    }
+
+    #[inline]
+    pub fn body_of(&self, id: InstructionId) -> &Body {
+        &self.bodies[self.of(id).body as usize]
+    }
+
+    /// The instruction's body and line, then those of the calls that it is inlined at.
+    pub fn lines_outwards(&self, id: InstructionId) -> impl Iterator<Item = (&Body, u32)> {
+        std::iter::successors(Some((self.body_of(id), self.site(id).line)), |(body, _)| {
+            body.call.map(|(caller, line)| (&self.bodies[caller as usize], line))
+        })
     }
 
     /// Whether the instruction is in `scope`, or in a scope or an inlined call inside it.

@@ -112,6 +112,13 @@ pub struct Coverage {
     pub exercised: usize,
 }
 
+/// The share of the instructions that become code which have a line, from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct LineCoverage {
+    pub before: f64,
+    pub after: f64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Comparison {
     pub before: Side,
@@ -126,6 +133,7 @@ pub struct Comparison {
     /// Why the prover, if it was asked, gave no proof of a function that has no warning.
     pub no_proof: Option<String>,
     pub coverage: Option<Coverage>,
+    pub line_coverage: Option<LineCoverage>,
     /// The versions have not been run, because that was left for later.
     pub is_deferred: bool,
 }
@@ -176,6 +184,7 @@ pub(crate) fn compare_functions(
         judgement,
         no_proof: None,
         coverage,
+        line_coverage: None,
         is_deferred,
     };
     if obstacle.is_none() {
@@ -260,6 +269,8 @@ impl Comparison {
         self.no_proof = audit.no_proof;
         self.coverage =
             audit.coverage.map(|(before, after)| Coverage { before, after, records, exercised });
+        self.line_coverage =
+            audit.line_coverage.map(|(before, after)| LineCoverage { before, after });
         for found in audit.findings {
             let truth = found.truth_span.filter(|&truth| Some(truth) != found.before_span);
             let start = before.start_of(self.before.segment);
@@ -357,7 +368,7 @@ impl Comparison {
                     || finding.variable.is_none()
                     || finding.variable.as_deref() == variable
             });
-            findings.sort_by_key(|finding| (finding.severity(), finding.span, finding.after_line));
+            findings.sort_by_key(|it| (it.rank(), it.span, it.after_line));
         }
     }
 

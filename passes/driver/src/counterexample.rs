@@ -1,6 +1,6 @@
 //! A counterexample in the form that JSON output and `irlens/` requests give.
 
-use irlens_audit::{Difference, Evidence, Shown};
+use irlens_audit::{Difference, Evidence, Sequence, Shown};
 use serde::Serialize;
 
 use crate::SourceLine;
@@ -15,6 +15,48 @@ pub struct Counterexample {
     /// What the first version has there, and what the second has.
     expected: Option<String>,
     actual: Option<String>,
+    /// For a finding about a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stepping: Option<Stepping>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+struct Stepping {
+    /// The wrong line, or the lost one.
+    line: Step,
+    /// What the first version runs, and where a debugger stops in the second.
+    expected: Steps,
+    actual: Steps,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+struct Steps {
+    steps: Vec<Step>,
+    focus: usize,
+    omitted: [usize; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+struct Step {
+    directory: String,
+    file: String,
+    line: u32,
+    function: String,
+    calls: Vec<u32>,
+}
+
+impl From<irlens_audit::Step> for Step {
+    fn from(step: irlens_audit::Step) -> Step {
+        let [directory, file, function] =
+            [step.directory, step.file, step.function].map(|text| text.to_string());
+        Step { directory, file, line: step.line, function, calls: step.calls }
+    }
+}
+
+impl From<Sequence> for Steps {
+    fn from(Sequence { steps, focus, omitted }: Sequence) -> Steps {
+        Steps { steps: steps.into_iter().map(Step::from).collect(), focus, omitted }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,6 +84,7 @@ impl Counterexample {
     /// The difference shows at `source`.
     pub(crate) fn new(evidence: Evidence, source: Option<SourceLine>) -> Counterexample {
         let Evidence { counterexample: inputs, difference, visit } = evidence;
+        let mut stepping = None;
         let (instruction, subject, expected, actual) = match difference {
             Difference::Variable { at, name, shown, truth } => {
                 let shown = if let Shown::Value(value) = shown { Some(value) } else { None };
@@ -52,6 +95,16 @@ impl Counterexample {
             }
             Difference::Undefined { before, .. } => (None, None, Some(before), None),
             Difference::Memory { at, place, before, after } => (at, Some(place), before, after),
+            Difference::Line { at, stepping: found } => {
+                let irlens_audit::Stepping { line, truth, shown, .. } = *found;
+                let (expected, actual) = (truth.to_string(), shown.to_string());
+                stepping = Some(Stepping {
+                    line: line.into(),
+                    expected: truth.into(),
+                    actual: shown.into(),
+                });
+                (Some(at), None, Some(expected), Some(actual))
+            }
             Difference::Claim { at, word } => (Some(at), None, None, Some(word.to_owned())),
         };
         let assumption = |it: irlens_audit::Assumption| Assumption {
@@ -70,6 +123,7 @@ impl Counterexample {
             at: Moment { instruction, source, time: visit.time, subject },
             expected,
             actual,
+            stepping,
         }
     }
 }

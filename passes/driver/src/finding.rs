@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use irlens_audit::Evidence;
+use irlens_audit::{Difference, Evidence, Stepping};
 use irlens_ir::{Code, Diagnostic, Function, Module, Place, SegmentId, Severity, Span};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -166,6 +166,11 @@ impl Finding {
         self.code.severity()
     }
 
+    /// The least is the gravest.
+    pub fn rank(&self) -> (Severity, bool) {
+        (self.severity(), self.code.is_of_lines())
+    }
+
     /// Whether it is a warning or an error.
     pub fn is_problem(&self) -> bool {
         self.severity() <= Severity::Warning
@@ -225,6 +230,15 @@ impl Message {
     /// The line at which the difference shows.
     pub fn seen_at(&self) -> Option<&SourceLine> {
         if let Body::Evidence(found) = &self.body { found.1.as_ref() } else { None }
+    }
+
+    /// The lines that each version steps through, if the finding is about a line.
+    pub fn stepping(&self) -> Option<&Stepping> {
+        let Body::Evidence(found) = &self.body else { return None };
+        match &found.0.difference {
+            Difference::Line { stepping, .. } => Some(stepping),
+            _ => None,
+        }
     }
 
     /// All that the counterexample assumes, if the message leaves some of it out.

@@ -36,7 +36,9 @@ mod versions;
 pub use apply::{Applied, apply};
 pub use blame::{Blame, BlameOptions, Step, blame};
 pub use cancel::Cancel;
-pub use compare::{CompareOptions, Comparison, Coverage, License, Proving, Side, Verdict, compare};
+pub use compare::{
+    CompareOptions, Comparison, Coverage, License, LineCoverage, Proving, Side, Verdict, compare,
+};
 pub use counterexample::Counterexample;
 pub use engine::{Engine, EngineKind, Purpose, Transformed, builtin_passes};
 pub use error::{Error, MAX_FILE_BYTES};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Finding, FunctionText,
-    Pipeline, Preview, Side, TextOptions, diff, preview_each,
+    LineCoverage, Pipeline, Preview, Side, TextOptions, diff, preview_each,
 };
 
 /// Previews whose before side is the first engine's result and whose after side is the second's,
@@ -90,6 +90,8 @@ fn join(
         findings: one.findings.into_iter().map(moved).chain(other.findings).collect(),
         judgement: first_judgement.within(&names[0]).and(judgement.within(&names[1])),
         coverage: coverage.map(|(one, other)| Coverage { before: one.after, ..other }),
+        line_coverage: (one.line_coverage.zip(other.line_coverage))
+            .map(|(one, other)| LineCoverage { before: one.after, ..other }),
         ..other
     };
     let mut notes = first.notes;

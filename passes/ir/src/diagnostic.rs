@@ -20,11 +20,13 @@ pub enum Code {
     BehaviourDiffers,
     DbgWrongValue,
     DbgOrder,
+    DbgLineWrong,
     DbgDominance,
     DbgVariance,
     DbgMalformed,
     DbgHazard,
     DbgLost,
+    DbgLineLost,
     DbgRedundant,
 }
 
@@ -40,7 +42,7 @@ impl Severity {
 }
 
 impl Code {
-    pub const ALL: [Code; 11] = {
+    pub const ALL: [Code; 13] = {
         use Code::*;
         [
             Syntax,
@@ -48,11 +50,13 @@ impl Code {
             BehaviourDiffers,
             DbgWrongValue,
             DbgOrder,
+            DbgLineWrong,
             DbgDominance,
             DbgVariance,
             DbgMalformed,
             DbgHazard,
             DbgLost,
+            DbgLineLost,
             DbgRedundant,
         ]
     };
@@ -68,11 +72,13 @@ impl Code {
             Code::BehaviourDiffers => "the two versions compute different results",
             Code::DbgWrongValue => "a variable shows a value that it does not have",
             Code::DbgOrder => "a variable shows an assignment other than its latest",
+            Code::DbgLineWrong => "a debugger stops on a line that the program does not run",
             Code::DbgDominance => "a record names a value that does not dominate it",
             Code::DbgVariance => "the code depends on debug info",
             Code::DbgMalformed => "LLVM would discard or misread this debug info",
             Code::DbgHazard => "a pass had to repair or end a record",
             Code::DbgLost => "a variable had a value and now has none",
+            Code::DbgLineLost => "a line can no longer be stopped on",
             Code::DbgRedundant => "a record has no effect",
         }
     }
@@ -84,19 +90,26 @@ impl Code {
             Code::BehaviourDiffers => "behaviour-differs",
             Code::DbgWrongValue => "dbg-wrong-value",
             Code::DbgOrder => "dbg-order",
+            Code::DbgLineWrong => "dbg-line-wrong",
             Code::DbgDominance => "dbg-dominance",
             Code::DbgVariance => "dbg-variance",
             Code::DbgMalformed => "dbg-malformed",
             Code::DbgHazard => "dbg-hazard",
             Code::DbgLost => "dbg-lost",
+            Code::DbgLineLost => "dbg-line-lost",
             Code::DbgRedundant => "dbg-redundant",
         }
+    }
+
+    /// Some passes cause these by the thousand, so they rank below the others of their severity.
+    pub fn is_of_lines(self) -> bool {
+        matches!(self, Code::DbgLineWrong | Code::DbgLineLost)
     }
 
     pub fn severity(self) -> Severity {
         match self {
             Code::Syntax | Code::InvalidIr => Severity::Error,
-            Code::DbgHazard | Code::DbgLost => Severity::Info,
+            Code::DbgHazard | Code::DbgLost | Code::DbgLineLost => Severity::Info,
             Code::DbgRedundant => Severity::Hint,
             _ => Severity::Warning,
         }

@@ -20,14 +20,15 @@ fn fault(facts: &Value, findings: &Value) -> Option<String> {
     let passes = facts["passes"].as_str().unwrap();
     let pass = passes.trim_end_matches(')').rsplit('(').next()?.split('<').next()?;
     let codes: &[&str] = match facts["kind"].as_str().unwrap() {
-        // Line numbers are not judged.
-        "clean" | "line-wrong" | "line-missing" => {
+        "clean" => {
             let is_problem = |it: &Value| it["severity"] == "warning" || it["severity"] == "error";
             return list.iter().any(is_problem).then(|| findings.to_string());
         }
         "order" | "wrong-value" => &["dbg-order", "dbg-wrong-value"],
         "dominance" => &["dbg-dominance"],
         "lost" => &["dbg-lost"],
+        "line-wrong" => &["dbg-line-wrong"],
+        "line-missing" => &["dbg-line-lost"],
         "miscompile" => &["behaviour-differs"],
         _ => &["dbg-variance"],
     };

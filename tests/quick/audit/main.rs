@@ -50,6 +50,11 @@ fn every_case_gets_its_finding_and_no_other_warning() {
                 )
             }
             "miscompile" => assert_eq!(warnings, [("behaviour-differs", "")], "{context}"),
+            "line-wrong" => assert_eq!(warnings, [("dbg-line-wrong", "")], "{context}"),
+            "line-missing" => {
+                assert_eq!(warnings, [], "{context}");
+                assert_eq!(found(&report, "info"), [("dbg-line-lost", "")], "{context}");
+            }
             "dominance" => assert_eq!(warnings, [("dbg-dominance", variable)], "{context}"),
             kind => {
                 assert_eq!(warnings, [], "{context}");

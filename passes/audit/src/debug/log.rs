@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use irlens_debuginfo::{Context, Slice};
-use irlens_ir::InstructionId;
+use irlens_ir::{BlockId, InstructionId};
 
 use crate::datum::Datum;
 use crate::program::Program;
@@ -83,6 +83,8 @@ pub struct LoggedFrame<'a> {
 pub struct Log<'a> {
     pub frames: Vec<LoggedFrame<'a>>,
     pub events: Vec<Event>,
+    /// Each block that ran, with its frame.
+    pub blocks: Vec<(u32, BlockId)>,
     pub slice_count: usize,
     pub cell_count: usize,
 }

@@ -70,6 +70,10 @@ impl<'a> Machine<'_, 'a> {
         if variables.scopes.site(id).is_step {
             debugger.log.events.push(Event::Step { frame: debugger.frame, id });
         }
+        let block = frame.program.function.block_of(id).map(|block| (debugger.frame, block));
+        if debugger.log.blocks.last() != block.as_ref() {
+            debugger.log.blocks.extend(block);
+        }
         debugger.clock += 1;
         debugger.tag = variables
             .has_assigns

@@ -153,7 +153,7 @@ impl Frontier {
 }
 
 /// A change that might make `decision` go the way `choice`.
-fn turn(
+pub(super) fn turn(
     pair: &Pair<'_>,
     world: &World,
     decision: &Decision<'_>,

@@ -6,6 +6,7 @@
 //! is repeatable.
 
 mod frontier;
+mod lines;
 mod shrink;
 mod state;
 mod steer;
@@ -61,6 +62,7 @@ impl<'r, 'a> Search<'r, 'a> {
             challenges,
             challenged,
             reported,
+            witnesses: Default::default(),
             outcome,
         }
     }
@@ -82,6 +84,7 @@ impl<'r, 'a> Search<'r, 'a> {
             }
             self.challenge(self.spent + 8 * allowance);
         }
+        self.aim_at_lines(self.spent + allowance);
         if self.outcome.has(|code| code == Code::BehaviourDiffers)
             && let Some(gap) = crate::unmodelled::doubt(self.pair)
         {
@@ -149,6 +152,7 @@ impl<'r, 'a> Search<'r, 'a> {
         let (found, after) = self.compare(world, explored, focus);
         self.reported = reported;
         found.into_iter().for_each(|mismatch| self.report(world, mismatch));
+        self.note_witness(world, explored, &after);
         if is_new {
             self.plan_challenges(world, explored);
             self.plan_challenges(world, &after);

@@ -32,11 +32,10 @@ impl Search<'_, '_> {
                 }
                 return;
             }
-            let warnings = self
-                .outcome
-                .findings
-                .iter()
-                .filter(|found| found.1.code.severity() == Severity::Warning);
+            let is_of_lines = mismatch.finding.code.is_of_lines();
+            let codes = self.outcome.findings.iter().map(|found| found.1.code);
+            let warnings = codes
+                .filter(|it| it.severity() == Severity::Warning && it.is_of_lines() == is_of_lines);
             if warnings.count() < MOST_SHRUNK {
                 for input in &world.inputs {
                     self.shrink(input, &mut plan, &mut mismatch, spent + SHRINKING);

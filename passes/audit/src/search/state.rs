@@ -7,6 +7,7 @@ use irlens_ir::{Code, InstructionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frontier::Frontier;
+use super::lines::Witness;
 use crate::changes::Changes;
 use crate::compare::{BEHAVIOUR, Ending, Mismatch, Runs, Scrutiny, Words};
 use crate::facts::Facts;
@@ -59,6 +60,8 @@ pub struct Search<'r, 'a> {
     /// How many challenges each instruction has had.
     pub challenged: FxHashMap<u64, usize>,
     pub reported: FxHashSet<u64>,
+    /// By the number of a suspect among the lines.
+    pub witnesses: FxHashMap<usize, Witness>,
     pub outcome: Outcome,
 }
 
@@ -231,6 +234,9 @@ impl<'r, 'a> Search<'r, 'a> {
                 };
                 found =
                     runs.check_values(shared.min(before.recursion.unwrap_or(usize::MAX)), scrutiny);
+                if matches!(ending, Ending::Same) {
+                    found.extend(self.judge_lines(runs, focus.wants));
+                }
                 if before.recursion.is_some_and(|stops| stops < shared)
                     && !self.pair.after.subject.variables().instances.is_empty()
                 {

@@ -76,7 +76,11 @@ fn audit_modules(modules: [Module; 2], name: &str) -> Audit {
     let functions = modules.each_ref().map(|module| module.function(&name.into()).unwrap());
     functions.iter().for_each(|function| assert_eq!(function.diagnostics, []));
     let [before, after] = [0, 1].map(|at| Side { module: &modules[at], function: &functions[at] });
-    audit(before, after, &Options { license: License::OPTIMISER, ..Options::default() })
+    let options = Options { license: License::OPTIMISER, ..Options::default() };
+    let mut audit = audit(before, after, &options);
+    // An edit gives an instruction a new line here. Lines have fixtures of their own.
+    audit.findings.retain(|found| !found.code.is_of_lines());
+    audit
 }
 
 fn edited(before: &str, edits: &[(&str, &str)]) -> String {

@@ -17,7 +17,8 @@ use crate::{
     survey,
 };
 
-/// Which finding to reduce. Among those that match, a warning of the earliest pass is preferred.
+/// Which finding to reduce. Among those that match, a warning of the earliest pass is preferred,
+/// and one about a line only if there is no other.
 #[derive(Clone, Debug, Default)]
 pub struct Wanted {
     pub function: Option<Name>,
@@ -110,8 +111,8 @@ fn spellings(pass: &Pass) -> impl Iterator<Item = &str> {
 
 impl Wanted {
     /// The least is the best.
-    fn rank(&self, finding: &Finding) -> (bool, irlens_ir::Severity) {
-        (self.code != Some(finding.code), finding.severity())
+    fn rank(&self, finding: &Finding) -> (bool, (irlens_ir::Severity, bool)) {
+        (self.code != Some(finding.code), finding.rank())
     }
 
     fn matches(&self, document: &Arc<Module>, finding: &Finding) -> bool {
@@ -183,7 +184,9 @@ fn find_by_blame(
         let (turn, best) = &mut *lock();
         *turn += 1;
         let is_settled = |suspect: &Suspect| {
-            wanted.code.map_or(suspect.finding.is_problem(), |code| code == suspect.finding.code)
+            let Finding { code, .. } = suspect.finding;
+            let is_grave = suspect.finding.is_problem() && !code.is_of_lines();
+            wanted.code.map_or(is_grave, |wanted| wanted == code)
         };
         if cancel.check().is_err()
             || (stops_early && best.as_ref().is_some_and(|it| is_settled(&it.1)))

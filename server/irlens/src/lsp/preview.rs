@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use irlens_driver::{
     Cancel, CompareOptions, Comparison, Coverage, Engine, EngineKind, Error, Judgement,
-    LocatedFinding, Preview, Proving, Purpose, Settings, Shortfall, TextOptions, Verdict,
-    compare_engines, lit_pipelines,
+    LineCoverage, LocatedFinding, Preview, Proving, Purpose, Settings, Shortfall, TextOptions,
+    Verdict, compare_engines, lit_pipelines,
 };
 use irlens_ir::{Definition, Name};
 use serde::{Deserialize, Serialize};
@@ -59,6 +59,8 @@ pub struct ComparisonResult {
     #[serde(flatten)]
     verdict: VerdictResult,
     coverage: Option<Coverage>,
+    #[serde(rename = "lineCoverage")]
+    line_coverage: Option<LineCoverage>,
 }
 
 /// The verdict on one function, under the keys that `--format json` has for many.
@@ -222,6 +224,7 @@ impl ComparisonResult {
             before: comparison.before.shown.text,
             after: comparison.after.shown.text,
             coverage: comparison.coverage,
+            line_coverage: comparison.line_coverage,
         }
     }
 }

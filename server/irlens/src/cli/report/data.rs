@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use irlens_driver::{Cause, Comparison, Coverage, EngineKind, LocatedFinding, Shortfall};
+use irlens_driver::{
+    Cause, Comparison, Coverage, EngineKind, LineCoverage, LocatedFinding, Shortfall,
+};
 use irlens_ir::Severity;
 use serde::{Serialize, Serializer};
 
@@ -45,6 +47,9 @@ pub struct Report {
     /// A long list of findings is to be shown as its groups.
     #[serde(skip)]
     pub is_ranked: bool,
+    /// So are the findings about lines, in a text that has the others one by one.
+    #[serde(skip)]
+    pub folds_lines: bool,
     /// How many findings of each group have an exhibit.
     #[serde(skip)]
     pub exhibited: HashMap<GroupKey, usize>,
@@ -65,6 +70,8 @@ pub struct Reported {
     pub test: Option<String>,
     #[serde(skip)]
     pub severity: Severity,
+    #[serde(skip)]
+    pub is_of_lines: bool,
     /// The line and column just past it.
     #[serde(skip)]
     pub end: (u32, u32),
@@ -90,6 +97,8 @@ pub struct FunctionChange {
     pub diff: String,
     pub notes: Vec<String>,
     pub coverage: Option<Coverage>,
+    #[serde(rename = "lineCoverage")]
+    pub line_coverage: Option<LineCoverage>,
     /// The diff as the page shows it.
     #[serde(skip)]
     pub listing: Vec<Line>,
@@ -142,8 +151,18 @@ impl FunctionChange {
         let (function, coverage) = (comparison.before.function.name().plain(), comparison.coverage);
         let (pass, notes, listing) = Default::default();
         let verdict = comparison.judgement.verdict.word();
-        let no_proof = comparison.no_proof.clone();
-        FunctionChange { function, pass, verdict, no_proof, diff, notes, coverage, listing }
+        let (no_proof, line_coverage) = (comparison.no_proof.clone(), comparison.line_coverage);
+        FunctionChange {
+            function,
+            pass,
+            verdict,
+            no_proof,
+            diff,
+            notes,
+            coverage,
+            line_coverage,
+            listing,
+        }
     }
 }
 

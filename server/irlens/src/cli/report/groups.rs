@@ -22,7 +22,7 @@ pub(super) struct Group<'a> {
     pub members: Vec<&'a Reported>,
 }
 
-/// The most severe first, and among those the most frequent.
+/// The most severe first, those about lines after their like, and among equals the most frequent.
 pub(super) fn ranked(findings: &[Reported]) -> Vec<Group<'_>> {
     let mut members: HashMap<_, Vec<&Reported>> = HashMap::new();
     for entry in findings {
@@ -30,7 +30,14 @@ pub(super) fn ranked(findings: &[Reported]) -> Vec<Group<'_>> {
     }
     let mut groups: Vec<Group<'_>> = members.into_values().map(group).collect();
     groups.sort_by_cached_key(|it| {
-        (it.first.severity, Reverse(it.count), it.pass, it.code, it.cause.clone())
+        (
+            it.first.severity,
+            it.first.is_of_lines,
+            Reverse(it.count),
+            it.pass,
+            it.code,
+            it.cause.clone(),
+        )
     });
     groups
 }
@@ -60,6 +67,7 @@ pub(super) struct Harm {
     pub errors: usize,
     pub miscompiles: usize,
     pub warnings: usize,
+    pub wrong_lines: usize,
     pub losses: usize,
     pub others: usize,
 }
@@ -69,6 +77,7 @@ impl Harm {
         *match (group.first.severity, Code::from_text(group.code)) {
             (Severity::Error, _) => &mut self.errors,
             (_, Some(Code::BehaviourDiffers)) => &mut self.miscompiles,
+            (_, Some(Code::DbgLineWrong)) => &mut self.wrong_lines,
             (Severity::Warning, _) => &mut self.warnings,
             (_, Some(Code::DbgLost)) => &mut self.losses,
             _ => &mut self.others,

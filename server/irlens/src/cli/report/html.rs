@@ -104,11 +104,12 @@ fn findings(out: &mut dyn Write, culprits: &[Culprit<'_>]) -> Result<()> {
 }
 
 fn culprit(out: &mut dyn Write, culprit: &Culprit<'_>, is_open: bool) -> Result<()> {
-    let Harm { errors, miscompiles, warnings, losses, others } = culprit.harm;
+    let Harm { errors, miscompiles, warnings, wrong_lines, losses, others } = culprit.harm;
     let tallies = [
         (errors, "error", "error"),
         (miscompiles, "miscompile", "error"),
         (warnings, "warning", "warning"),
+        (wrong_lines, "wrong line", "warning"),
         (losses, "lost variable", "info"),
         (others, "remark", "hint"),
     ];
@@ -181,9 +182,14 @@ fn example(
 }
 
 fn change(out: &mut dyn Write, change: &FunctionChange, is_open: bool) -> Result<()> {
-    let coverage = change.coverage.map_or_else(String::new, |it| {
+    let mut coverage = change.coverage.map_or_else(String::new, |it| {
         format!(", variable coverage {:.0}% → {:.0}%", 100.0 * it.before, 100.0 * it.after)
     });
+    coverage.extend(
+        change.line_coverage.map(|it| {
+            format!(", line coverage {:.0}% → {:.0}%", 100.0 * it.before, 100.0 * it.after)
+        }),
+    );
     writeln!(
         out,
         r#"<details{}><summary><b>{}</b> <code class="wide">@{}</code> <small>{}{coverage}</small></summary>"#,

@@ -110,6 +110,7 @@ impl Report {
             cause: finding.cause.clone(),
             test: origin.test,
             severity: finding.severity(),
+            is_of_lines: finding.code.is_of_lines(),
             end: document.lines().line_and_column(end),
             exhibit: None,
         };
@@ -137,6 +138,9 @@ impl Report {
         let is_minor = self.is_ranked && origin.comparison.is_some() && !finding.is_problem();
         let format = self.format;
         let exhibit = match format {
+            Format::Text if self.folds_lines && entry.is_of_lines => {
+                self.has_room_for(&entry, FEW).then(|| Exhibit::Snippet(snippet(&entry, false)))
+            }
             Format::Text if !self.is_ranked => {
                 self.text += &snippet(&entry, false);
                 None
@@ -181,6 +185,7 @@ impl Report {
         let start = document.start_of(before.segment) + before.function.span.start;
         let mut change = FunctionChange { notes, ..FunctionChange::new(comparison, diff) };
         self.show(&mut change, comparison, document.lines().line_of(start) + 1);
+        self.folds_lines = true;
         for finding in &comparison.findings {
             let origin = Origin { comparison: Some(comparison), ..Origin::default() };
             self.add_finding(input, finding, origin);

@@ -108,6 +108,14 @@ pub(super) fn change(out: &mut String, change: &FunctionChange) {
             ),
         );
     }
+    if let Some(coverage) = change.line_coverage.filter(|_| !change.diff.is_empty()) {
+        let (before, after) = (100.0 * coverage.before, 100.0 * coverage.after);
+        line(
+            out,
+            Style::new(),
+            &format!("note: line coverage {before:.0}% before, {after:.0}% after"),
+        );
+    }
     if !change.diff.is_empty() {
         line(out, Style::new(), &format!("verdict: {}", change.verdict));
     }
@@ -121,6 +129,8 @@ pub(super) fn ending(report: &Report) -> String {
     if report.is_ranked {
         let listed = report.findings.iter().filter(|it| !is_long || it.severity == Severity::Error);
         listed.for_each(|entry| exhibit(&mut out, entry));
+    } else {
+        folded(&mut out, report);
     }
     if is_long {
         ranking(&mut out, report);
@@ -135,6 +145,19 @@ pub(super) fn ending(report: &Report) -> String {
         line(&mut out, Style::new().bold(), &report.totals());
     }
     out
+}
+
+/// The findings that were held back from the text. A large group has one example.
+fn folded(out: &mut String, report: &Report) {
+    let groups = groups::ranked(&report.findings);
+    for group in groups.iter().filter(|group| group.first.exhibit.is_some()) {
+        if group.count <= FEW {
+            group.members.iter().for_each(|entry| exhibit(out, entry));
+        } else {
+            exhibit(out, group.first);
+            *out += &format!("note: {} more like this (see --format json)\n\n", group.count - 1);
+        }
+    }
 }
 
 /// Every gap if all of them fit in a list, and otherwise the first of each function.

@@ -76,7 +76,7 @@ impl Code {
             Code::DbgDominance => "a record names a value that does not dominate it",
             Code::DbgVariance => "the code depends on debug info",
             Code::DbgMalformed => "LLVM would discard or misread this debug info",
-            Code::DbgHazard => "a pass had to repair or end a record",
+            Code::DbgHazard => "a pass had to take care of a record or a line",
             Code::DbgLost => "a variable had a value and now has none",
             Code::DbgLineLost => "a line can no longer be stopped on",
             Code::DbgRedundant => "a record has no effect",

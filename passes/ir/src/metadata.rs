@@ -67,6 +67,16 @@ impl Metadata {
         Metadata::Node(Arc::new(Node { kind, distinct: false, fields }))
     }
 
+    /// A location that is on no line of `scope`.
+    pub fn line_zero(scope: &Metadata, inlined_at: &Metadata) -> Metadata {
+        let fields = [
+            (FieldName::Line, Metadata::Unsigned(0)),
+            (FieldName::Scope, scope.clone()),
+            (FieldName::InlinedAt, inlined_at.clone()),
+        ];
+        Metadata::node(NodeKind::Location, fields.into_iter().filter(|field| !field.1.is_null()))
+    }
+
     pub fn text(text: impl Into<SharedText>) -> Metadata {
         Metadata::Text(Box::new(text.into()))
     }

@@ -13,6 +13,7 @@ mod effects;
 mod loops;
 mod mem2reg;
 mod outcome;
+mod paths;
 mod pipeline;
 mod redundant_records;
 mod registry;

@@ -28,12 +28,13 @@ pub struct Report {
     pub declined: Option<String>,
 }
 
-/// A record that goes wrong under the `<naive>` form of `pass`, and what the pass did instead.
+/// A record or a line that goes wrong under the `<naive>` form of `pass`, and what the pass did instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hazard {
     pub pass: &'static str,
     /// In the whole text of the module that was passed in.
     pub span: Span,
-    pub variable: String,
+    /// None for a line.
+    pub variable: Option<String>,
     pub message: String,
 }

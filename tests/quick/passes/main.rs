@@ -59,6 +59,7 @@ fn a_naive_pass_shows_its_fault() {
         ("loop-rotate<naive>", "dbg-order"),
         ("loop-rotate<naive>", "dbg-dominance"),
         ("loop-reduce<naive>", "dbg-lost"),
+        ("loop-reduce<naive>", "dbg-line-wrong"),
     ] {
         assert!(
             found.iter().any(|found| found.1 == code && found.2.ends_with(pass)),
@@ -78,7 +79,9 @@ fn the_naive_pass_goes_wrong_in_each_variable_that_has_a_hazard() {
             for pass in BTreeSet::from_iter(hazards.iter().map(|it| it["pass"].as_str().unwrap())) {
                 let mut faults = preview(&text, &pipeline.replace(pass, &format!("{pass}<naive>")));
                 faults.retain(|found| match pass {
-                    "loop-reduce" => found["code"] == "dbg-lost",
+                    "loop-reduce" => {
+                        found["code"] == "dbg-lost" || found["code"] == "dbg-line-wrong"
+                    }
                     _ => found["severity"] == "warning",
                 });
                 let is_missed = |hazard: &&Value| {

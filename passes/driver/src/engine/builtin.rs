@@ -49,7 +49,7 @@ pub(super) fn transform(
 fn report(report: Report) -> FunctionReport {
     let finding = |hazard: Hazard| Finding {
         function: Some(report.function.plain()),
-        variable: Some(hazard.variable),
+        variable: hazard.variable,
         pass: Some(hazard.pass.to_owned()),
         ..Finding::new(Code::DbgHazard, hazard.span, hazard.message)
     };

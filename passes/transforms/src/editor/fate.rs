@@ -1,4 +1,5 @@
-//! What becomes of a record when the code under it changes. `<naive>` is looked at only here.
+//! What becomes of a record when the code under it changes.
+//! `<naive>` is looked at only here and in `lines`.
 
 use std::fmt::{self, Display};
 
@@ -241,7 +242,7 @@ impl Editor<'_> {
         stranded: &[(InstructionId, Stranded)],
     ) {
         let source = self.home(id);
-        self.place(id, position);
+        self.relocate(id, position);
         let (target, is_naive) = (self.home(id), self.naive == Some(Naive::CloneAll));
         let mut anchor = id;
         for &(record, standing) in stranded {

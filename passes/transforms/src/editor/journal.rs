@@ -1,10 +1,11 @@
-//! What a pass did to each record and why, for the preview.
+//! What a pass did to each record and line, and why, for the preview.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use irlens_ir::{FieldName, Function, InstructionId, Module, Span, excerpt};
 
+use super::risk::line_message;
 use super::{Fault, Risk};
 use crate::Hazard;
 
@@ -12,6 +13,8 @@ use crate::Hazard;
 pub(crate) struct Journal {
     pub notes: Vec<String>,
     records: BTreeMap<InstructionId, History>,
+    /// The line of an instruction that a debugger could be sent to wrongly, and what leads to that.
+    lines: BTreeMap<InstructionId, (u64, String)>,
 }
 
 /// A record that is touched again and again keeps its first risk and its last fate.
@@ -34,6 +37,10 @@ impl Journal {
         let history = self.records.entry(record).or_default();
         history.risk = history.risk.take().or(risk);
         history.fate = fate;
+    }
+
+    pub(super) fn add_line(&mut self, instruction: InstructionId, line: u64, cause: String) {
+        self.lines.entry(instruction).or_insert((line, cause));
     }
 
     /// Adds a fate that does not undo the one so far.
@@ -69,8 +76,13 @@ impl Journal {
             notes.push(format!("`{variable}`: {fate}"));
             if let Some(risk) = risk {
                 let message = risk.message(&variable, &fate, pass);
-                hazards.push(Hazard { pass, span: locate(function[id].span), variable, message });
+                let (span, variable) = (locate(function[id].span), Some(variable));
+                hazards.push(Hazard { pass, span, variable, message });
             }
+        }
+        for (id, (line, cause)) in self.lines {
+            let message = line_message(line, &cause, pass);
+            hazards.push(Hazard { pass, span: locate(function[id].span), variable: None, message });
         }
         (notes, hazards)
     }

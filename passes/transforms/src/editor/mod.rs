@@ -2,11 +2,12 @@
 //!
 //! An [`Editor`] reads like the [`Function`] in it. It keeps the real uses of each value apart from
 //! its debug uses, and whatever removes, moves or replaces a value also settles the records that
-//! name it. This file changes code; `fate` decides about records, `risk` says what would go
-//! wrong without that care, and `journal` explains both.
+//! name it. This file changes code; `fate` decides about records and `lines` about source
+//! locations, `risk` says what would go wrong without that care, and `journal` explains it all.
 
 mod fate;
 mod journal;
+mod lines;
 mod risk;
 mod uses;
 
@@ -23,6 +24,7 @@ use smallvec::SmallVec;
 
 pub use self::fate::{Stranded, Unpromotable};
 pub(crate) use self::journal::{Journal, counted};
+use self::lines::Lines;
 pub use self::risk::{Fault, HARMLESS, Naive, Risk, Why};
 pub use self::uses::Use;
 use self::uses::UseLists;
@@ -54,6 +56,7 @@ pub struct Editor<'a> {
     naive: Option<Naive>,
     /// How often each record has been salvaged.
     salvages: SecondaryMap<InstructionId, u8>,
+    lines: Lines,
     journal: Option<RefCell<Journal>>,
     changes: u64,
 }
@@ -82,6 +85,7 @@ impl<'a> Editor<'a> {
             pitfall: None,
             naive: None,
             salvages: SecondaryMap::new(),
+            lines: Lines::default(),
             journal: explain.then(RefCell::default),
             changes: 0,
         };
@@ -90,7 +94,7 @@ impl<'a> Editor<'a> {
     }
 
     pub(crate) fn start_pass(&mut self, pitfall: Option<Naive>, naive: Option<Naive>) {
-        (self.pitfall, self.naive) = (pitfall, naive);
+        (self.pitfall, self.naive, self.lines) = (pitfall, naive, Lines::default());
     }
 
     /// The notes of the pass, for the preview.
@@ -207,8 +211,35 @@ impl Editor<'_> {
         self.function.derived_name(base, suffix)
     }
 
-    /// Adds a new instruction. Its name, if it has one, must be fresh.
-    pub fn insert(&mut self, instruction: Instruction, position: Position) -> InstructionId {
+    /// Adds a new instruction. Its name, if it has one, must be fresh. Code gets its location from
+    /// its place, whatever it came with.
+    pub fn insert(&mut self, mut instruction: Instruction, position: Position) -> InstructionId {
+        if !instruction.is_record() {
+            instruction.debug_location = self.location_at(instruction.opcode, position);
+        }
+        self.add(instruction, position)
+    }
+
+    /// Adds an instruction that takes over some of the work of `model`, if there is one.
+    pub fn insert_for(
+        &mut self,
+        model: Option<InstructionId>,
+        instruction: Instruction,
+        position: Position,
+    ) -> InstructionId {
+        let id = self.insert(instruction, position);
+        model.into_iter().for_each(|model| self.settle_stand_in(id, model));
+        id
+    }
+
+    /// Ends a new block, which runs only just before or after `neighbour`, with a jump.
+    pub fn insert_jump(&mut self, block: BlockId, target: BlockId, neighbour: InstructionId) {
+        let mut jump = Instruction::new(Opcode::Br, Type::Void, [target.into()]);
+        jump.debug_location = self.location_next_to(neighbour);
+        self.add(jump, Position::End(block));
+    }
+
+    fn add(&mut self, instruction: Instruction, position: Position) -> InstructionId {
         let id = self.function.create(instruction);
         self.place(id, position);
         self.register(id);
@@ -243,12 +274,22 @@ impl Editor<'_> {
         self.salvages[copy] = self.salvages[id];
         self.place(copy, position);
         self.register(copy);
+        self.settle_copy(copy);
         copy
     }
 
     /// Moves an instruction to where it still dominates all that it dominated, as hoisting and
     /// merging blocks do, or a record along with the code around it. To move one down, `sink` it.
     pub fn hoist(&mut self, id: InstructionId, position: Position) {
+        self.relocate(id, position);
+    }
+
+    fn relocate(&mut self, id: InstructionId, position: Position) {
+        let target = match position {
+            Position::Before(anchor) | Position::After(anchor) => self.home(anchor),
+            Position::First(block) | Position::AfterPhis(block) | Position::End(block) => block,
+        };
+        self.settle_move(id, target);
         self.place(id, position);
     }
 

@@ -6,7 +6,8 @@ use std::fmt::Display;
 
 use irlens_ir::Function;
 
-/// The mistake that a pass makes on purpose under `<naive>`.
+/// The mistake that a pass makes on purpose under `<naive>`. Each also keeps the locations of what
+/// it moves and copies as they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Naive {
     /// A declare's expression is copied to the stored value without being read.
@@ -66,4 +67,13 @@ impl Risk {
             self.cause
         )
     }
+}
+
+/// The same for code that moves to where its `line` need not run.
+pub(super) fn line_message(line: u64, cause: &str, pass: &str) -> String {
+    format!(
+        "without care, a debugger could stop on line {line} when the program does not run it: \
+         {cause}. Instead, the new code has the line of its neighbour. \
+         Preview `{pass}<naive>` to see the fault"
+    )
 }

@@ -3,7 +3,7 @@
 //! The new blocks hold no records, and merge with a phi whatever the old one merged. So every
 //! variable keeps its value.
 
-use irlens_ir::{BlockId, Instruction, InstructionId, Opcode, Type, Value};
+use irlens_ir::{BlockId, InstructionId, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::terminator;
@@ -46,13 +46,12 @@ pub(super) fn split_predecessors(
         .collect();
     let edges: Vec<Use> = editor.uses(target).collect();
     let first = editor.instructions(target).find(|&id| editor[id].opcode != Opcode::Phi);
-    let mut jump = Instruction::new(Opcode::Br, Type::Void, [target.into()]);
-    jump.debug_location = first.map(|id| editor[id].debug_location.clone()).unwrap_or_default();
+    let first = first.expect("a block has a terminator");
     let mut blocks = Vec::with_capacity(groups.len());
     for sources in groups {
         let (name, anchor) = (editor.derived_name(target.into(), suffix), after(editor, sources));
         let block = editor.create_block(name, anchor);
-        editor.insert(jump.clone(), Position::End(block));
+        editor.insert_jump(block, target, first);
         blocks.push(block);
     }
     for at in edges {

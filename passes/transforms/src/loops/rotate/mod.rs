@@ -15,8 +15,7 @@
 mod plan;
 mod records;
 
-use irlens_analysis::Comparison;
-use irlens_ir::{BlockId, Function, Instruction, InstructionId, Module, Opcode, Type, Value};
+use irlens_ir::{BlockId, Function, InstructionId, Module, Opcode};
 
 use self::plan::{Rotation, Versions, version};
 use self::records::Copies;
@@ -24,6 +23,7 @@ use super::lcssa::ExitPhis;
 use super::simplify::{LOOP, set_loop_metadata, simplify};
 use super::{ControlFlow, incoming_from, terminator};
 use crate::editor::{Editor, Position, Use};
+use crate::paths::constant_condition;
 
 pub fn may_apply(module: &Module, function: &Function) -> bool {
     ControlFlow::if_looping(function).is_some_and(|flow| has_candidate(module, function, &flow))
@@ -140,7 +140,7 @@ impl Rotation {
                 editor.add_incoming(phi, version(first, incoming_from(editor, phi, header)), from);
             }
         };
-        if constant_condition(editor, condition) == Some(enters_if) {
+        if constant_condition(editor, condition, |value| value) == Some(enters_if) {
             editor.set_operand(jump, 0, body.into());
             extend_phis(editor, body, preheader);
             let is_test_only = editor.uses(editor[branch].operand(0)).nth(1).is_none();
@@ -149,9 +149,7 @@ impl Rotation {
         }
         let name = editor.derived_name(body.into(), ".lr.ph");
         let entrance = editor.create_block(name, Some(preheader));
-        let mut onward = Instruction::new(Opcode::Br, Type::Void, [body.into()]);
-        onward.debug_location = editor[branch].debug_location.clone();
-        editor.insert(onward, Position::End(entrance));
+        editor.insert_jump(entrance, body, branch);
         let guard = editor.insert_copy(branch, "", Position::Before(jump), |value| {
             if value == body.into() { entrance.into() } else { version(first, value) }
         });
@@ -181,11 +179,4 @@ impl Rotation {
         }
         editor.erase_block(header);
     }
-}
-
-fn constant_condition(function: &Function, condition: Value) -> Option<bool> {
-    let number = |value: Value| function.as_constant(value)?.as_signed();
-    let Some(id) = condition.instruction() else { return Some(number(condition)? != 0) };
-    let comparison = Comparison::of(function, id)?;
-    Some(comparison.holds_for(number(comparison.left)?, number(comparison.right)?))
 }

@@ -78,6 +78,7 @@ impl StrengthReducer<'_, '_> {
     }
 
     pub(super) fn rewrite_test(&mut self, id: LoopId, compare: InstructionId, rewrite: Rewrite) {
+        self.served = Some(compare);
         let (predicate, left, right) = match rewrite {
             Rewrite::Scale { comparison, signedness, induction, distance, bound } => {
                 let here = Position::Before(compare);
@@ -111,6 +112,7 @@ impl StrengthReducer<'_, '_> {
                 (if test.exits_if_true { Keyword::Eq } else { Keyword::Ne }, tested.into(), last)
             }
         };
+        self.served = None;
         self.recompute(compare, Opcode::ICmp, &[left, right], Detail::Predicate(predicate));
         let (compare, left) = (self.editor.display(compare.into()), self.editor.display(left));
         self.editor.note(format_args!("`{compare}` now tests `{left}`"));

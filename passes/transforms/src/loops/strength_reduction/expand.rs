@@ -77,8 +77,7 @@ impl StrengthReducer<'_, '_> {
         let mut increment = Instruction::new(Opcode::Add, ty, [phi.into(), step]);
         let anchor = self.increment_anchor(id);
         increment.name = Some(self.editor.fresh_name("lsr.iv.next"));
-        increment.debug_location = self.editor[anchor].debug_location.clone();
-        let next = self.editor.insert(increment, Position::Before(anchor));
+        let next = self.editor.insert_for(self.served, increment, Position::Before(anchor));
         self.editor.set_incoming(phi, &[(first, self.preheader(id)), (next.into(), latch)]);
         (phi, next)
     }
@@ -213,17 +212,9 @@ impl StrengthReducer<'_, '_> {
         self.emit(Instruction::new(opcode, self.editor.type_of(left), [left, right]), position)
     }
 
-    /// Adds an instruction, on the source line of its neighbour.
     pub(super) fn emit(&mut self, mut instruction: Instruction, position: Position) -> Value {
-        let neighbour = match position {
-            Position::Before(id) | Position::After(id) => Some(id),
-            Position::End(block) => self.editor.terminator(block),
-            _ => None,
-        };
         instruction.name = Some(self.editor.fresh_name("lsr"));
-        instruction.debug_location =
-            neighbour.map(|id| self.editor[id].debug_location.clone()).unwrap_or_default();
-        self.editor.insert(instruction, position).into()
+        self.editor.insert_for(self.served, instruction, position).into()
     }
 
     /// Makes `id` compute the same value another way. So it keeps its name and its records.

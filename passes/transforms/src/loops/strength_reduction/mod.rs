@@ -51,6 +51,8 @@ struct StrengthReducer<'r, 'a> {
     emitted: FxHashMap<(BlockId, Value, Opcode, u32), InstructionId>,
     /// The records of removed counters. With the increments gone, some may follow each other.
     rebuilt: FxHashSet<InstructionId>,
+    /// The instruction whose work the code that is being made takes over.
+    served: Option<InstructionId>,
 }
 
 /// An induction variable that the pass has made.
@@ -97,6 +99,7 @@ pub fn run(editor: &mut Editor<'_>) {
         inductions,
         emitted,
         rebuilt,
+        served: None,
     };
     let candidates = reducer.candidates();
     // Inner and later loops go first: their new code may use values that an outer or earlier one
@@ -114,8 +117,10 @@ pub fn run(editor: &mut Editor<'_>) {
         let keeps_index = counters.iter().any(|&phi| reducer.is_needed_as_index(id, phi));
         for root in reducer.roots(&candidates[id], keeps_index) {
             let multiple = reducer.multiple_of_counter(id, &counters, &root.form, keeps_index);
+            reducer.served = Some(root.id);
             reducer.reduce(id, root, multiple.as_ref().unwrap_or(&root.form));
         }
+        reducer.served = None;
         reducer.retire_counters(id, &counters);
     }
     drop_redundant(reducer.editor, &reducer.rebuilt);

@@ -9,5 +9,5 @@ const shared = { absWorkingDir: root, bundle: true, minify: true, keepNames: tru
 rmSync(join(root, "dist"), { recursive: true, force: true });
 await Promise.all([
   build({ ...shared, entryPoints: ["src/extension.ts"], platform: "node", target: "node20", external: ["vscode"] }),
-  build({ ...shared, entryPoints: ["webview/graph.ts", "webview/timeline.ts", "webview/pictures.css"], target: "es2022" }),
+  build({ ...shared, entryPoints: ["webview/graph.ts", "webview/timeline.ts", "webview/stepping.ts", "webview/pictures.css"], target: "es2022" }),
 ]);

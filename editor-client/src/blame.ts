@@ -95,7 +95,7 @@ export class Blame implements vscode.TreeDataProvider<Node>, vscode.Disposable {
     }
     const verdict = verdictOf(step);
     const warnings = step.findings.filter(isWarning).length;
-    const coverage = coverageOf(step);
+    const coverage = coverageOf(step.coverage);
     const { Expanded, Collapsed, None } = vscode.TreeItemCollapsibleState;
     return Object.assign(new vscode.TreeItem(step.pass), {
       description: sentence(verdict.tone === "unknown" && step.verdict, lostIn(step.findings), coverage),

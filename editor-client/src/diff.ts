@@ -89,8 +89,8 @@ export class Diff implements vscode.Disposable {
       const places = findings.filter(({ severity }) => severity !== "hint").sort((one, other) => rankOf(one) - rankOf(other)).map(placeOf);
       return { tone, text: summary, details: [summary, ...(tone === "warning" ? reasons : []), ...run.notes], places: [...places, ...gaps] };
     };
-    const shares = coverageOf(comparison);
-    const coverage = shares && `coverage ${shares}`;
+    const [variables, lines] = [comparison.coverage, comparison.lineCoverage].map(coverageOf);
+    const coverage = sentence(variables && `coverage ${variables}`, lines && `line coverage ${lines}`);
     const exercised = comparison.coverage && `${comparison.coverage.exercised} of ${count(comparison.coverage.records, "record")} exercised`;
     const notes = sentence(rest?.summary ?? "before", coverage, exercised, run.notes.length > 0 && count(run.notes.length, "note"));
     const same = rival ? "same result" : rest ? "no change in the function" : "no change";

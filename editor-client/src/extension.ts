@@ -27,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const blame = new Blame(sources, views);
   const graph = new Picture("graph", sources, context.extensionUri);
   const timeline = new Picture("timeline", sources, context.extensionUri);
+  const stepping = new Picture("stepping", sources, context.extensionUri);
   const diskFile = new DiskFile(sources, views);
 
   /** Makes a command that acts on the function under the cursor, or in the editor whose button or link was pressed. */
@@ -53,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showPreview: withPipeline("Preview a pass", (params) => previews.open(params)),
     applyPreview: (uri?: vscode.Uri) => previews.apply(uri),
     applyToModule: (uri?: vscode.Uri) => previews.apply(uri),
+    applyWithFix: (uri?: vscode.Uri | string) => previews.applyWithFix(typeof uri === "string" ? vscode.Uri.parse(uri) : uri),
     showAllChanges: (uri?: vscode.Uri) => previews.showAll(uri),
     switchPass: (uri?: vscode.Uri) => previews.switchPass(uri),
     switchEngine: (uri?: vscode.Uri) => previews.switchEngine(uri),
@@ -71,6 +73,12 @@ export function activate(context: vscode.ExtensionContext): void {
     refreshBlame: () => blame.refresh(),
     showGraph: onSubject((subject) => graph.open(subject)),
     showTimeline: onSubject((subject) => timeline.open(subject)),
+    showStepping: onSubject(async (subject) => {
+      if (subject.params.pipeline === undefined) {
+        throw new Error("Preview a pass first: stepping compares two versions.");
+      }
+      await stepping.open(subject);
+    }),
     openFromDisk: (uri?: vscode.Uri) => diskFile.open(uri),
     refreshDiskFile: () => diskFile.refresh(),
     showFunction: (entry?: FunctionEntry) => diskFile.showFunction(entry),
@@ -88,6 +96,7 @@ export function activate(context: vscode.ExtensionContext): void {
     blame,
     graph,
     timeline,
+    stepping,
     diskFile,
     new Status(server, previews),
     ...Object.entries(commands).map(([name, run]) =>

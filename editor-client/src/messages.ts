@@ -48,6 +48,14 @@ export function isWarning(finding: Finding): boolean {
   return finding.severity === "warning" || finding.severity === "error";
 }
 
+export function isAboutLine({ code }: Finding): boolean {
+  return code === "dbg-line-wrong" || code === "dbg-line-lost";
+}
+
+export function mayHaveFix({ code }: Finding): boolean {
+  return code === "dbg-lost" || code === "dbg-line-wrong";
+}
+
 export interface Verdict {
   tone: "fine" | "warning" | "unknown";
   text: string;
@@ -79,7 +87,7 @@ export function withSource(text: string, source: SourceLine | null): string {
   return source ? `${text} (${source.file}:${source.line})` : text;
 }
 
-export function coverageOf({ coverage }: Comparison): string | undefined {
+export function coverageOf(coverage: { before: number; after: number } | null): string | undefined {
   if (!coverage) {
     return undefined;
   }

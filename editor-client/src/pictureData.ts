@@ -55,6 +55,31 @@ export interface Timeline {
   variables: TimelineVariable[];
 }
 
+export interface StepRow {
+  file: string;
+  line: number;
+  label: string;
+  runs: boolean;
+  stops: boolean;
+  text: string | null;
+}
+
+export interface StepTable {
+  code: string;
+  message: string;
+  afterLine: number | null;
+  rows: StepRow[];
+  focus: number;
+  goesOn: [boolean, boolean];
+  notes: string[];
+}
+
+export interface Stepping {
+  function: string;
+  verdict: string;
+  tables: StepTable[];
+}
+
 /** A line of the only text (side 0), or of a preview's before (0) or after (1) text. */
 export interface Place {
   side: number;

@@ -4,16 +4,16 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { Live } from "./live";
 import { showFailure } from "./messages";
-import type { FromPicture, Graph, Place, Timeline, ToPicture } from "./pictureData";
+import type { FromPicture, Graph, Place, Stepping, Timeline, ToPicture } from "./pictureData";
 import type { PictureParams } from "./protocol";
 import type { Sources } from "./sources";
 import { needsRefresh } from "./state";
 import { editorOf, revealLine, tabs } from "./tabs";
 import type { Subject } from "./views";
 
-const titles = { graph: "Control flow", timeline: "Variables" };
+const titles = { graph: "Control flow", timeline: "Variables", stepping: "Stepping" };
 type Kind = keyof typeof titles;
-type Data = Graph | Timeline;
+type Data = Graph | Timeline | Stepping;
 
 const flashMilliseconds = 1500;
 

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { Diff } from "./diff";
 import { Live } from "./live";
-import { reasonOf, sentence, showFailure, verdictOf, withoutLinks, withProgress } from "./messages";
+import { mayHaveFix, reasonOf, sentence, showFailure, verdictOf, withoutIcons, withoutLinks, withProgress } from "./messages";
 import type { Picker } from "./picker";
 import type { Engine, PreviewParams, PreviewResult, Rest } from "./protocol";
 import { nameOf, type Sources } from "./sources";
@@ -125,6 +125,26 @@ export class Previews implements vscode.Disposable {
 
   async apply(uri?: vscode.Uri): Promise<void> {
     const preview = this.require(uri);
+    await this.carryOut(preview, { command: "irlens.apply", arguments: [await this.paramsToApply(preview)] });
+  }
+
+  /** The quick fixes of a preview. It is a command because read-only editors have no code actions. */
+  async applyWithFix(uri?: vscode.Uri): Promise<void> {
+    const preview = this.require(uri);
+    const params = await this.paramsToApply(preview);
+    const fixes = await withProgress("Looking for fixes", (token) => this.sources.server.request("irlens/fixes", params, token));
+    if (fixes.length === 0) {
+      void vscode.window.showInformationMessage("irlens: No finding of this preview has a fix. A lost variable has one only where it is proved.");
+      return;
+    }
+    const picked = await vscode.window.showQuickPick(fixes.map((fix) => ({ label: withoutIcons(fix.title), fix })), { placeHolder: "Apply with a fix" });
+    if (picked) {
+      await this.carryOut(preview, { command: picked.fix.command, arguments: picked.fix.arguments ?? [] });
+    }
+  }
+
+  /** Throws unless the result in view is the one that would be applied. */
+  private async paramsToApply(preview: Preview): Promise<PreviewParams & { version: number }> {
     const { live, result: seen } = preview;
     const name = nameOf(live.uri);
     if (live.params.against) {
@@ -142,7 +162,10 @@ export class Previews implements vscode.Disposable {
     if (live.state.kind !== "current") {
       throw new Error(`Nothing was applied. Preview ${noticeOf(live.state) ?? ""}`);
     }
-    const request = { command: "irlens.apply", arguments: [{ ...live.params, version: preview.result.version }] };
+    return { ...live.params, version: preview.result.version };
+  }
+
+  private async carryOut({ live }: Preview, request: { command: string; arguments: unknown[] }): Promise<void> {
     await withProgress(`Applying ${live.params.pipeline}`, (token) => this.sources.server.request("workspace/executeCommand", request, token));
     // Undo goes to the focused editor.
     await showText(vscode.Uri.parse(live.uri));
@@ -214,7 +237,7 @@ export class Previews implements vscode.Disposable {
   private find(pressed?: vscode.Uri): Preview | undefined {
     const { activeTabGroup, all } = vscode.window.tabGroups;
     const candidates = [pressed, ...[activeTabGroup, ...all].map(({ activeTab }) => uriOf(activeTab))];
-    const shown = candidates.map((uri) => this.previews.find(({ diff }) => diff.after.uri.toString() === uri?.toString()));
+    const shown = candidates.map((uri) => this.previews.find(({ diff }) => uri && [diff.before, diff.after].some((side) => keyOf(side.uri) === keyOf(uri))));
     return shown.find(Boolean) ?? this.previews.at(-1);
   }
 
@@ -231,6 +254,7 @@ export class Previews implements vscode.Disposable {
     const context = {
       hasPreview: preview !== undefined,
       recordsHidden: preview?.live.params.hideRecords === true,
+      mayHaveFix: preview?.live.params.against === undefined && preview?.result.findings.some(mayHaveFix) === true,
       comparing: preview?.live.params.against !== undefined,
       wholeModule: preview?.rest?.wholeModule === true,
       restWithheld: preview?.withholdsRest === true,

@@ -1,7 +1,7 @@
 // The requests of docs/protocol.md.
 
-import type { Position, Range } from "vscode-languageclient/node";
-import type { Graph, Timeline } from "./pictureData";
+import type { Command, Position, Range } from "vscode-languageclient/node";
+import type { Graph, Stepping, Timeline } from "./pictureData";
 
 export type Engine = "builtin" | "opt";
 
@@ -70,6 +70,7 @@ export interface Comparison extends Judgement {
   findings: Finding[];
   existing: Finding[];
   coverage: { before: number; after: number; records: number; exercised: number } | null;
+  lineCoverage: { before: number; after: number } | null;
 }
 
 /** What every run of a pipeline says of itself. */
@@ -132,11 +133,13 @@ export interface FunctionEntry {
 /** Each method's parameters and result. */
 export interface Requests {
   "irlens/preview": [PreviewParams, PreviewResult];
+  "irlens/fixes": [PreviewParams & { version: number }, Command[]];
   "irlens/blame": [PreviewParams, BlameResult];
   "irlens/passes": [object, Passes];
   "irlens/lookup": [{ textDocument: { uri: string }; text: string; position: Position; origin?: PictureParams; side?: "before" | "after" }, Lookup | null];
   "irlens/graph": [PictureParams, Graph];
   "irlens/timeline": [PictureParams, Timeline];
+  "irlens/stepping": [PictureParams, Stepping];
   "irlens/open": [{ uri: string }, { functions: FunctionEntry[] }];
   "irlens/function": [Target, Excerpt];
   "workspace/executeCommand": [{ command: string; arguments: unknown[] }, unknown];

@@ -3,7 +3,7 @@
 
 import * as vscode from "vscode";
 import type { Live } from "./live";
-import { type Verdict, withSource } from "./messages";
+import { isAboutLine, mayHaveFix, type Verdict, withSource } from "./messages";
 import type { Finding, Lookup, PictureParams } from "./protocol";
 import type { Server } from "./server";
 import { needsRefresh, noticeOf, type State } from "./state";
@@ -104,6 +104,7 @@ export class Views implements vscode.Disposable {
       this.faded,
       ...schemes.map((scheme) => vscode.workspace.registerTextDocumentContentProvider(scheme, provider)),
       vscode.languages.registerHoverProvider(selector, { provideHover: (...query) => this.hover(...query) }),
+      vscode.languages.registerHoverProvider(selector, { provideHover: (document, { line }) => this.remedies(document, line) }),
       vscode.languages.registerDefinitionProvider(selector, { provideDefinition: (...query) => this.define(...query) }),
       // Sticky scroll keeps the first line of a symbol in view, which is the banner.
       vscode.languages.registerDocumentSymbolProvider(selector, { provideDocumentSymbols: (document) => this.wholeOf(document) }),
@@ -217,6 +218,21 @@ export class Views implements vscode.Disposable {
     }
     const found = await this.lookUp(document, position, token);
     return found && new vscode.Hover(new vscode.MarkdownString(found.hover), rangeOf(found.range, 1));
+  }
+
+  /** What can be done about the findings on a line, under their messages. */
+  private remedies({ uri }: vscode.TextDocument, line: number): vscode.Hover | undefined {
+    const view = this.get(uri);
+    if (view?.content.state.kind !== "current") {
+      return undefined;
+    }
+    const findings = view.content.marks.flatMap(([finding, at]) => (at === line ? [finding] : []));
+    const canApply = uri.scheme === "irlens-preview" && !view.subject().params.against;
+    const links = [
+      ...(findings.some(isAboutLine) ? [link("Show Stepping", "irlens.showStepping", keyOf(uri))] : []),
+      ...(canApply && findings.some(mayHaveFix) ? [link("Apply with a Fix…", "irlens.applyWithFix", keyOf(uri))] : []),
+    ];
+    return links.length > 0 ? new vscode.Hover(links) : undefined;
   }
 
   private async define(document: vscode.TextDocument, position: vscode.Position, token: vscode.CancellationToken): Promise<vscode.Location | undefined> {

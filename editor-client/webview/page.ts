@@ -1,4 +1,4 @@
-// What both pictures share: building elements, and the line to the extension.
+// What the pictures share: building elements, and the line to the extension.
 // Strings become text nodes or attribute values, never markup.
 
 import type { FromPicture, Place, ToPicture } from "../src/pictureData";

@@ -360,3 +360,45 @@ test("the diff shows all that Apply changes, and a very large rest is one click 
   await code.press("Show All That Apply Changes");
   await code.sees(code.before, /@unused = .*largelarge/);
 });
+
+test("a wrong line is shown against the source, as text, and Apply can drop it", async () => {
+  const store = "*p = i * 7; /* <b>bold</b> <img src=x> */";
+  compile("arm", `void arm(long *p, long n, int c) {\n  for (long i = 0; i < n; i++) {\n    if (c)\n      ${store}\n  }\n}\n`);
+  execFileSync(process.env.IRLENS, ["apply", "arm.ll", "-p", "mem2reg", "-o", "arm.ll"], { cwd: sandbox.work });
+  await code.preview("arm.ll", "define", "loop-reduce<naive>");
+  await code.seesBanner(code.after, /1 warning/);
+  await code.seesBanner(code.before, /coverage .* line coverage \d+%/);
+  await code.clickLine(code.after, "phi");
+  await code.command("irlens: Show Stepping");
+  const steps = await code.picture("td.fault");
+  assert.equal(await steps.locator("tr.focus td:last-child").textContent(), `4      ${store}`);
+  assert.equal(await steps.locator("tr.focus td:first-child").textContent(), "");
+  assert.equal(await steps.locator("img").count(), 0);
+  await code.look("stepping");
+  await steps.getByText("dbg-line-wrong").click();
+  await (await code.hover(word(code.after, "%lsr.iv.next = ", "add"), "Apply with a Fix")).getByText("Apply with a Fix").click();
+  await page.getByPlaceholder("Apply with a fix").waitFor();
+  await code.look("fixes");
+  await code.pick("drop the wrong locations");
+  await page.locator(".tab.dirty", { hasText: "arm.ll" }).waitFor();
+  await steps.getByText("No run showed a wrong or lost line").waitFor();
+  await code.clickLine(code.source, "%");
+  await page.keyboard.press("Control+s");
+  const file = join(sandbox.work, "arm.ll");
+  await eventually(() => assert.match(readFileSync(file, "utf8"), /%lsr.iv.next = add i64 %lsr.iv, 7\n/));
+  execFileSync("opt-22", ["-passes=verify", "-disable-output", file]);
+});
+
+test("a preview through opt is proved, and Apply can keep the variable that it loses", async () => {
+  const file = join(sandbox.work, "kept.ll");
+  write("kept.ll", readFileSync(join(import.meta.dirname, "../cases/reassociate-loses-decrement/before.ll")));
+  await code.preview("kept.ll", "define", "reassociate");
+  await code.seesBanner(code.after, /proved, no warnings · lost: last · LLVM/);
+  await code.press("Apply with a Fix");
+  await page.getByPlaceholder("Apply with a fix").waitFor();
+  await code.pick("keep `last`");
+  await page.locator(".tab.dirty", { hasText: "kept.ll" }).waitFor();
+  await page.locator(".editor-instance > .monaco-editor.focused").waitFor();
+  await page.keyboard.press("Control+s");
+  await eventually(() => assert.match(readFileSync(file, "utf8"), /i32 %len, .*DW_OP_stack_value/));
+});

@@ -7,23 +7,15 @@ use irlens_ir::{
 };
 use irlens_transforms::salvage::Salvager;
 
-use crate::compare::{compare_functions, license};
-use crate::versions::edited_functions;
+use crate::compare::compare_functions;
+use crate::fix::applied;
 use crate::{
-    Body, Cancel, CompareOptions, Comparison, Engine, EngineKind, Error, Finding, License, Proving,
-    Verdict, apply, diff,
+    Body, Cancel, CompareOptions, Comparison, Engine, Error, Finding, Fix, FixKind, License,
+    Proving, Verdict, diff,
 };
 
 /// Each takes a few audits, so a function gets no more.
 const MOST_FIXES: usize = 8;
-
-/// A lost variable, and the edit of the second version that brings it back.
-#[derive(Clone, Debug)]
-pub struct LostRecord {
-    /// Placed in the second version.
-    pub finding: Finding,
-    pub edit: Edit,
-}
 
 /// Where a record may go in the second version.
 #[derive(Clone, Copy)]
@@ -40,18 +32,18 @@ impl Comparison {
         license: License,
         cancel: &Cancel,
         wanted: impl Fn(&Finding) -> bool,
-    ) -> Result<Vec<LostRecord>, Error> {
+    ) -> Result<Vec<Fix>, Error> {
         let (proving, cancel) = (Proving::Quick, cancel.clone());
         let options = CompareOptions { license, proving, cancel, ..CompareOptions::default() };
         let names = [self.before.function.name(), self.after.function.name()];
-        let hinted = self.findings.iter().filter(|it| has_hint(it) && wanted(it));
+        let hinted = self.findings.iter().filter(|it| it.hints_at_record() && wanted(it));
         let mut fixes = Vec::new();
         for finding in hinted.take(MOST_FIXES) {
             for edit in self.edits_for(modules, finding).unwrap_or_default() {
                 if mends(modules, names, finding, &edit, &options)? {
                     let span = self.span_after(modules[1], finding);
                     let finding = Finding { span, related: None, ..finding.clone() };
-                    fixes.push(LostRecord { finding, edit });
+                    fixes.push(Fix { finding, kind: FixKind::KeepRecord, edits: vec![edit] });
                     break;
                 }
             }
@@ -107,9 +99,15 @@ impl Comparison {
     }
 }
 
-fn has_hint(finding: &Finding) -> bool {
-    let Body::Evidence(found) = &finding.message.body else { return false };
-    matches!(found.0.difference, Difference::Variable { shown: Shown::OptimizedOut(Some(_)), .. })
+impl Finding {
+    /// Whether it is a loss that says which record would have averted it.
+    pub fn hints_at_record(&self) -> bool {
+        let Body::Evidence(found) = &self.message.body else { return false };
+        matches!(
+            found.0.difference,
+            Difference::Variable { shown: Shown::OptimizedOut(Some(_)), .. }
+        )
+    }
 }
 
 /// Whether the function is proved once `edit` is made, and has no new fault and no longer this loss.
@@ -168,33 +166,6 @@ fn counterpart(old: &Function, id: InstructionId, new: &Function) -> Option<Inst
     new.all_instructions().filter(|&it| is_like(new, it)).nth(earlier.count())
 }
 
-/// The fixes for the functions whose records have been edited since `saved`.
-pub fn records_lost_since(
-    saved: &Module,
-    current: &Module,
-    cancel: &Cancel,
-) -> Result<Vec<LostRecord>, Error> {
-    let options = CompareOptions { cancel: cancel.clone(), ..CompareOptions::default() };
-    let live =
-        |function: &Function| function.all_records().filter(|it| !function.is_kill(it.1)).count();
-    let mut fixes = Vec::new();
-    for (old, _, new) in edited_functions(saved, current) {
-        if live(&new) < live(&old) {
-            let comparison = compare_functions([saved, current], [new.name(); 2], &options)?;
-            fixes.extend(comparison.lost_records(
-                [saved, current],
-                options.license,
-                cancel,
-                |_| true,
-            )?);
-        }
-    }
-    for fix in &mut fixes {
-        fix.finding.message.context = Some("since the last save".to_owned());
-    }
-    Ok(fixes)
-}
-
 /// The edits that apply the pipeline to the function `name`, and keep the record that
 /// stands on `line`, from 1. There are none unless the result is proved.
 pub fn apply_keeping(
@@ -204,16 +175,10 @@ pub fn apply_keeping(
     line: u32,
     cancel: &Cancel,
 ) -> Result<Option<Vec<Edit>>, Error> {
-    let applied = apply(module, engine, Some(name), cancel)?.module;
-    if applied.function_definition(name).is_none() {
-        return Ok(None);
-    }
-    let is_opt = engine.kind() == EngineKind::Opt;
-    let license = license(is_opt, |fact| engine.pipeline().may(fact));
-    let options = CompareOptions { license, cancel: cancel.clone(), ..CompareOptions::default() };
+    let Some((applied, options)) = applied(module, engine, name, cancel)? else { return Ok(None) };
     let modules = [module, &applied];
     let is_wanted = |it: &Finding| module.lines().line_of(it.span.start) + 1 == line;
     let comparison = compare_functions(modules, [name; 2], &options)?;
-    let fix = comparison.lost_records(modules, license, cancel, is_wanted)?.pop();
-    Ok(fix.map(|fix| diff::module_edits(module, &applied.edited(&[fix.edit]))))
+    let fix = comparison.lost_records(modules, options.license, cancel, is_wanted)?.pop();
+    Ok(fix.map(|fix| diff::module_edits(module, &applied.edited(&fix.edits))))
 }

@@ -3,9 +3,8 @@
 use irlens_ir::{Module, Name, Span};
 
 use crate::compare::compare_functions;
-use crate::{
-    Body, Cancel, CompareOptions, Comparison, Error, Finding, License, LostRecord, Proving,
-};
+use crate::wrong_lines::line_fixes;
+use crate::{Body, Cancel, CompareOptions, Comparison, Error, Finding, Fix, License, Proving};
 
 /// An editor looks for rewrites at every pause, so only in a file with no more functions than this.
 const MOST_FUNCTIONS: usize = 500;
@@ -23,7 +22,7 @@ pub struct JudgedRewrite {
     pub summary: String,
     /// The problems, placed in the target.
     pub findings: Vec<Finding>,
-    pub lost_records: Vec<LostRecord>,
+    pub fixes: Vec<Fix>,
     /// What the instructions of both functions give in the first counterexample.
     pub values: Vec<(Span, String)>,
 }
@@ -64,7 +63,7 @@ impl Rewrite {
             ..CompareOptions::default()
         };
         let comparison = self.compare(module, &options)?;
-        let lost_records =
+        let mut fixes =
             comparison.lost_records([module; 2], License::default(), cancel, |_| true)?;
         // The verifier already shows what is wrong with the target by itself.
         let is_shown =
@@ -74,6 +73,9 @@ impl Rewrite {
         let findings: Vec<Finding> =
             comparison.findings.iter().filter(is_shown).map(placed).collect();
         let Comparison { before, after, judgement, no_proof, .. } = comparison;
+        let mended =
+            findings.iter().map(|it| line_fixes(module, after.segment, &after.function, it));
+        fixes.extend(mended.flatten());
         let starts = [&before, &after].map(|side| module.start_of(side.segment));
         let mut values = Vec::new();
         if let Some(Body::Evidence(evidence)) = findings.first().map(|it| &it.message.body) {
@@ -87,7 +89,7 @@ impl Rewrite {
             (None, Some(reason)) => format!("{}: {reason}", judgement.verdict.word()),
             (None, None) => format!("{} against @{}", judgement.verdict.word(), self.source),
         };
-        Ok(JudgedRewrite { summary, findings, lost_records, values })
+        Ok(JudgedRewrite { summary, findings, fixes, values })
     }
 
     /// A rewrite must be right for any caller and any callee.

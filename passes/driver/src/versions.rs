@@ -1,13 +1,12 @@
-//! Two versions of a whole module that no engine links: two files, or a document and its saved text.
+//! Two versions of a whole module that no engine links, such as two files.
 
 use std::sync::Arc;
 
-use irlens_audit::Options;
-use irlens_ir::{Code, Definition, Function, Module, Name};
+use irlens_ir::{Definition, Module, Name};
 use irlens_llvm::{ContentHashes, FreeNumbers, StableNumbers};
 use rayon::prelude::*;
 
-use crate::{Cancel, CompareOptions, Comparison, Error, Finding, SourceLine, compare};
+use crate::{CompareOptions, Comparison, Error, compare};
 
 /// One function of the first version.
 pub enum Counterpart {
@@ -52,54 +51,4 @@ pub fn compare_versions<T: Send>(
     };
     let contents = || [before, after].map(ContentHashes::new);
     functions.into_par_iter().with_max_len(8).map_init(contents, one).collect()
-}
-
-/// The wrong values that show in functions whose records, and nothing else, have been edited since
-/// `saved`. The findings are placed in `current`.
-pub fn audit_edits(
-    saved: &Module,
-    current: &Module,
-    cancel: &Cancel,
-) -> Result<Vec<Finding>, Error> {
-    let mut findings = Vec::new();
-    for (old, new, function) in edited_functions(saved, current) {
-        if !code_of(&old).eq(code_of(&function)) {
-            continue;
-        }
-        let audit = irlens_audit::audit(
-            irlens_audit::Side { module: saved, function: &old },
-            irlens_audit::Side { module: current, function: &function },
-            &Options { cancel: Some(cancel.flag()), ..Options::default() },
-        );
-        cancel.check()?;
-        let is_wrong = |found: &irlens_audit::Finding| {
-            matches!(found.code, Code::DbgOrder | Code::DbgWrongValue)
-        };
-        findings.extend(audit.findings.into_iter().filter(is_wrong).map(|found| {
-            let span = found.span.shifted(current.start_of(new.segment_id));
-            let source = SourceLine::of_entry(current, &function, found.span);
-            let mut finding = Finding::of_audit(found, span, current, &function);
-            finding.message.context = Some("since the last save".to_owned());
-            Finding { function: Some(function.name().plain()), source, ..finding }
-        }));
-    }
-    Ok(findings)
-}
-
-/// Each function whose text has changed since `saved`: as it was, where it is, and as it is.
-pub(crate) fn edited_functions<'a>(
-    saved: &'a Module,
-    current: &'a Module,
-) -> impl Iterator<Item = (Function, Definition<'a>, Function)> {
-    let edited = current.segment_ids().iter().filter(|&&id| !current.shares_segment(saved, id));
-    edited.flat_map(|&id| current.definitions_in(id)).filter_map(|new| {
-        let name = &new.entity.body().and(new.entity.global())?.name;
-        let old = saved.function_definition(name).filter(|old| old.text() != new.text())?;
-        Some((saved.lower(old)?, new, current.lower(new)?))
-    })
-}
-
-/// The text of each instruction that is no record.
-fn code_of(function: &Function) -> impl Iterator<Item = &str> {
-    function.all_instructions().map(|id| &function.source.as_str()[function[id].span])
 }

@@ -2,6 +2,7 @@
 
 mod editing;
 mod inlining;
+mod line_fixes;
 mod lost_records;
 mod proofs;
 mod verdicts;

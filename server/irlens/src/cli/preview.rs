@@ -1,10 +1,12 @@
 //! `irlens preview`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use irlens_driver::{Engine, EngineKind, Proving, Settings, compare_engines, preview_each};
+use irlens_driver::{
+    Engine, EngineKind, Proving, Settings, compare_engines, preview_each, step_tables,
+};
 
 use super::input;
 use super::options::{Format, FormatOption, PipelineOptions, ProveOption, Selection};
@@ -27,6 +29,9 @@ pub struct Preview {
     /// Leave debug records out of the diff
     #[arg(long)]
     hide_records: bool,
+    /// For each wrong or lost line, show where a debugger stops beside what the program runs, with the source text
+    #[arg(long)]
+    steps: bool,
     #[command(flatten)]
     format: FormatOption,
 }
@@ -50,6 +55,11 @@ impl Preview {
             };
             let mut notes = preview.notes;
             notes.extend(preview.rest.map(|rest| rest.summary.clone()));
+            if self.steps {
+                let folder = self.file.parent().unwrap_or(Path::new(""));
+                let tables = step_tables(&preview.comparison.findings, folder);
+                notes.extend(tables.iter().map(ToString::to_string));
+            }
             report.add_comparison(input, &preview.comparison, diff, notes);
             report
         };

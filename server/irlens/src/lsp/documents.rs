@@ -33,7 +33,7 @@ pub fn open(server: &Server, item: TextDocumentItem) {
             document,
             changes: Vec::new(),
             extra: BTreeMap::new(),
-            lost_records: BTreeMap::new(),
+            fixes: BTreeMap::new(),
             accepted_words: Arc::default(),
         }),
         diagnostics: Mutex::default(),
@@ -71,7 +71,7 @@ pub fn change(server: &Server, params: DidChangeTextDocumentParams) {
     }
     text.document.version = version;
     text.extra.clear();
-    text.lost_records.clear();
+    text.fixes.clear();
     open.events.send_replace(Event::Version(version));
 }
 

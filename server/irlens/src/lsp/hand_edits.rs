@@ -1,12 +1,10 @@
-//! Auditing what is written by hand: edits to debug records against the text that was last saved,
+//! Auditing what is written by hand: edits to debug records and locations against the text that was last saved,
 //! and each `@tgt` against its `@src`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use irlens_driver::{
-    Cancel, Error, Finding, LostRecord, audit_edits, followed_rewrites, records_lost_since,
-};
+use irlens_driver::{Cancel, Error, Finding, Fix, FixKind, audit_edits, followed_rewrites};
 use tower_lsp::ls_types::Uri;
 
 use super::lock::lock;
@@ -17,8 +15,8 @@ use super::{diagnostics, work};
 /// The audit waits for a pause in the typing, so that it never competes with a keystroke.
 const PAUSE: Duration = Duration::from_millis(120);
 
-/// What is wrong, and the lost variables that a proved record would bring back.
-type Found = (Vec<Finding>, Vec<LostRecord>);
+/// What is wrong, and the fixes. A lost variable is shown only with its fix.
+type Found = (Vec<Finding>, Vec<Fix>);
 
 /// Runs until the document is closed.
 pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>) {
@@ -40,10 +38,7 @@ pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>) {
             if Arc::ptr_eq(&saved, &current) {
                 return None;
             }
-            let found = work::run(move |cancel| {
-                let wrong = audit_edits(&saved, &current, cancel)?;
-                Ok((wrong, records_lost_since(&saved, &current, cancel)?))
-            });
+            let found = work::run(move |cancel| audit_edits(&saved, &current, cancel));
             found.await.ok().filter(|_| Arc::ptr_eq(&base, &lock(&open.text).saved))
         };
         tokio::select! {
@@ -58,7 +53,7 @@ fn audit_rewrites(snapshot: &Snapshot, cancel: &Cancel) -> Result<Found, Error> 
     for (rewrite, _) in followed_rewrites(snapshot.document.module()) {
         let judged = snapshot.judge(&rewrite, cancel)?;
         found.0.extend_from_slice(&judged.findings);
-        found.1.extend_from_slice(&judged.lost_records);
+        found.1.extend_from_slice(&judged.fixes);
     }
     Ok(found)
 }
@@ -68,13 +63,14 @@ fn show(
     uri: &Uri,
     source: &'static str,
     version: i32,
-    (mut findings, lost): Found,
+    (mut findings, fixes): Found,
 ) {
-    findings.extend(lost.iter().map(|it| it.finding.clone()));
+    let lost = fixes.iter().filter(|it| it.kind == FixKind::KeepRecord);
+    findings.extend(lost.map(|it| it.finding.clone()));
     if let Ok(open) = server.open_document(uri) {
         let mut text = lock(&open.text);
         if text.document.version == version {
-            text.lost_records.insert(source, lost);
+            text.fixes.insert(source, fixes);
         }
     }
     diagnostics::set_extra(server, uri, source, version, findings);

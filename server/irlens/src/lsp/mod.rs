@@ -34,6 +34,7 @@ mod preview;
 mod reduce;
 mod rewrites;
 mod server;
+mod stepping;
 mod surrogates;
 mod trace;
 mod transport;
@@ -63,11 +64,13 @@ pub fn serve() -> Result<Status> {
     let outbox = outbox::Outbox::default();
     let (service, socket) = LspService::build(|client| Server::new(client, outbox))
         .custom_method("irlens/preview", Server::preview)
+        .custom_method("irlens/fixes", Server::fixes)
         .custom_method("irlens/blame", Server::blame)
         .custom_method("irlens/passes", Server::passes)
         .custom_method("irlens/lookup", Server::look_up)
         .custom_method("irlens/graph", Server::graph)
         .custom_method("irlens/timeline", Server::timeline)
+        .custom_method("irlens/stepping", Server::stepping)
         .custom_method("irlens/open", Server::open_from_disk)
         .custom_method("irlens/close", Server::close_from_disk)
         .custom_method("irlens/function", Server::excerpt)

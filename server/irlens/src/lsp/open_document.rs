@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, Weak};
 
-use irlens_driver::{Finding, JudgedRewrite, LostRecord};
+use irlens_driver::{Finding, Fix, JudgedRewrite};
 use irlens_ide::Document;
 use irlens_ir::{Change, Module, Name};
 use rustc_hash::FxHashSet;
@@ -33,8 +33,8 @@ pub struct Text {
     pub changes: Vec<Change>,
     /// Findings from slower checks, by their source. An edit drops them.
     pub extra: BTreeMap<&'static str, Vec<Finding>>,
-    /// The proved fixes of those that are a `dbg-lost`, by the same sources.
-    pub lost_records: BTreeMap<&'static str, Vec<LostRecord>>,
+    /// The fixes of those, by the same sources.
+    pub fixes: BTreeMap<&'static str, Vec<Fix>>,
     /// The messages about unknown words that the user's `opt` has read. They outlast edits.
     pub accepted_words: Arc<FxHashSet<String>>,
 }

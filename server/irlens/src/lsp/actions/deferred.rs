@@ -1,5 +1,6 @@
 //! Code actions whose edits are built only when they are chosen.
 
+use irlens_driver::FixKind;
 use serde::{Deserialize, Serialize};
 use tower_lsp::ls_types::{CodeAction, Range, Uri};
 
@@ -10,9 +11,9 @@ use crate::lsp::preview::{PreviewParams, Target};
 #[serde(rename_all = "camelCase")]
 pub enum Deferred {
     Apply(PreviewParams),
-    ApplyKeeping(Keeping),
+    ApplyFixing(Fixing),
     Assist(OfferedAssist),
-    LostRecord(OfferedAssist),
+    Fix(OfferedAssist),
     Extract(Target),
 }
 
@@ -20,8 +21,8 @@ impl Deferred {
     pub fn uri(&self) -> &Uri {
         match self {
             Deferred::Apply(params) => &params.target.text_document.uri,
-            Deferred::ApplyKeeping(keeping) => &keeping.preview.target.text_document.uri,
-            Deferred::Assist(origin) | Deferred::LostRecord(origin) => &origin.uri,
+            Deferred::ApplyFixing(fixing) => &fixing.preview.target.text_document.uri,
+            Deferred::Assist(origin) | Deferred::Fix(origin) => &origin.uri,
             Deferred::Extract(target) => &target.text_document.uri,
         }
     }
@@ -38,12 +39,12 @@ pub struct OfferedAssist {
     pub range: Range,
 }
 
-/// A pipeline to apply, and the record that it would lose. It is read from a diagnostic's `data`.
+/// A pipeline to apply, and what to mend in its result.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Keeping {
+pub struct Fixing {
     #[serde(flatten)]
     pub preview: PreviewParams,
-    pub variable: String,
-    /// Of the record, from 1.
+    pub kind: FixKind,
+    /// Of the record to keep, from 1.
     pub line: u32,
 }

@@ -3,7 +3,7 @@
 mod assists;
 pub mod deferred;
 pub mod extract;
-mod lost_records;
+mod fixes;
 mod passes;
 mod warnings;
 
@@ -12,6 +12,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
 use self::deferred::{Deferred, Offer};
+use super::preview::PreviewParams;
 use super::server::Server;
 use super::{client, commands, live};
 
@@ -28,10 +29,10 @@ pub async fn offer(
 ) -> Result<Option<CodeActionResponse>> {
     if live::is_preview(&params.text_document.uri) {
         let findings = live::diagnostics_in(server, &params.text_document.uri, params.range);
-        let keeping = lost_records::offers_in_preview(server, &findings).await;
-        let keeping = keeping.into_iter().map(|(action, deferred)| as_command(action, deferred));
+        let fixing = fixes::offers_in_preview(server, &findings).await;
+        let fixing = fixing.into_iter().map(|(action, deferred)| as_command(action, deferred));
         let actions =
-            keeping.chain(super::reduce::offers_in_preview(&findings)).map(|mut action| {
+            fixing.chain(super::reduce::offers_in_preview(&findings)).map(|mut action| {
                 action
                     .diagnostics
                     .iter_mut()
@@ -54,7 +55,7 @@ pub async fn offer(
         .read(&uri, move |snapshot, cancel| {
             let mut offers: Vec<Offer> = Vec::new();
             assists::offer(snapshot, &params, &mut offers);
-            lost_records::offer(snapshot, &params, &mut offers);
+            fixes::offer(snapshot, &params, &mut offers);
             passes::offer(snapshot, &params, &mut offers);
             super::lit::offer(snapshot, &params, resolves, &mut offers);
             let reductions =
@@ -80,6 +81,20 @@ pub async fn offer(
             ))
         })
         .await
+}
+
+impl Server {
+    /// `irlens/fixes`, for a client that shows a preview in panes of its own.
+    pub async fn fixes(&self, params: PreviewParams) -> Result<Vec<Command>> {
+        let uri = params.target.text_document.uri.clone();
+        self.read(&uri, move |snapshot, cancel| {
+            let offers = fixes::offers_for_preview(snapshot, &params, cancel)?.into_iter();
+            Ok(offers
+                .filter_map(|(action, deferred)| as_command(action, deferred).command)
+                .collect())
+        })
+        .await
+    }
 }
 
 fn as_command(action: CodeAction, deferred: Deferred) -> CodeAction {

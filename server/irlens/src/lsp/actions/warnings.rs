@@ -21,8 +21,8 @@ pub fn complete(
 ) -> Result<CodeAction, Error> {
     let edit = Some(match deferred {
         Deferred::Apply(params) => params.edit(snapshot, cancel)?,
-        Deferred::ApplyKeeping(keeping) => keeping.edit(snapshot, cancel)?,
-        Deferred::LostRecord(at) => super::lost_records::edit(snapshot, at, &action.title)?,
+        Deferred::ApplyFixing(fixing) => fixing.edit(snapshot, cancel)?,
+        Deferred::Fix(at) => super::fixes::edit(snapshot, at, &action.title)?,
         Deferred::Assist(assist) => assist.edit(snapshot, &action.title)?,
         Deferred::Extract(target) => super::extract::edit(snapshot, target)?,
     });

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use irlens_driver::{Engine, Finding, Judgement, Preview, Verdict};
+use irlens_driver::{Engine, Finding, Judgement, Preview, Verdict, step_tables};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::{Diagnostic, Position, Range};
 
 use super::page::{Page, State};
+use crate::lsp::editing::document_link::folder;
 use crate::lsp::preview::PreviewParams;
 use crate::lsp::server::{Server, Snapshot};
 
@@ -78,6 +79,9 @@ impl Page {
             let place = line.map_or_else(String::new, |line| format!(" at line {line}"));
             page.comment(&format!("not judged{place}: {}", gap.reason));
         }
+        for table in step_tables(&comparison.findings, &folder(&snapshot.uri)) {
+            page.comment(&table.to_string());
+        }
         if let Some(rest) = &preview.rest {
             page.comment(&rest.summary);
             page.body.extend(rest.diff.lines().map(str::to_owned));
@@ -130,8 +134,11 @@ fn verdict(engine: &Engine, preview: &Preview) -> String {
             coverage.exercised, coverage.records
         )
     });
+    let lines = comparison.line_coverage.map_or_else(String::new, |lines| {
+        format!("; line coverage {:.0}% -> {:.0}%", 100.0 * lines.before, 100.0 * lines.after)
+    });
     let (pipeline, function) = (engine.pipeline(), comparison.before.function.name());
-    format!("{pipeline} on @{function} ({}): {verdict}{coverage}", engine.name())
+    format!("{pipeline} on @{function} ({}): {verdict}{coverage}{lines}", engine.name())
 }
 
 /// The first line of each side, if `line` is a header such as `@@ -3,7 +3,5 @@`.

@@ -33,6 +33,16 @@ pub(crate) struct Job<'a> {
     pub input: &'a [u8],
     pub limits: Limits,
     pub cancel: &'a AtomicBool,
+    /// `None` for `opt`, which runs where this process does.
+    pub surroundings: Option<Surroundings<'a>>,
+}
+
+/// Where a compiler runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub directory: &'a Path,
+    /// A variable without a value is removed.
+    pub environment: &'a [(String, Option<String>)],
 }
 
 pub(crate) struct Finished {
@@ -85,6 +95,15 @@ impl Job<'_> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // Symbolising a stack trace takes seconds, and the frames are not shown.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
+        if let Some(Surroundings { directory, environment }) = self.surroundings {
+            command.current_dir(directory);
+            for (name, value) in environment {
+                match value {
+                    Some(value) => command.env(name, value),
+                    None => command.env_remove(name),
+                };
+            }
+        }
 
         let mut printed = Printed::default();
         let ended = std::thread::scope(|scope| {
@@ -133,6 +152,7 @@ impl Job<'_> {
         let time = self.limits.time.unwrap_or(Duration::from_secs(20 + 5 * size / MEBIBYTE));
         let memory = self.limits.memory.unwrap_or(4096 * MEBIBYTE + 40 * size);
         let output = self.limits.output.unwrap_or(256 * MEBIBYTE + 20 * size);
+        let name = if self.surroundings.is_some() { "the compiler" } else { "opt" };
 
         let mut step_started = Instant::now();
         let (mut polled, mut measured) = (step_started, step_started);
@@ -165,17 +185,19 @@ impl Job<'_> {
                 polled = Instant::now();
             }
             if (printed.output.len() + printed.messages.len()) as u64 > output {
-                let message = format!("opt was stopped after printing {} MiB", output / MEBIBYTE);
+                let message =
+                    format!("{name} was stopped after printing {} MiB", output / MEBIBYTE);
                 return Err(Failure::new(FailureKind::TooMuchOutput, message));
             }
             if step_started.elapsed() > time {
-                let message = format!("opt timed out after {} s", time.as_secs_f32());
+                let message = format!("{name} timed out after {} s", time.as_secs_f32());
                 return Err(Failure::new(FailureKind::TimedOut, message));
             }
             if measured.elapsed() >= MEMORY_TICK {
                 if tree.memory() > memory {
                     let limit = memory / MEBIBYTE;
-                    let message = format!("opt was stopped for using over {limit} MiB of memory");
+                    let message =
+                        format!("{name} was stopped for using over {limit} MiB of memory");
                     return Err(Failure::new(FailureKind::OutOfMemory, message));
                 }
                 measured = Instant::now();

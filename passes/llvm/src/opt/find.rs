@@ -140,7 +140,14 @@ pub(crate) fn major_in_name(name: &str) -> Option<u32> {
 fn version_of(path: &Path, limits: Limits) -> Result<Version, Failure> {
     let arguments = ["--version".to_owned()];
     let cancel = AtomicBool::new(false);
-    let job = Job { program: path, arguments: &arguments, input: b"", limits, cancel: &cancel };
+    let job = Job {
+        program: path,
+        arguments: &arguments,
+        input: b"",
+        limits,
+        cancel: &cancel,
+        surroundings: None,
+    };
     let finished = job.run().map_err(|failure| failure.reproduced_by(path, &arguments))?;
     Version::parse(&finished.output).ok_or_else(|| {
         let message = format!("{} is not LLVM's opt: it names no LLVM version", path.display());

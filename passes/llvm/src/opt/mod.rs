@@ -4,8 +4,8 @@
 //! module after each pass. This module never parses IR. No shell sees an argument, every child is
 //! under [`Limits`], and neither a child nor a temporary file outlives the call that made it.
 
-mod child;
-mod failure;
+pub(crate) mod child;
+pub(crate) mod failure;
 mod find;
 mod levels;
 mod naming;

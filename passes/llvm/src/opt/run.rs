@@ -142,7 +142,14 @@ impl Opt {
         input: &'a [u8],
         cancel: &'a AtomicBool,
     ) -> Job<'a> {
-        Job { program: &self.path, arguments, input, limits: self.limits, cancel }
+        Job {
+            program: &self.path,
+            arguments,
+            input,
+            limits: self.limits,
+            cancel,
+            surroundings: None,
+        }
     }
 
     /// LLVM 13 and 14 read `ptr` only when told to.

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 use tempfile::TempDir;
 
+use crate::log::{self, dump_length, is_inside_string};
 use crate::opt::child::{Watcher, into_text};
 use crate::opt::{Failure, FailureKind, Opt};
 
@@ -40,14 +41,11 @@ impl<'a> Dumps<'a> {
         Some(format!("-ir-dump-directory={}", self.scratch()?.display()))
     }
 
-    /// `dump` runs from a banner to the end of its module.
-    fn deliver(&mut self, mut dump: String) -> Result<(), Failure> {
-        let banner_end = dump.find('\n').map_or(dump.len(), |newline| newline + 1);
-        let banner: String = dump.drain(..banner_end).collect();
-        let class = banner.split_once(BANNER).and_then(|(_, rest)| rest.split_once(" on "));
-        match class {
+    /// `text` runs from a banner to the end of its module.
+    fn deliver(&mut self, text: &str) -> Result<(), Failure> {
+        match log::dumps(text).next() {
             // A child that was stopped may have left half a line.
-            Some((class, _)) if dump.ends_with('\n') => (self.receive)(class, dump),
+            Some(dump) if text.ends_with('\n') => (self.receive)(dump.pass, dump.text.to_owned()),
             _ => Ok(()),
         }
     }
@@ -75,7 +73,7 @@ impl<'a> Dumps<'a> {
         for (_, path) in &files {
             let bytes = std::fs::read(path).map_err(unreadable)?;
             std::fs::remove_file(path).map_err(unreadable)?;
-            self.deliver(into_text(bytes))?;
+            self.deliver(&into_text(bytes))?;
         }
         Ok(!files.is_empty())
     }
@@ -99,7 +97,7 @@ impl<'a> Dumps<'a> {
                 messages.drain(start..end - length);
             }
             self.searched = 0;
-            self.deliver(into_text(dump))?;
+            self.deliver(&into_text(dump))?;
             has_delivered = true;
         }
         Ok(has_delivered)
@@ -117,39 +115,6 @@ impl Watcher for Dumps<'_> {
     fn scratch(&self) -> Option<&Path> {
         self.folder.as_ref().map(TempDir::path)
     }
-}
-
-/// Whether the last line of `text` has an open quote. LLVM escapes quotes in strings as `\22`.
-fn is_inside_string(text: &[u8]) -> bool {
-    let line_start = memchr::memrchr(b'\n', text).map_or(0, |newline| newline + 1);
-    memchr::memchr_iter(b'"', &text[line_start..]).count() % 2 == 1
-}
-
-/// Where a dump ends and the pass's own printing begins. LLVM prints a module in a fixed order:
-/// globals, functions, attribute groups, metadata.
-fn dump_length(text: &[u8]) -> usize {
-    const HEAD: [&str; 7] = ["source_filename", "target ", "module asm", "%", "$", "@", "uselist"];
-    let (mut length, mut section, mut is_in_body) = (0, 0, false);
-    for (index, line) in text.split_inclusive(|&byte| byte == b'\n').enumerate() {
-        let starts = |prefix: &str| line.starts_with(prefix.as_bytes());
-        if is_in_body {
-            is_in_body = !starts("}");
-        } else if index > 0 && !line.trim_ascii().is_empty() && !starts(";") {
-            let rank = match () {
-                () if HEAD.into_iter().any(starts) => 0,
-                () if starts("define ") || starts("declare ") => 1,
-                () if starts("attributes #") => 2,
-                () if starts("!") => 3,
-                () => break,
-            };
-            if rank < section {
-                break;
-            }
-            (section, is_in_body) = (rank, starts("define "));
-        }
-        length += line.len();
-    }
-    length
 }
 
 #[cfg(test)]

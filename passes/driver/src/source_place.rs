@@ -21,7 +21,7 @@ pub struct SourcePlace {
 }
 
 /// A line of the user's program, with its file as the compiler was given it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct SourceLine {
     pub file: String,
     pub line: u32,

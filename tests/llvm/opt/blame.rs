@@ -142,3 +142,41 @@ fn inlining_is_not_blamed_for_what_a_callee_of_a_callee_had() {
     assert!(!result["after"].as_str().unwrap().contains("call i32"), "{result}");
     assert!(!each(&result["findings"], "severity").contains(&"warning"), "{result}");
 }
+
+const PROGRAM: &str = "void note(long);
+static int clip(int x, int low) {
+  int status = 0;
+  if (x < low) { x = low; status = 1; }
+  note(x);
+  return x;
+}
+int area(int w, int low) { return clip(w, low) * 2; }
+long total(const int *m, int rows, int columns) {
+  long sum = 0;
+  for (int r = 0; r < rows; r++) {
+    for (int c = 0; c < columns; c++) note(m[r * columns + c]);
+    sum += m[r];
+  }
+  note(sum);
+  return sum;
+}";
+
+#[test]
+fn in_a_folder_of_bitcode_a_fault_of_an_inlined_callee_shows_and_a_loss_counts_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("program.bc");
+    let flags = "-g -O2 -Xclang -disable-llvm-passes -emit-llvm -c -x c - -o".split(' ');
+    tool("clang-22", &Vec::from_iter(flags.chain(file.to_str())), PROGRAM).success();
+    let findings = |function: &str, variable: &str| {
+        let path = folder.path().to_str().unwrap();
+        let common = ["blame", path, "-p", "default<O2>", "--opt", "opt-22", "--format=json"];
+        let chosen = ["--function", function, "--variable", variable];
+        let report = irlens_harness::irlens!().run(&[&common[..], &chosen].concat(), "").json();
+        let all =
+            report["findings"].as_array().unwrap().iter().filter(|it| it["variable"] == variable);
+        all.map(|it| ["code", "pass", "function"].map(|key| it[key].as_str().unwrap()).join(" "))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(findings("area", "status"), ["dbg-lost sroa clip", "dbg-order simplifycfg clip"]);
+    assert_eq!(findings("total", "sum"), ["dbg-lost loop-rotate total"]);
+}

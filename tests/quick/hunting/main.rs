@@ -1,6 +1,7 @@
 //! Blame over files and folders, the report formats, and reduction, all with built-in passes.
 
 mod page;
+mod reading;
 
 use std::fs;
 

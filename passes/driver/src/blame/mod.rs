@@ -1,5 +1,6 @@
 //! Blame: an audit after every pass of a pipeline, so that each finding names the pass behind it.
 
+mod inlined;
 mod step;
 mod story;
 mod tracker;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use irlens_ir::{Module, Name};
 use irlens_llvm::opt::{Order, Pass};
 
+pub use self::inlined::blame_with_inlined;
 pub use self::step::{Blame, Step};
 use self::tracker::{Tracker, Version};
 use crate::License;
@@ -34,6 +36,19 @@ pub fn blame<T: Send>(
     options: BlameOptions<'_>,
     keep: impl Fn(Step) -> T + Sync,
 ) -> Result<Blame<T>, Error> {
+    follow(document, engine, only, options, &|_| {}, &keep)?
+        .about(options.compare.variable.as_deref())
+}
+
+/// `watch` sees every step, and `keep` those that are asked for.
+fn follow<T: Send>(
+    document: &Arc<Module>,
+    engine: &Engine,
+    only: Option<&Name>,
+    options: BlameOptions<'_>,
+    watch: &(dyn Fn(&Step) + Sync),
+    keep: &(dyn Fn(Step) -> T + Sync),
+) -> Result<Blame<T>, Error> {
     if let Some(foreign) = crate::foreign_format(document) {
         return Err(Error::Refused(foreign.message.to_string()));
     }
@@ -42,13 +57,8 @@ pub fn blame<T: Send>(
     let job = runner.map(|it| it.job(document, engine.pipeline(), only, cancel));
     // An audit that entered a stand-in for a callee would end there, and miss all that follows.
     let is_interprocedural = job.as_ref().is_some_and(|job| !job.is_function_slice);
-    let compare = CompareOptions {
-        license: License { is_interprocedural, ..License::default() },
-        data_layout: engine.data_layout(),
-        is_read_by_opt: engine.kind() == crate::EngineKind::Opt,
-        ..options.compare.clone()
-    };
-    let mut tracker = Tracker::new(document, only, &compare, &keep);
+    let compare = compare_options(engine, is_interprocedural, options.compare);
+    let mut tracker = Tracker::new(document, only.map(std::slice::from_ref), &compare, watch, keep);
     let result = match &job {
         Some(job) => through_opt(job, &mut tracker, options),
         None => through_builtin(document, engine, only, &mut tracker, options),
@@ -56,7 +66,20 @@ pub fn blame<T: Send>(
     cancel.check()?;
     match result {
         Err(error) if !tracker.has_started() => Err(error),
-        result => tracker.finish(result.err()),
+        result => Ok(tracker.finish(result.err())),
+    }
+}
+
+fn compare_options(
+    engine: &Engine,
+    is_interprocedural: bool,
+    asked: &CompareOptions,
+) -> CompareOptions {
+    CompareOptions {
+        license: License { is_interprocedural, ..License::default() },
+        data_layout: engine.data_layout(),
+        is_read_by_opt: engine.kind() == crate::EngineKind::Opt,
+        ..asked.clone()
     }
 }
 

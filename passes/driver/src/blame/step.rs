@@ -39,6 +39,18 @@ pub struct Blame<T> {
     pub is_provisional: bool,
 }
 
+impl<T> Blame<T> {
+    /// Fails if it was to follow a `variable` that it never met.
+    pub(super) fn about(self, variable: Option<&str>) -> Result<Blame<T>, Error> {
+        match variable {
+            Some(variable) if self.story.is_empty() => {
+                Err(Error::Refused(format!("no record describes a variable called `{variable}`")))
+            }
+            _ => Ok(self),
+        }
+    }
+}
+
 impl Step {
     /// A unified diff whose lines count from the function's first.
     pub fn diff(&self, engine: &Engine, text: TextOptions) -> String {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use irlens_ir::{Definition, Module, Name, Span, Spelling};
+use irlens_ir::{Code, Definition, Module, Name, Span, Spelling};
 use irlens_llvm::opt::{Fact, Pass};
 use irlens_llvm::{
     ContentHashes, FreeNumbers, Renumbered, StableNumbers, debug_spelling, name_for_opt,
@@ -10,14 +10,14 @@ use irlens_llvm::{
 };
 use irlens_verify::{CheckOptions, check_function};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::story::Story;
 use super::{Blame, Step};
 use crate::compare::license;
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
-use crate::{CompareOptions, Error, Finding, Judgement, Verdict, compare};
+use crate::{CompareOptions, Error, Finding, Judgement, SourceLine, Verdict, compare};
 
 /// The module after a pass.
 pub(super) struct Version {
@@ -41,6 +41,8 @@ struct TrackedFunction {
     /// The pass that removed it, if that is known.
     removal: Option<Option<String>>,
     story: Story,
+    /// Each variable that was lost, with the line of its record and that at which the loss showed.
+    losses: FxHashSet<(Option<String>, Option<SourceLine>, SourceLine)>,
 }
 
 pub(super) struct Tracker<'a, T> {
@@ -55,6 +57,7 @@ struct Context<'a, T> {
     document: &'a Module,
     follows_all: bool,
     options: &'a CompareOptions,
+    watch: &'a (dyn Fn(&Step) + Sync),
     keep: &'a (dyn Fn(Step) -> T + Sync),
     free: FreeNumbers,
     spelling: Spelling,
@@ -71,14 +74,15 @@ struct PassRun<'a> {
 impl<'a, T: Send> Tracker<'a, T> {
     pub fn new(
         document: &'a Module,
-        only: Option<&Name>,
+        only: Option<&[Name]>,
         options: &'a CompareOptions,
+        watch: &'a (dyn Fn(&Step) + Sync),
         keep: &'a (dyn Fn(Step) -> T + Sync),
     ) -> Tracker<'a, T> {
         let module = document;
         let (free, spelling) = (FreeNumbers::of(module), debug_spelling(module));
         let context =
-            Context { document, follows_all: only.is_none(), options, keep, free, spelling };
+            Context { document, follows_all: only.is_none(), options, watch, keep, free, spelling };
         let (steps, functions, findings, existing, failure, notes, story) = Default::default();
         let blame = Blame {
             steps,
@@ -98,7 +102,7 @@ impl<'a, T: Send> Tracker<'a, T> {
             context,
         };
         match only {
-            Some(name) => tracker.follow(name.clone()),
+            Some(names) => names.iter().for_each(|name| tracker.follow(name.clone())),
             None => tracker.follow_all(module),
         }
         tracker
@@ -123,6 +127,7 @@ impl<'a, T: Send> Tracker<'a, T> {
                 is_compared: false,
                 removal,
                 story,
+                losses: FxHashSet::default(),
             });
         }
     }
@@ -159,7 +164,7 @@ impl<'a, T: Send> Tracker<'a, T> {
         Ok(())
     }
 
-    pub fn finish(mut self, failure: Option<Error>) -> Result<Blame<T>, Error> {
+    pub fn finish(mut self, failure: Option<Error>) -> Blame<T> {
         let Context { document, options, follows_all, .. } = self.context;
         let (module, variable) = (document, options.variable.as_deref());
         let had = |followed: &TrackedFunction| {
@@ -194,12 +199,7 @@ impl<'a, T: Send> Tracker<'a, T> {
             self.blame.functions.push((name, judgement));
         }
         self.blame.failure = failure;
-        match variable {
-            Some(variable) if self.blame.story.is_empty() => {
-                Err(Error::Refused(format!("no record describes a variable called `{variable}`")))
-            }
-            _ => Ok(self.blame),
-        }
+        self.blame
     }
 }
 
@@ -275,6 +275,7 @@ impl TrackedFunction {
         // What the version before had is either the input's or an earlier step's.
         comparison.existing.clear();
         comparison.keep_only(variable);
+        self.drop_known_losses(&mut comparison.findings);
         relocate(&mut comparison, before, context.document, &self.name);
         comparison.findings.iter_mut().for_each(|finding| finding.pass = Some(pass.name.clone()));
         self.judge(comparison.judgement.clone().within(&format!("after `{}`", pass.name)));
@@ -282,11 +283,24 @@ impl TrackedFunction {
         let (function, pass) = (self.name.clone(), pass.clone());
         let step =
             Step { function, pass, comparison, before: before.clone(), after: after.clone() };
+        (context.watch)(&step);
         let is_wanted = match variable {
             Some(variable) => self.story.add(&step, variable),
             None => !step.comparison.hunks.is_empty() || !step.comparison.findings.is_empty(),
         };
         Ok(is_wanted.then(|| (context.keep)(step)))
+    }
+
+    /// A pass that copies or moves the code around a loss has not lost the variable again.
+    fn drop_known_losses(&mut self, findings: &mut Vec<Finding>) {
+        findings.retain(|finding| {
+            let Some(seen_at) = finding.message.seen_at().filter(|_| finding.code == Code::DbgLost)
+            else {
+                return true;
+            };
+            let loss = (finding.variable.clone(), finding.source.clone(), seen_at.clone());
+            self.losses.insert(loss)
+        });
     }
 
     fn judge(&mut self, mut step: Judgement) {

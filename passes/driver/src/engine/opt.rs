@@ -253,10 +253,21 @@ impl Job<'_> {
         strips_debug_info: bool,
         receive: &mut dyn FnMut(Snapshot<'_>) -> ControlFlow<()>,
     ) -> Result<Order, Error> {
-        let name = self.only.map(|name| name_for_opt(name).plain());
-        let name = name.map(|name| String::from_utf8_lossy(&unescape(&name)).into_owned());
+        self.trace_of(self.only.cloned().as_slice(), strips_debug_info, receive)
+    }
+
+    /// The snapshots are right for `functions`, or for all if there are none.
+    pub fn trace_of(
+        &self,
+        functions: &[Name],
+        strips_debug_info: bool,
+        receive: &mut dyn FnMut(Snapshot<'_>) -> ControlFlow<()>,
+    ) -> Result<Order, Error> {
+        let names = functions.iter().map(|name| name_for_opt(name).plain());
+        let names: Vec<String> =
+            names.map(|name| String::from_utf8_lossy(&unescape(&name)).into_owned()).collect();
         self.request(self.input.text(), self.pipeline, strips_debug_info, |opt, request| {
-            opt.trace(request, name.as_deref(), receive)
+            opt.trace(request, &names, receive)
         })
     }
 

@@ -43,21 +43,21 @@ pub enum Order {
 
 impl Opt {
     /// Calls `receive` with the input, and then with the module after each pass that changed it.
-    /// When `function` (as LLVM knows it: no `@`, quotes or escapes) is given, the snapshots are
-    /// right for that function only. The time that `receive` takes counts against no limit. On
+    /// When `functions` (as LLVM knows them: no `@`, quotes or escapes) are given, the snapshots are
+    /// right for those only. The time that `receive` takes counts against no limit. On
     /// failure the snapshots already received stand, and the failure names the pass if it can.
     pub fn trace(
         &self,
         request: &Request<'_>,
-        function: Option<&str>,
+        functions: &[String],
         receive: &mut dyn FnMut(Snapshot<'_>) -> ControlFlow<()>,
     ) -> Result<Order, Failure> {
         let named = self.named_stages(request)?;
         let mut steps = Steps { receive, last: None, running: None, done: 0, expected: 1 };
-        let result = match self.choose(&named, request, function) {
+        let result = match self.choose(&named, request, functions) {
             Method::Watched { function, dumps } => {
                 steps.expected = dumps;
-                self.watch(request, &named, function, &mut steps).map(|()| Order::Real)
+                self.watch(request, &named, function.as_deref(), &mut steps).map(|()| Order::Real)
             }
             Method::Staged => self
                 .stage(request, &named.stages, &mut steps)
@@ -72,12 +72,7 @@ impl Opt {
     }
 
     /// Only the ratios of these estimates matter, so they hold on any machine.
-    fn choose<'a>(
-        &self,
-        named: &NamedStages,
-        request: &Request<'_>,
-        function: Option<&'a str>,
-    ) -> Method<'a> {
+    fn choose(&self, named: &NamedStages, request: &Request<'_>, functions: &[String]) -> Method {
         let megabytes = request.module.len() as f64 / 1e6;
         let (dump_seconds, stage_seconds) = if Dumps::can_use_files(self) {
             (megabytes / 100.0 + 0.0001, megabytes / 70.0)
@@ -102,10 +97,11 @@ impl Opt {
         // `argpromotion` rewrites the callers of what it runs on, which a filter would hide. In a
         // default pipeline such a change can be told by where it falls: see `watch`.
         let hides_changes = named.has("argpromotion") && !named.has("require");
-        let function = function.filter(|name| !name.contains([',', '\0']) && !hides_changes);
-        if function.is_some() && watching(all) > 0.1 {
-            if !can_stage || watching(dumps_for(1)) <= f64::max(10.0, 3.0 * staging) {
-                return Method::Watched { function, dumps: dumps_for(1) };
+        let can_filter = !hides_changes && !functions.iter().any(|name| name.contains([',', '\0']));
+        if can_filter && !functions.is_empty() && watching(all) > 0.1 {
+            let dumps = dumps_for(functions.len());
+            if !can_stage || watching(dumps) <= f64::max(10.0, 3.0 * staging) {
+                return Method::Watched { function: Some(functions.join(",")), dumps };
             }
         } else if !can_stage || watching(all) <= if named.interleaves { 8.0 } else { 0.1 } {
             return Method::Watched { function: None, dumps: all };
@@ -231,8 +227,8 @@ impl Opt {
     }
 }
 
-enum Method<'a> {
-    Watched { function: Option<&'a str>, dumps: usize },
+enum Method {
+    Watched { function: Option<String>, dumps: usize },
     Staged,
 }
 

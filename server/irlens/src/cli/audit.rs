@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use irlens_driver::{
     CompareOptions, Counterpart, Judgement, Proving, Rewrite, Settings, compare_versions,
-    opt_accepts, rewrites,
+    opt_accepts, rewrites, with_hashes_of,
 };
 use irlens_ir::Module;
 use rayon::prelude::*;
@@ -107,6 +107,8 @@ impl Audit {
         let (before, after) = rayon::join(|| input::read(&self.before), || input::read(after));
         let (before, after) = (before?, after?);
         let (old, new) = (&before.source.module, &after.source.module);
+        let rehashed = with_hashes_of(old, new);
+        let new = rehashed.as_ref().map_or(&**new, |it| &it.0);
         let only = self.selection.function_in(old)?;
         let options = self.options(&[old, new], Proving::usual(old, only.as_ref()))?;
         let keep = |counterpart: Counterpart| {
@@ -123,6 +125,12 @@ impl Audit {
             }
             report
         };
-        Ok(compare_versions(old, new, only.as_ref(), &options, keep)?)
+        let mut reports = compare_versions(old, new, only.as_ref(), &options, keep)?;
+        if let Some(((_, count), first)) = rehashed.as_ref().zip(reports.first_mut()) {
+            first.add_note(format!(
+                "Rust symbols that differ only in their hash were taken for the same: {count}"
+            ));
+        }
+        Ok(reports)
     }
 }

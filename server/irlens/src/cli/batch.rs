@@ -14,6 +14,8 @@ use super::report::Report;
 
 /// A run that is over by then shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
+/// Bitcode is about so many times larger as text.
+const TEXT_PER_BITCODE: u64 = 5;
 
 /// One file's part of the progress bar, which is hidden unless standard error is a terminal.
 pub struct Progress<'a> {
@@ -46,7 +48,10 @@ pub fn run(
     job: impl Fn(&Path, &Progress<'_>) -> Result<Report> + Sync,
 ) {
     // A pipe has no size, but must still move the bar.
-    let size = |path: &PathBuf| path.metadata().map_or(1, |found| found.len().max(1));
+    let size = |path: &PathBuf| {
+        let growth = if input::is_named_as_bitcode(path) { TEXT_PER_BITCODE } else { 1 };
+        path.metadata().map_or(1, |found| found.len().max(1)) * growth
+    };
     let sized = |file: Result<PathBuf>| (file.as_ref().map_or(0, size), file);
     let files: Vec<(u64, Result<PathBuf>)> =
         input::expand(paths).into_par_iter().map(sized).collect();

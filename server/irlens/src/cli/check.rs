@@ -15,7 +15,7 @@ const BYTES_IN_WORK: u64 = 32 << 20;
 
 #[derive(Args)]
 pub struct Check {
-    /// Files, folders to search for `.ll` files, or `-` for standard input
+    /// Files, folders to search for `.ll` and `.bc` files, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]

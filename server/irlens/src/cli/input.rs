@@ -71,7 +71,7 @@ fn nearest_file(path: &Path) -> String {
     did_you_mean(&wanted, siblings.filter_map(|sibling| sibling.file_name().into_string().ok()))
 }
 
-/// The paths, with each folder replaced by the `.ll` files under it, in name order.
+/// The paths, with each folder replaced by the `.ll` and `.bc` files under it, in name order.
 pub fn expand(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
@@ -82,19 +82,24 @@ pub fn expand(paths: &[PathBuf]) -> Vec<Result<PathBuf>> {
         let count = files.len();
         for entry in WalkDir::new(path).sort_by_file_name() {
             match entry {
-                Ok(entry)
-                    if entry.path().extension() == Some(OsStr::new("ll"))
-                        && entry.path().is_file() =>
-                {
-                    files.push(Ok(entry.into_path()));
-                }
+                Ok(entry) if is_module(entry.path()) => files.push(Ok(entry.into_path())),
                 Ok(_) => {}
                 Err(error) => files.push(Err(error.into())),
             }
         }
         if files.len() == count {
-            files.push(Err(anyhow!("there is no .ll file in {}", path.display())));
+            files.push(Err(anyhow!("there is no .ll file or .bc file in {}", path.display())));
         }
     }
     files
+}
+
+/// Bitcode with its text beside it is taken for the same module.
+fn is_module(path: &Path) -> bool {
+    let is_alone = || is_named_as_bitcode(path) && !path.with_extension("ll").is_file();
+    (path.extension() == Some(OsStr::new("ll")) || is_alone()) && path.is_file()
+}
+
+pub fn is_named_as_bitcode(path: &Path) -> bool {
+    path.extension() == Some(OsStr::new("bc"))
 }

@@ -25,7 +25,7 @@ pub struct FormatOption {
 
 #[derive(Args)]
 pub struct Selection {
-    /// Work on this function only
+    /// Work on this function only: its symbol, or its name in the source
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
     /// Report on this source variable only

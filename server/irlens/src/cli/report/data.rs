@@ -1,6 +1,6 @@
 //! What a report holds, whichever format it is printed in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use irlens_driver::{
     Cause, Comparison, Coverage, EngineKind, LineCoverage, LocatedFinding, Shortfall,
@@ -50,6 +50,12 @@ pub struct Report {
     /// So are the findings about lines, in a text that has the others one by one.
     #[serde(skip)]
     pub folds_lines: bool,
+    /// The text starts with the passes and the variables that they harmed.
+    #[serde(skip)]
+    pub is_summarised: bool,
+    /// The source files that are no library's.
+    #[serde(skip)]
+    pub own_files: HashSet<String>,
     /// How many findings of each group have an exhibit.
     #[serde(skip)]
     pub exhibited: HashMap<GroupKey, usize>,
@@ -99,6 +105,9 @@ pub struct FunctionChange {
     pub coverage: Option<Coverage>,
     #[serde(rename = "lineCoverage")]
     pub line_coverage: Option<LineCoverage>,
+    /// Of its gravest finding.
+    #[serde(skip)]
+    pub severity: Option<Severity>,
     /// The diff as the page shows it.
     #[serde(skip)]
     pub listing: Vec<Line>,
@@ -107,6 +116,11 @@ pub struct FunctionChange {
 impl Report {
     pub fn existing_problems(&self) -> impl Iterator<Item = &LocatedFinding> {
         self.existing.iter().flatten().filter(|it| matches!(it.severity, "error" | "warning"))
+    }
+
+    /// Whether it has met neither a function nor a failure.
+    pub fn is_blank(&self) -> bool {
+        self.checked + self.partial.len() + self.unchecked.len() + self.failures.len() == 0
     }
 
     /// Whether it is of a comparison in which every function is unchecked.
@@ -161,6 +175,7 @@ impl FunctionChange {
             notes,
             coverage,
             line_coverage,
+            severity: comparison.findings.iter().map(|finding| finding.severity()).min(),
             listing,
         }
     }

@@ -7,6 +7,7 @@ mod groups;
 mod html;
 mod listing;
 mod sarif;
+mod summary;
 mod text;
 
 use std::io::Write;
@@ -52,6 +53,11 @@ impl Report {
     /// Whether a long list of findings is shown as its groups. Parts must agree on this.
     pub fn ranked(self, is_ranked: bool) -> Report {
         Report { is_ranked, ..self }
+    }
+
+    /// For blame, whose text starts with a summary.
+    pub fn summarised(self) -> Report {
+        Report { is_summarised: true, ..self }
     }
 
     /// Names what the report is about. Without this, it is the file of its first comparison.
@@ -142,7 +148,7 @@ impl Report {
                 self.has_room_for(&entry, FEW).then(|| Exhibit::Snippet(snippet(&entry, false)))
             }
             Format::Text if !self.is_ranked => {
-                self.text += &snippet(&entry, false);
+                self.text += &snippet(&entry, self.steps.is_empty());
                 None
             }
             Format::Text if !is_minor && self.has_room_for(&entry, FEW) => {
@@ -198,7 +204,10 @@ impl Report {
     pub fn add_step(&mut self, pass: &str, comparison: &Comparison, diff: String) {
         let pass = Some(pass.to_owned());
         let mut change = FunctionChange { pass, ..FunctionChange::new(comparison, diff) };
-        self.show(&mut change, comparison, 1);
+        // A ranked text chooses among the steps when it has them all.
+        if !(self.is_ranked && self.format == Format::Text) {
+            self.show(&mut change, comparison, 1);
+        }
         self.steps.push(change);
     }
 
@@ -232,6 +241,7 @@ impl Report {
         self.findings.extend(other.findings);
         self.unchecked.extend(other.unchecked);
         self.steps.extend(other.steps);
+        self.own_files.extend(other.own_files);
         self.story.extend(other.story);
         self.failures.extend(other.failures);
         other.notes.into_iter().for_each(|note| self.add_note(note));
@@ -264,6 +274,9 @@ impl Report {
             Format::Html => output::print(|out| html::page(out, &self))?,
             Format::Text => {
                 let mut out = anstream::stdout().lock();
+                if self.is_summarised {
+                    out.write_all(text::opening(&self).as_bytes())?;
+                }
                 out.write_all(self.text.as_bytes())?;
                 out.write_all(text::ending(&self).as_bytes())?;
                 out.flush()?;

@@ -11,6 +11,7 @@ use irlens_ir::{Severity, Span};
 use super::data::{Exhibit, FEW, FunctionChange, Report, Reported, counted, reasons};
 use super::groups::{self, Group as FindingGroup};
 use super::listing::SourceLine;
+use super::summary;
 use crate::cli::input::Input;
 use crate::cli::status::printable;
 
@@ -18,6 +19,12 @@ use crate::cli::status::printable;
 const LISTED: usize = 20;
 /// So many groups of findings that are neither errors nor warnings are listed.
 const MINOR_GROUPS: usize = 10;
+/// After a summary, so many findings are read one by one, and so many lines make a list.
+const BRIEF: usize = 5;
+/// After a summary, so many kinds of warning have an example.
+const EXAMPLES: usize = 3;
+/// After a summary, the diffs have so many lines together.
+const DIFF_LINES: usize = 100;
 
 static HAS_COLOUR: LazyLock<bool> =
     LazyLock::new(|| anstream::AutoStream::choice(&std::io::stdout()) != ColorChoice::Never);
@@ -122,11 +129,78 @@ pub(super) fn change(out: &mut String, change: &FunctionChange) {
     out.push('\n');
 }
 
+/// The summary.
+pub(super) fn opening(report: &Report) -> String {
+    let mut out = String::new();
+    let most = if report.is_ranked { summary::ROWS } else { usize::MAX };
+    list(&mut out, "passes, the most harmful first", summary::passes(report), most);
+    list(&mut out, "variables", summary::variables(report), most);
+    if !out.is_empty() {
+        out.push('\n');
+    }
+    report.story.iter().for_each(|sentence| line(&mut out, Style::new(), sentence));
+    if !report.story.is_empty() {
+        out.push('\n');
+    }
+    out
+}
+
+/// After a summary: the findings if they are few, or else examples, and the diffs that fit.
+fn briefly(out: &mut String, report: &Report) {
+    let is_few = report.findings.len() <= BRIEF;
+    let mut shown: Vec<&Reported> = Vec::new();
+    let mut examples = 0..EXAMPLES;
+    for group in groups::ranked(&report.findings) {
+        match group.first.severity {
+            severity if is_few || severity == Severity::Error => shown.extend(group.members),
+            Severity::Warning if examples.next().is_some() => shown.push(group.first),
+            _ => {}
+        }
+    }
+    shown.iter().for_each(|entry| exhibit(out, entry));
+    if !(out.is_empty() || out.ends_with("\n\n")) {
+        out.push('\n');
+    }
+
+    let length = |step: &FunctionChange| step.diff.lines().count();
+    let mut steps: Vec<&FunctionChange> = report.steps.iter().collect();
+    if report.steps.iter().map(length).sum::<usize>() > DIFF_LINES {
+        // A loss is worth its diff only if the user asked about that variable.
+        let is_worth =
+            |severity: &Severity| *severity <= Severity::Warning || !report.story.is_empty();
+        let gravest = steps.iter().filter_map(|step| step.severity).min().filter(is_worth);
+        let mut room = DIFF_LINES;
+        steps.retain(|step| {
+            let is_guilty = gravest.is_some() && step.severity == gravest;
+            let left = room.checked_sub(length(step)).filter(|_| is_guilty);
+            left.inspect(|&left| room = left).is_some()
+        });
+    }
+    steps.iter().for_each(|step| change(out, step));
+
+    let more = [
+        (report.findings.len() - shown.len(), "more finding"),
+        (report.steps.len() - steps.len(), "more diff"),
+    ];
+    let more: Vec<String> =
+        more.into_iter().filter(|it| it.0 > 0).map(|(count, what)| counted(count, what)).collect();
+    if !more.is_empty() {
+        let note = format!(
+            "note: --all shows {}; --function and --variable narrow the report",
+            more.join(" and ")
+        );
+        line(out, Style::new(), &note);
+    }
+}
+
 /// All that follows the text that was made along the way.
 pub(super) fn ending(report: &Report) -> String {
     let mut out = String::new();
-    let is_long = report.findings.len() > FEW;
-    if report.is_ranked {
+    let is_brief = report.is_summarised && report.is_ranked;
+    let is_long = report.findings.len() > FEW && !is_brief;
+    if is_brief {
+        briefly(&mut out, report);
+    } else if report.is_ranked {
         let listed = report.findings.iter().filter(|it| !is_long || it.severity == Severity::Error);
         listed.for_each(|entry| exhibit(&mut out, entry));
     } else {
@@ -135,11 +209,16 @@ pub(super) fn ending(report: &Report) -> String {
     if is_long {
         ranking(&mut out, report);
     }
-    report.story.iter().for_each(|sentence| line(&mut out, Style::new(), sentence));
     report.notes.iter().for_each(|note| line(&mut out, Style::new(), &format!("note: {note}")));
-    list(&mut out, "already in the input", report.existing_problems().map(one_line).collect());
-    list(&mut out, "partial", shortfalls(&report.partial));
-    list(&mut out, "unchecked", shortfalls(&report.unchecked));
+    let most = if is_brief { BRIEF } else { LISTED };
+    list(
+        &mut out,
+        "already in the input",
+        report.existing_problems().map(one_line).collect(),
+        most,
+    );
+    list(&mut out, "partial", shortfalls(&report.partial, most), most);
+    list(&mut out, "unchecked", shortfalls(&report.unchecked, most), most);
     let functions = report.checked + report.partial.len() + report.unchecked.len();
     if functions > 0 || !report.findings.is_empty() || report.failures.is_empty() {
         line(&mut out, Style::new().bold(), &report.totals());
@@ -161,9 +240,9 @@ fn folded(out: &mut String, report: &Report) {
 }
 
 /// Every gap if all of them fit in a list, and otherwise the first of each function.
-fn shortfalls(all: &[Shortfall]) -> Vec<String> {
+fn shortfalls(all: &[Shortfall], most: usize) -> Vec<String> {
     let lines: Vec<Vec<String>> = all.iter().map(reasons).collect();
-    if lines.iter().map(Vec::len).sum::<usize>() <= LISTED {
+    if lines.iter().map(Vec::len).sum::<usize>() <= most {
         return lines.concat();
     }
     let first = |lines: &Vec<String>| match lines.len() {
@@ -223,16 +302,12 @@ fn ranking(out: &mut String, report: &Report) {
     }
 }
 
-fn list(out: &mut String, heading: &str, items: Vec<String>) {
+fn list(out: &mut String, heading: &str, items: Vec<String>, most: usize) {
     if !items.is_empty() {
         line(out, AnsiColor::Yellow.on_default().bold(), &format!("{heading}:"));
     }
-    items.iter().take(LISTED).for_each(|item| line(out, Style::new(), &format!("  {item}")));
-    if items.len() > LISTED {
-        line(
-            out,
-            Style::new(),
-            &format!("  and {} more (see --format json)", items.len() - LISTED),
-        );
+    items.iter().take(most).for_each(|item| line(out, Style::new(), &format!("  {item}")));
+    if items.len() > most {
+        line(out, Style::new(), &format!("  and {} more (see --format json)", items.len() - most));
     }
 }

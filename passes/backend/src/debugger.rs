@@ -195,6 +195,9 @@ impl Object {
             is_parameter: declared.is_parameter,
             state: self.state(function, declared, inside, moment),
             ended_after: self.ended_after(function, declared, inside, depth),
+            is_unreadable: declared
+                .location_at(inside)
+                .is_some_and(|location| location.mixes_types),
         });
         Some(Stop {
             moment,
@@ -215,8 +218,7 @@ impl Object {
         address: u64,
         moment: Moment,
     ) -> State {
-        let Some((_, location)) =
-            declared.locations.iter().find(|(range, _)| range.contains(&address))
+        let Some(location) = declared.location_at(address).filter(|location| !location.mixes_types)
         else {
             return State::Lost;
         };

@@ -64,12 +64,14 @@ pub struct Variable {
     pub state: State,
     /// The line of the frame after which its nearest earlier location, by address, ended.
     pub ended_after: Option<u32>,
+    /// It is lost because the debugger rejects its location.
+    pub(crate) is_unreadable: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {
     Shown,
-    /// `<optimized out>`.
+    /// `<optimized out>`, or an error in place of a value.
     Lost,
     /// These fields are `<optimized out>`, and the others are shown.
     Partial(Vec<Field>),

@@ -77,7 +77,7 @@ fn is_transparent(entry: Entry) -> bool {
     )
 }
 
-fn size_in_bits(mut entry: Entry) -> Option<u64> {
+pub(super) fn size_in_bits(mut entry: Entry) -> Option<u64> {
     let mut count = 1u64;
     for _ in 0..MAX_ENTRIES {
         let bytes = || entry.number(gimli::DW_AT_byte_size)?.checked_mul(8);

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use gimli::{Encoding, Expression, Operation};
+use gimli::{Expression, Operation, UnitRef};
 
 use super::entries::Reader;
+use super::typing::mixes_types;
 
 #[derive(Default)]
 pub(crate) struct Location {
@@ -13,13 +14,19 @@ pub(crate) struct Location {
     pub registers: Vec<u16>,
     /// The registers whose values on entry to the function it reads.
     pub entry_registers: Vec<u16>,
-    pub reads_frame: bool,
+    reads_frame: bool,
+    pub mixes_types: bool,
 }
 
 impl Location {
     /// An empty expression, or one that cannot be decoded, is no location.
-    pub(super) fn read(expression: Expression<Reader>, encoding: Encoding) -> Option<Self> {
-        let mut location = Location::default();
+    pub(super) fn read<'a>(
+        expression: Expression<Reader<'a>>,
+        unit: UnitRef<Reader<'a>>,
+    ) -> Option<Self> {
+        let encoding = unit.encoding();
+        let mut location =
+            Location { mixes_types: mixes_types(expression, unit), ..Location::default() };
         let (mut next_bit, mut has_value) = (0u64, false);
         let mut operations = expression.operations(encoding);
         while let Some(operation) = operations.next().ok()? {

@@ -5,6 +5,7 @@ mod fields;
 mod lines;
 mod location;
 mod scopes;
+mod typing;
 
 use gimli::{Dwarf, DwarfSections, EndianSlice};
 

@@ -6,7 +6,7 @@ use gimli::AttributeValue;
 use rustc_hash::FxHashSet;
 
 use super::entries::{Entries, Entry};
-use super::fields::{Leaf, leaves};
+use super::fields::{Leaf, leaves, size_in_bits};
 use super::lines::Lines;
 use super::location::Location;
 use crate::stop::{InlinedCall, Place};
@@ -54,6 +54,15 @@ impl Function {
             scope.children.iter().find(|it| it.contains(address))
         })
         .collect()
+    }
+}
+
+impl Declared {
+    pub fn location_at(&self, address: u64) -> Option<&Location> {
+        self.locations
+            .iter()
+            .find(|(range, _)| range.contains(&address))
+            .map(|(_, location)| location)
     }
 }
 
@@ -156,22 +165,22 @@ fn declared(entry: Entry) -> gimli::Result<Option<Declared>> {
     let mut locations = Vec::new();
     match entry.value(gimli::DW_AT_location) {
         Some(AttributeValue::Exprloc(expression)) => {
-            locations.extend(
-                Location::read(expression, unit.encoding()).map(|location| (everywhere, location)),
-            );
+            locations
+                .extend(Location::read(expression, unit).map(|location| (everywhere, location)));
         }
         Some(list) => {
             if let Some(mut list) = unit.attr_locations(list)? {
                 while let Some(item) = list.next()? {
                     let range = item.range.begin..item.range.end;
-                    locations.extend(
-                        Location::read(item.data, unit.encoding())
-                            .map(|location| (range, location)),
-                    );
+                    locations
+                        .extend(Location::read(item.data, unit).map(|location| (range, location)));
                 }
             }
         }
-        None if entry.holder(gimli::DW_AT_const_value).is_some() => {
+        // A value without bits needs no place.
+        None if entry.holder(gimli::DW_AT_const_value).is_some()
+            || size_in_bits(entry) == Some(0) =>
+        {
             locations.push((everywhere, Location::default()))
         }
         None => {}
@@ -190,9 +199,8 @@ fn declared(entry: Entry) -> gimli::Result<Option<Declared>> {
 
 /// Each attribute has its name of DWARF 5, and that of the GNU extension to DWARF 4.
 fn call_site(entry: Entry) -> CallSite {
-    let location = |entry: Entry, name| {
-        Location::read(entry.value(name)?.exprloc_value()?, entry.unit().encoding())
-    };
+    let location =
+        |entry: Entry, name| Location::read(entry.value(name)?.exprloc_value()?, entry.unit());
     let argument = |entry| {
         let value = location(entry, gimli::DW_AT_call_value)
             .or_else(|| location(entry, gimli::DW_AT_GNU_call_site_value));

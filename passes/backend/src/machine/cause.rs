@@ -30,6 +30,8 @@ pub enum Cause {
     CalleeOverwrites,
     /// The machine code has it, but the DWARF does not.
     NotWritten,
+    /// Its DWARF expression mixes types, which the debugger rejects.
+    Unreadable,
     /// The dumps do not hold the function or the line, so only the DWARF speaks.
     Untraced { after: Option<u32> },
 }
@@ -83,6 +85,10 @@ impl fmt::Display for Cause {
             Cause::NotWritten => {
                 write!(f, "the machine code has its value, but LLVM wrote no DWARF for it")
             }
+            Cause::Unreadable => write!(
+                f,
+                "LLVM wrote a DWARF expression for it that mixes types, which gdb rejects"
+            ),
             Cause::Untraced { after } => {
                 write!(f, "the object file gives it no location{}", line("after", after))
             }

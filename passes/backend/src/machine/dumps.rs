@@ -82,6 +82,9 @@ impl<'a> Dumps<'a> {
         if variable.state == State::Junk {
             return Loss { cause: Cause::CalleeOverwrites, evidence: Vec::new() };
         }
+        if variable.is_unreadable {
+            return Loss { cause: Cause::Unreadable, evidence: Vec::new() };
+        }
         let untraced = || Loss {
             cause: Cause::Untraced { after: variable.ended_after },
             evidence: Vec::new(),
@@ -125,7 +128,12 @@ struct History<'d, 'a> {
 
 impl History<'_, '_> {
     fn follow(&self, question: &Question) -> Option<Loss> {
-        let stop = question.final_point(self.located)?;
+        // Copies of an instruction look alike in a dump, but the DWARF has said that this one lacks the value.
+        let points = question.final_points(self.located);
+        let lacks_value = |point: &&Point| {
+            ending(self.located, **point, question).loss.cause != Cause::NotWritten
+        };
+        let stop = *points.iter().find(lacks_value).or(points.first())?;
         let origin = self.located.blocks[stop.block].origin;
         // Records vanish and return around register allocation, so the search runs from the end.
         let mut without: Option<(usize, Loss)> = None;

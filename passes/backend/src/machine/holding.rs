@@ -70,7 +70,7 @@ fn held(code: &Code, point: Point, question: &Question) -> Held {
         return Held::Unsaid;
     };
     let line_up_to =
-        |index: usize| before[..=index].iter().rev().find_map(|it| question.line_of(it));
+        |index: usize| line_before(code, Point { index: index + 1, ..point }, question);
     if record.has_value() && !record.is_reference {
         let overwrites =
             |it: &Instruction| record.registers().any(|register| it.overwrites(register));
@@ -97,6 +97,18 @@ fn held(code: &Code, point: Point, question: &Question) -> Held {
     evidence.extend((!record.is_reference).then(|| before[index].brief()));
     let cause = Cause::HeldNowhere { after: line_up_to(index) };
     Held::Ended(Ending { loss: Loss { cause, evidence }, unresolved })
+}
+
+/// The last line of the variable's frame that surely ran before a point.
+fn line_before(code: &Code, point: Point, question: &Question) -> Option<u32> {
+    let only_way_in = |point: &Point| match code.blocks[point.block].predecessors[..] {
+        [block] => Some(Point { block, index: code.blocks[block].instructions.len() }),
+        _ => None,
+    };
+    let way = std::iter::successors(Some(point), only_way_in).take(code.blocks.len());
+    let mut before =
+        way.flat_map(|point| code.blocks[point.block].instructions[..point.index].iter().rev());
+    before.find_map(|instruction| question.line_of(instruction))
 }
 
 fn plain(cause: Cause, evidence: Vec<String>) -> Ending {

@@ -57,10 +57,13 @@ impl<'a> Question<'a> {
         (*line != 0 && instruction.is_real()).then_some(*line)
     }
 
-    /// The stop in the code as it was laid out in the end.
-    pub fn final_point(&self, code: &Code) -> Option<Point> {
-        let points = self.points(code);
-        points.get(self.stop.twins_before).or(points.first()).copied()
+    /// What the stop may be in the code as it was laid out in the end, the likeliest first.
+    pub fn final_points(&self, code: &Code) -> Vec<Point> {
+        let mut points = self.points(code);
+        if self.stop.twins_before < points.len() {
+            points.rotate_left(self.stop.twins_before);
+        }
+        points
     }
 
     /// The stop in earlier code, where blocks had another order but came from the same IR block.

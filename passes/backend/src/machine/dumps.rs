@@ -161,13 +161,11 @@ impl History<'_, '_> {
                     Loss { cause: Cause::HeldNowhere { after: None }, evidence: Vec::new() }
                 }
                 Some((first, loss)) => {
-                    let pass = self.pass_before(first).filter(|_| first == index + 1);
-                    let is_unclear = pass.is_none() && self.has_every_pass();
-                    if is_unclear {
+                    // With dumps between that lack the stop, no one pass can be named.
+                    if first != index + 1 {
                         return None;
-                    } else {
-                        Loss { cause: Cause::Dropped { pass }, ..loss }
                     }
+                    Loss { cause: Cause::Dropped { pass: self.pass_before(first) }, ..loss }
                 }
             });
         }

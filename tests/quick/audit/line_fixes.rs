@@ -97,6 +97,29 @@ fn a_preview_is_applied_without_its_wrong_lines() {
     }
 }
 
+#[test]
+fn a_live_diff_has_the_steps_the_line_coverage_and_the_fixes() {
+    let mut client = irlens!().server();
+    client.open(URI, LOOP);
+    let params = json!({"textDocument": {"uri": URI}, "function": "arm", "pipeline": NAIVE});
+    let preview = json!({"command": "irlens.preview", "arguments": [params]});
+    client.request("workspace/executeCommand", preview);
+    let uri = client.wait_for("window/showDocument", |_| true)["uri"].take();
+    let found = client.wait_for("textDocument/publishDiagnostics", |it| it["uri"] == uri);
+    let file: tower_lsp::ls_types::Uri = uri.as_str().unwrap().parse().unwrap();
+    let page = std::fs::read_to_string(file.to_file_path().unwrap()).unwrap();
+    assert!(page.lines().next().unwrap().ends_with("; line coverage 100% -> 100%"), "{page}");
+    assert!(page.contains("\n# >                  4\n"), "{page}");
+    let range = &found["diagnostics"][0]["range"];
+    let params =
+        json!({"textDocument": {"uri": uri}, "range": range, "context": {"diagnostics": []}});
+    let mut action = client.request("textDocument/codeAction", params)[0].take();
+    assert_eq!(action["title"], format!("Apply {NAIVE} and drop the wrong locations"));
+    let command = if action["command"].is_string() { action } else { action["command"].take() };
+    client.request("workspace/executeCommand", command);
+    assert!(whole_text(&client).contains("= add i64 %lsr.iv, 7\n"));
+}
+
 /// What `preview --steps` prints when `prepare` has made `lines.c` beside the IR.
 fn steps(prepare: impl Fn(&std::path::Path)) -> String {
     let folder = tempfile::tempdir().unwrap();

@@ -238,20 +238,48 @@ fn ordinal(number: u32) -> String {
     format!("{number}{ending}")
 }
 
-impl Display for Evidence {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Evidence {
+    /// The input, and which time round the difference shows.
+    pub fn circumstances(&self) -> String {
         let inputs = &self.counterexample;
-        write!(out, "with {}({})", excerpt(&inputs.function), inputs.arguments.join(", "))?;
+        let mut words =
+            format!("with {}({})", excerpt(&inputs.function), inputs.arguments.join(", "));
         let mut named: Vec<String> =
             inputs.notable().take(MOST_ASSUMPTIONS).map(Assumption::to_string).collect();
         named.extend(inputs.is_abridged().then(|| "…".to_owned()));
         if !named.is_empty() {
-            write!(out, " (where {})", named.join(", "))?;
+            words += &format!(" (where {})", named.join(", "));
         }
         if let Some(time) = self.visit.time.filter(|&time| time > 1) {
-            write!(out, ", the {} time round", ordinal(time))?;
+            words += &format!(", the {} time round", ordinal(time));
         }
-        write!(out, ", {}", self.difference)
+        words
+    }
+}
+
+impl Shown {
+    /// What follows the variable's name.
+    pub fn against(&self, truth: Option<&str>) -> String {
+        let shown = match self {
+            Shown::Value(value) => format!("shows {value}"),
+            Shown::OptimizedOut(_) => "is optimized out".to_owned(),
+            Shown::NeverWritten => "shows memory that was never written".to_owned(),
+            Shown::Unreadable { address } => format!("cannot be read (from address {address:#x})"),
+        };
+        match (self, truth) {
+            (_, None) => format!("{shown} but could before"),
+            (Shown::OptimizedOut(None), Some(truth)) => format!("{shown} but was {truth}"),
+            (Shown::OptimizedOut(Some(remedy)), Some(truth)) => {
+                format!("{shown} but was {truth}; {remedy} could still describe it")
+            }
+            (_, Some(truth)) => format!("{shown} but is {truth}"),
+        }
+    }
+}
+
+impl Display for Evidence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}, {}", self.circumstances(), self.difference)
     }
 }
 
@@ -269,23 +297,7 @@ impl Display for Difference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Difference::Variable { at, name, shown, truth } => {
-                write!(out, "at `{at}`, `{name}` ")?;
-                match shown {
-                    Shown::Value(value) => write!(out, "shows {value}"),
-                    Shown::OptimizedOut(_) => write!(out, "is optimized out"),
-                    Shown::NeverWritten => write!(out, "shows memory that was never written"),
-                    Shown::Unreadable { address } => {
-                        write!(out, "cannot be read (from address {address:#x})")
-                    }
-                }?;
-                match (shown, truth) {
-                    (_, None) => write!(out, " but could before"),
-                    (Shown::OptimizedOut(None), Some(truth)) => write!(out, " but was {truth}"),
-                    (Shown::OptimizedOut(Some(remedy)), Some(truth)) => {
-                        write!(out, " but was {truth}; {remedy} could still describe it")
-                    }
-                    (_, Some(truth)) => write!(out, " but is {truth}"),
-                }
+                write!(out, "at `{at}`, `{name}` {}", shown.against(truth.as_deref()))
             }
             Difference::Stop { before, after } => write!(out, "`{before}` becomes `{after}`"),
             Difference::Undefined { what, before } => {

@@ -106,9 +106,21 @@ pub struct Audit {
     pub exercised: usize,
     /// Why the prover, if it was asked, gave no proof.
     pub no_proof: Option<String>,
+    /// For [`audit_at`]: whether a run that was compared came to one of its instructions.
+    pub has_reached_watched: bool,
 }
 
 pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit {
+    audit_at(before, after, &[], options)
+}
+
+/// With any `watched` instructions of the second version, variables are judged only there.
+pub fn audit_at(
+    before: Side<'_>,
+    after: Side<'_>,
+    watched: &[InstructionId],
+    options: &Options<'_>,
+) -> Audit {
     let records =
         after.function.all_records().filter(|(_, record)| record.describes_variable()).count();
     let mut audit = Audit {
@@ -119,11 +131,13 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
         records,
         exercised: 0,
         no_proof: None,
+        has_reached_watched: false,
     };
     if let Some(reason) = pair::refusal(before, after) {
         return Audit { verdict: Verdict::Unchecked(reason), ..audit };
     }
-    let pair = Pair::new(before, after, options.license);
+    let mut pair = Pair::new(before, after, options.license);
+    pair.watched = watched.to_vec();
     audit.coverage = coverage::of_pair(&pair);
     audit.line_coverage = coverage::of_lines(&pair);
     let (lines, are_alike) = (Lines::of(&pair), alike::are_alike(&pair));
@@ -150,6 +164,8 @@ pub fn audit(before: Side<'_>, after: Side<'_>, options: &Options<'_>) -> Audit 
         false if is_proved && !warns => Verdict::Proved,
         false => verdict(&pair, &changes, &outcome),
     };
+    audit.has_reached_watched =
+        watched.iter().any(|id| outcome.covered[1].get(id.index()) == Some(&true));
     let Outcome { findings, exercised, .. } = outcome;
     let warned: rustc_hash::FxHashSet<u64> = findings.iter().map(|found| found.0).collect();
     let is_told = |&(key, _): &(u64, Finding)| {

@@ -80,6 +80,8 @@ pub struct Pair<'a> {
     pub interprocedural: bool,
     pub may_change_parameters: bool,
     pub depth: Cell<Depth>,
+    /// If there are any, variables are judged only at these instructions of the second version.
+    pub watched: Vec<irlens_ir::InstructionId>,
     /// What the function under audit calls in each version.
     pub calls: OnceCell<Calls>,
     globals: RefCell<Vec<Rc<SharedGlobal<'a>>>>,
@@ -127,6 +129,7 @@ impl<'a> Pair<'a> {
             interprocedural: license.is_interprocedural,
             may_change_parameters: license.may_change_parameters,
             depth: Cell::new(Depth::Function),
+            watched: Vec::new(),
             calls: OnceCell::new(),
             globals: RefCell::default(),
             addresses: RefCell::default(),

@@ -26,7 +26,9 @@ pub fn at_each(
     scales.dedup();
     let mut all = Outcome::default();
     for vscale in scales {
-        let mut outcome = search(&Pair::at_scale(sides, license, Some(vscale)));
+        let mut scaled = Pair::at_scale(sides, license, Some(vscale));
+        scaled.watched.clone_from(&pair.watched);
+        let mut outcome = search(&scaled);
         for (_, finding) in &mut outcome.findings {
             finding.evidence.counterexample.assumptions.insert(0, assumption(vscale));
         }

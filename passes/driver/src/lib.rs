@@ -1,4 +1,4 @@
-//! The jobs: check, preview, apply, audit, blame and reduce. The command line and the language
+//! The jobs: check, preview, apply, audit, blame, reduce and why. The command line and the language
 //! server are two thin fronts on these.
 //!
 //! A job's `document` is the module as the user wrote it. Spans in its results are offsets into
@@ -39,6 +39,7 @@ mod step_table;
 mod survey;
 mod two_engines;
 mod versions;
+pub mod why;
 mod wrong_lines;
 
 pub use apply::{Applied, apply};
@@ -56,7 +57,7 @@ pub use fix::{Fix, FixKind};
 pub use foreign::foreign_format;
 pub use function_text::{FunctionText, TextOptions};
 pub use hand_edits::audit_edits;
-pub use irlens_llvm::opt::{Fact, Invocation, Pipeline, is_bitcode};
+pub use irlens_llvm::opt::{Fact, Invocation, Pipeline, command_line, is_bitcode};
 pub use judgement::{Gap, Judgement, LocatedGap, Shortfall};
 pub use lit::{LitPipeline, lit_pipelines};
 pub use llvm::{ListedPass, Passes, opt_accepts, verify_with_opt};

@@ -177,9 +177,21 @@ impl Compiler {
         Ok(first.map(|dump| dump.text.to_owned()).collect())
     }
 
-    /// The module as the optimiser leaves it. Only clang can tell.
-    pub fn optimised(&self, cancel: &AtomicBool) -> Result<Option<String>, Failure> {
-        (self.family == Family::Clang).then(|| self.emitted(Goal::Optimised, cancel)).transpose()
+    /// The module that has `function`, as the optimiser leaves it.
+    pub fn optimised(
+        &self,
+        function: &str,
+        cancel: &AtomicBool,
+    ) -> Result<Option<String>, Failure> {
+        if self.family == Family::Clang {
+            return self.emitted(Goal::Optimised, cancel).map(Some);
+        }
+        let functions = [function.to_owned()];
+        let log = self.log_of(&functions, self.numbering_option().as_slice(), cancel)?;
+        let mut timeline = self.timeline(&functions, &log, cancel)?;
+        let Some(last) = timeline.end_of(function).checked_sub(1) else { return Ok(None) };
+        timeline.fetch(self, &[last], cancel)?;
+        Ok(timeline.passes[last].before().map(|text| text.to_string()))
     }
 
     /// The optimiser's pipeline, as `-passes=` takes it. Only clang can tell.

@@ -87,6 +87,13 @@ impl PassRun {
 }
 
 impl Timeline {
+    /// How many passes it takes to see `function` as the optimiser leaves it. Those that come later
+    /// are on other codegen units.
+    pub fn end_of(&self, function: &str) -> usize {
+        let own = self.passes.iter().rposition(|it| it.function.as_deref() == Some(function));
+        own.map_or(self.passes.len(), |own| self.passes.len().min(own + 2))
+    }
+
     /// Gets [`PassRun::before`] for the passes at `places`, in at most one run.
     pub fn fetch(
         &mut self,

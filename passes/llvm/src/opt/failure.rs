@@ -78,7 +78,7 @@ impl fmt::Display for Failure {
 impl std::error::Error for Failure {}
 
 /// As it would be typed into a shell.
-pub(crate) fn command_line(program: &Path, arguments: &[String]) -> String {
+pub fn command_line(program: &Path, arguments: &[String]) -> String {
     let program = program.to_string_lossy();
     let words = std::iter::once(&*program).chain(arguments.iter().map(String::as_str));
     words.map(quote).collect::<Vec<_>>().join(" ")

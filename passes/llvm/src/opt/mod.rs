@@ -21,7 +21,7 @@ mod trace;
 mod watchdog;
 
 pub use child::Limits;
-pub use failure::{Failure, FailureKind};
+pub use failure::{Failure, FailureKind, command_line};
 pub use find::Config;
 pub use pass_facts::{Fact, passes_with};
 pub use passes::{PassInfo, PassList};

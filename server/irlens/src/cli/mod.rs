@@ -14,6 +14,7 @@ mod preview;
 mod reduce;
 mod report;
 pub mod status;
+mod why;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -29,6 +30,7 @@ Examples:
   irlens preview a.ll -p sroa --opt opt-22     the same with your own LLVM
   irlens apply a.ll -p mem2reg -o b.ll
   irlens blame build/ -p 'default<O2>'         which pass breaks which variable, ranked
+  irlens why a.c:22 idx -- clang -g -O2 a.c    why a debugger says <optimized out>, or lies
   irlens reduce a.ll -p 'default<O2>'          the first warning as a small lit test
 
 Exit status: 0 with no warning or error, 1 with some, 2 when the job could not be done.";
@@ -66,6 +68,8 @@ enum Command {
     Audit(audit::Audit),
     /// Audit after every pass, and name the pass behind each finding
     Blame(blame::Blame),
+    /// Say what a debugger shows of a variable on a source line, and why
+    Why(why::Why),
     /// Shrink a finding to a lit test
     Reduce(reduce::Reduce),
     /// List the passes of each engine
@@ -84,6 +88,7 @@ pub fn run() -> ExitCode {
         Some(Command::Apply(command)) => command.run(),
         Some(Command::Audit(command)) => command.run(),
         Some(Command::Blame(command)) => command.run(),
+        Some(Command::Why(command)) => command.run(),
         Some(Command::Reduce(command)) => command.run(),
         Some(Command::Passes(command)) => command.run(),
         Some(Command::Completions(command)) => command.run(Cli::command()),

@@ -3,21 +3,23 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
-use irlens_driver::{Cancel, ReduceOptions, Wanted, reduce};
+use irlens_driver::why::WhyOptions;
+use irlens_driver::{Cancel, ReduceOptions, Reduction, Wanted, reduce};
 use irlens_ir::Code;
 
 use super::input;
 use super::options::{LlvmOptions, Selection};
 use super::output::Destination;
 use super::status::{Status, complain};
+use super::why::{CompileOptions, Place};
 
 #[derive(Args)]
 pub struct Reduce {
-    /// The IR file, or `-` for standard input
+    /// The IR file, `-` for standard input, or FILE:LINE for what `irlens why` finds there
     file: PathBuf,
     /// The passes that cause the finding [default: none, for a warning of `irlens check`]
     #[arg(short, long = "passes", visible_alias = "pipeline", value_name = "PIPELINE")]
@@ -41,6 +43,8 @@ pub struct Reduce {
     /// Write to this file instead of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    compile: CompileOptions,
 }
 
 fn code_parser() -> impl TypedValueParser<Value = Code> {
@@ -51,8 +55,38 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 
 impl Reduce {
     pub fn run(&self) -> Result<Status> {
+        let place = Place::parse(&self.file.to_string_lossy()).ok().filter(|_| !self.file.exists());
+        let input = place.as_ref().map_or(&self.file, |place| &place.file);
+        let destination = Destination::for_input(self.output.as_deref(), input);
+        let spinner = ProgressBar::new_spinner().with_message("looking for the finding");
+        spinner.enable_steady_tick(Duration::from_millis(200));
+        let options = ReduceOptions {
+            time_limit: Duration::from_secs(self.time_limit),
+            cancel: &Cancel::default(),
+            progress: &|size| spinner.set_message(format!("{size} instructions left")),
+        };
+        let reduction = match &place {
+            Some(_) if destination.is_the_input() => {
+                Err(anyhow!("the test would replace the source"))
+            }
+            Some(place) => self.of_answer(place, &options),
+            None => self.of_finding(&options),
+        };
+        spinner.finish_and_clear();
+        let reduction = reduction?;
+        destination.write(|out| out.write_all(reduction.test.as_bytes()))?;
+        if reduction.is_cut_short {
+            complain("note", "the time limit was reached; reduce the test again to go on");
+        }
+        Ok(Status::Clean)
+    }
+
+    fn of_finding(&self, options: &ReduceOptions<'_>) -> Result<Reduction> {
+        ensure!(
+            self.compile.is_empty(),
+            "to reduce from source, give FILE:LINE and --variable, as for `irlens why`"
+        );
         let engine = self.pipeline.as_deref().map(|it| self.llvm.engine(it)).transpose()?;
-        let destination = Destination::for_input(self.output.as_deref(), &self.file);
         let input = input::read_for(&self.file, &self.llvm.settings())?;
         let (document, engine) = (&input.source.module, engine.map(|it| it.for_file(&input.name)));
         let wanted = Wanted {
@@ -62,21 +96,23 @@ impl Reduce {
             pass: self.guilty.clone(),
             line: self.line,
         };
+        Ok(reduce(document, engine.as_ref(), &wanted, options)?)
+    }
 
-        let spinner = ProgressBar::new_spinner().with_message("looking for the finding");
-        spinner.enable_steady_tick(Duration::from_millis(200));
-        let options = ReduceOptions {
-            time_limit: Duration::from_secs(self.time_limit),
-            cancel: &Cancel::default(),
-            progress: &|size| spinner.set_message(format!("{size} instructions left")),
-        };
-        let reduction = reduce(document, engine.as_ref(), &wanted, &options);
-        spinner.finish_and_clear();
-        let reduction = reduction?;
-        destination.write(|out| out.write_all(reduction.test.as_bytes()))?;
-        if reduction.is_cut_short {
-            complain("note", "the time limit was reached; reduce the test again to go on");
-        }
-        Ok(Status::Clean)
+    fn of_answer(&self, place: &Place, options: &ReduceOptions<'_>) -> Result<Reduction> {
+        let is_plain = self.pipeline.is_none()
+            && self.selection.function.is_none()
+            && self.code.is_none()
+            && self.line.is_none();
+        ensure!(
+            is_plain,
+            "FILE:LINE takes no --passes, --function, --code or --line: the compile command and the line say all that"
+        );
+        let variable =
+            self.selection.variable.as_deref().context("say which variable, with --variable")?;
+        let asking = WhyOptions { cancel: options.cancel, progress: &|_| {} };
+        let (inquiry, found) = self.compile.ask(place, Some(variable), asking)?;
+        let answer = found.answers.first().context("there is no answer to reduce")?;
+        Ok(answer.reduce(inquiry.compiler(), &self.llvm.settings(), options)?)
     }
 }

@@ -101,6 +101,11 @@ impl<'r, 'a> Runs<'r, 'a> {
                     check.set(Held { frame, slice, record, shown });
                     last_scope = None;
                 }
+                Event::Step { frame, id } if !check.is_watched((frame, id)) => {}
+                Event::Stop { frame, id } if !check.is_watched((frame, id)) => {
+                    check.pass_stop();
+                    last_scope = None;
+                }
                 Event::Step { frame, id } => {
                     // Until the scope changes or a record runs, what was out of sight stays so.
                     let scope =
@@ -123,6 +128,23 @@ impl<'r, 'a> Runs<'r, 'a> {
 impl<'r, 'a> Check<'r, 'a, '_> {
     fn is_subject(&self, frame: u32) -> bool {
         Rc::ptr_eq(&self.after.frame(frame).program, &self.runs.pair.after.subject)
+    }
+
+    fn is_watched(&self, point: Point) -> bool {
+        let watched = &self.runs.pair.watched;
+        let is_at = |(frame, id): Point| self.is_subject(frame) && watched.contains(&id);
+        watched.is_empty() || self.after.stack(point).any(is_at)
+    }
+
+    /// Goes on to the next stretch, in which all that is shown has yet to be checked.
+    fn pass_stop(&mut self) {
+        self.before.next_stop();
+        for (place, progress) in self.progress.iter_mut().enumerate() {
+            if !progress.is_ignored && !std::mem::replace(&mut progress.is_pending, true) {
+                self.pending.push(place);
+            }
+        }
+        self.stop += 1;
     }
 
     fn wants(&self, instance: &Instance, code: Code) -> bool {

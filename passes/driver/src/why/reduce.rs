@@ -1,0 +1,84 @@
+//! From an answer to a test of the guilty pass.
+
+use irlens_llvm::compile::Compiler;
+use irlens_llvm::opt::{Config, Opt};
+
+use super::{Answer, Culprit, State};
+use crate::{
+    Cancel, CompareOptions, Engine, EngineKind, Error, Finding, ReduceOptions, Reduction, Settings,
+    Wanted, compare, reduce,
+};
+
+impl Answer {
+    fn is_shown_by(&self, finding: &Finding) -> bool {
+        finding.variable.as_ref() == Some(&self.variable)
+            && match self.state {
+                State::Wrong => finding.is_problem(),
+                _ => finding.code == irlens_ir::Code::DbgLost,
+            }
+    }
+
+    /// What an audit of the guilty pass alone finds. A test needs that to fail on.
+    fn finding_of_pass(&self, cancel: &Cancel) -> Option<(&Culprit, Finding)> {
+        let culprit = self.culprit.as_ref()?;
+        let variable = Some(self.variable.clone());
+        let options = CompareOptions { variable, cancel: cancel.clone(), ..Default::default() };
+        let found = compare(&culprit.before, &culprit.after, &culprit.function, &options).ok()?;
+        Some((culprit, found.findings.into_iter().find(|it| self.is_shown_by(it))?))
+    }
+
+    pub fn can_be_reduced(&self, cancel: &Cancel) -> bool {
+        self.finding_of_pass(cancel).is_some()
+    }
+
+    /// The pass runs in the `opt` of `settings`, or else in that of the compiler's release.
+    pub fn reduce(
+        &self,
+        compiler: &Compiler,
+        settings: &Settings,
+        options: &ReduceOptions<'_>,
+    ) -> Result<Reduction, Error> {
+        let Some((culprit, finding)) = self.finding_of_pass(options.cancel) else {
+            let message = &self.message;
+            return Err(Error::Refused(format!(
+                "nothing to reduce: no pass on IR fails an audit of its own\n{message}"
+            )));
+        };
+        let mut settings = settings.clone();
+        if !settings.names_opt() {
+            settings.opt = opt_beside(compiler);
+        }
+        let wanted = Wanted {
+            function: Some(culprit.function.clone()),
+            variable: Some(self.variable.clone()),
+            code: Some(finding.code),
+            ..Wanted::default()
+        };
+        let attempt = |pipeline: &str| {
+            let engine = Engine::select(&settings, pipeline, Some(EngineKind::Opt))?;
+            reduce(&culprit.before, Some(&engine), &wanted, options)
+        };
+        // The pass may need the parameters that the compiler gave it, or an analysis of the module.
+        attempt(&culprit.pass).or_else(|failure| {
+            let pipeline = compiler.pipeline(options.cancel.flag())?.unwrap_or_default();
+            let is_use = |it: &&str| it.split_once('<').is_some_and(|it| it.0 == culprit.pass);
+            let mut spellings: Vec<String> =
+                pipeline.split([',', '(', ')']).filter(is_use).map(String::from).collect();
+            spellings.sort();
+            spellings.dedup();
+            spellings.push(format!("require<profile-summary>,function({})", culprit.pass));
+            spellings.iter().find_map(|it| attempt(it).ok()).ok_or(failure)
+        })
+    }
+}
+
+fn opt_beside(compiler: &Compiler) -> Option<String> {
+    let folder =
+        compiler.program().canonicalize().ok().and_then(|it| Some(it.parent()?.to_owned()));
+    let numbered = format!("opt-{}", compiler.llvm_major()).into();
+    let found = folder.into_iter().chain([numbered]).find_map(|program| {
+        let opt = Opt::find(&Config { program: Some(program), ..Config::default() }).ok();
+        opt.filter(|it| it.version().major == compiler.llvm_major())
+    });
+    found.map(|opt| opt.path().display().to_string())
+}

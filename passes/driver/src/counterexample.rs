@@ -16,7 +16,6 @@ pub struct Counterexample {
     expected: Option<String>,
     actual: Option<String>,
     /// For a finding about a line.
-    #[serde(skip_serializing_if = "Option::is_none")]
     stepping: Option<Stepping>,
 }
 

@@ -5,6 +5,7 @@ mod debugger;
 mod generate;
 mod hazards;
 mod interpreter;
+mod lines;
 mod llvm_passes;
 mod pairs;
 mod planted;

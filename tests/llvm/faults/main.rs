@@ -55,10 +55,16 @@ fn each_fault_shows_with_its_pass_alone() {
     faults().iter().for_each(|(path, test)| assert_fails_alone(path, test));
 }
 
+/// gdb takes a second for each wrong line, so it gets every third, or with `IRLENS_THOROUGH` all.
 #[test]
 fn each_fault_is_confirmed_without_irlens() {
-    let printed = confirm(faults().into_iter().map(|fault| fault.0)).success();
-    assert_eq!(printed.matches(": confirmed: ").count(), faults().len());
+    let (mut of_lines, others): (Vec<_>, Vec<_>) =
+        faults().into_iter().partition(|fault| fault.1.contains("[dbg-line-"));
+    of_lines.sort();
+    let step = if std::env::var_os("IRLENS_THOROUGH").is_some() { 1 } else { 3 };
+    let chosen = Vec::from_iter(of_lines.into_iter().step_by(step).chain(others).map(|it| it.0));
+    let count = chosen.len();
+    assert_eq!(confirm(chosen.into_iter()).success().matches(": confirmed: ").count(), count);
 }
 
 #[test]
@@ -110,6 +116,26 @@ fn a_whole_pipeline_reduces_to_one_pass_and_a_few_instructions() {
         assert_fails_alone(&path, &test);
         confirm([path].into_iter()).success();
     }
+}
+
+#[test]
+fn a_wrong_line_is_blamed_on_one_pass_saved_and_reduced() {
+    let input = "tests/cases/div-rem-pairs-hoist-keeps-line/before.ll";
+    let passes = ["-p", "div-rem-pairs,instnamer,reassociate,reg2mem,sroa", "--opt", "opt-22"];
+    let folder = tempfile::tempdir().unwrap();
+    let blame = ["blame", input, "--format", "json", "--save", folder.path().to_str().unwrap()];
+    let report = irlens!().run(&[&blame[..], &passes].concat(), "").json();
+    let [found] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!([&found["code"], &found["pass"]], ["dbg-line-wrong", "div-rem-pairs"]);
+    let saved = Path::new(found["test"].as_str().unwrap());
+    assert_fails_alone(saved, &fs::read_to_string(saved).unwrap());
+
+    let test = irlens!().run(&[&["reduce", input][..], &passes].concat(), "").success();
+    assert!(test.contains("; warning[dbg-line-wrong]") && instructions(&test) < 7, "{test}");
+    let path = folder.path().join("reduced.ll");
+    fs::write(&path, &test).unwrap();
+    assert_fails_alone(&path, &test);
+    confirm([path].into_iter()).success();
 }
 
 #[test]

@@ -36,13 +36,16 @@ impl<'a> Search<'_, 'a> {
         runs: Runs<'_, 'a>,
         wants: &dyn Fn(u64) -> bool,
     ) -> Vec<Mismatch> {
-        match self.options.variable {
-            Some(_) => Vec::new(),
-            None => {
-                let room = [Code::DbgLineWrong, Code::DbgLineLost].map(|code| self.room_for(code));
-                self.changes.lines.judge(runs, wants, room)
-            }
+        if self.options.variable.is_some() {
+            return Vec::new();
         }
+        let room = [Code::DbgLineWrong, Code::DbgLineLost].map(|code| self.room_for(code));
+        let mut found = self.changes.lines.judge(runs, wants, room);
+        // The pass may know the true outcome of a call that was made up, and so the true path.
+        if !found.is_empty() && runs.guesswork(usize::MAX, false).is_some() {
+            found.clear();
+        }
+        found
     }
 
     fn room_for(&self, code: Code) -> usize {

@@ -234,9 +234,6 @@ impl<'r, 'a> Search<'r, 'a> {
                 };
                 found =
                     runs.check_values(shared.min(before.recursion.unwrap_or(usize::MAX)), scrutiny);
-                if matches!(ending, Ending::Same) {
-                    found.extend(self.judge_lines(runs, focus.wants));
-                }
                 if before.recursion.is_some_and(|stops| stops < shared)
                     && !self.pair.after.subject.variables().instances.is_empty()
                 {
@@ -256,7 +253,10 @@ impl<'r, 'a> Search<'r, 'a> {
                         }
                         self.outcome.add_gap(gap);
                     }
-                    Ending::Same => self.note_coverage(explored, [&before, &after], shared),
+                    Ending::Same => {
+                        self.note_coverage(explored, [&before, &after], shared);
+                        found.extend(self.judge_lines(runs, focus.wants));
+                    }
                     _ => {}
                 }
             }

@@ -6,6 +6,7 @@
 mod behaviour;
 mod library;
 mod limits;
+mod lines;
 mod scalable;
 mod values;
 

@@ -20,20 +20,26 @@ pub fn losses(layout: &Layout<'_>, before: &Program<'_>) -> Vec<Loss> {
     // Line 0 is chosen, as by a merge. A location that is missing may have been forgotten.
     let is_bare = |side: usize, id: InstructionId| {
         let function = layout.functions[side];
-        function[id].debug_location.is_null() && is_code(function, id)
+        let computes = || function[id].opcode != Opcode::Br || function[id].operands.len() > 1;
+        function[id].debug_location.is_null() && is_code(function, id) && computes()
     };
-    let mut surplus: FxHashMap<(BlockId, Opcode), i32> = FxHashMap::default();
-    let slot = |id: InstructionId| Some((layout.origin(new.block_of(id)?)?, new[id].opcode));
-    let mut bare: Vec<InstructionId> =
-        new.all_instructions().filter(|&id| is_bare(1, id)).collect();
-    bare.iter().filter_map(|&id| slot(id)).for_each(|slot| *surplus.entry(slot).or_default() += 1);
-    for id in old.all_instructions().filter(|&id| is_bare(0, id)) {
-        if let Some(count) = old.block_of(id).and_then(|it| surplus.get_mut(&(it, old[id].opcode)))
-        {
-            *count -= 1;
+    // There must be more of its kind in its block, and in the function, since blocks may have merged.
+    let mut surplus: FxHashMap<(Option<BlockId>, Opcode), i32> = FxHashMap::default();
+    let origin = |id: InstructionId| layout.origin(new.block_of(id)?);
+    let mut count = |block: Option<BlockId>, opcode: Opcode, weight: i32| {
+        for place in [None].into_iter().chain(block.map(Some)) {
+            *surplus.entry((place, opcode)).or_default() += weight;
         }
+    };
+    let mut bare = Vec::from_iter(new.all_instructions().filter(|&id| is_bare(1, id)));
+    bare.iter().for_each(|&id| count(origin(id), new[id].opcode, 1));
+    for id in old.all_instructions().filter(|&id| is_bare(0, id)) {
+        count(old.block_of(id), old[id].opcode, -1);
     }
-    bare.retain(|&id| slot(id).is_some_and(|slot| surplus[&slot] > 0));
+    bare.retain(|&id| {
+        origin(id).is_some()
+            && [None, origin(id)].iter().all(|&it| surplus[&(it, new[id].opcode)] > 0)
+    });
     if bare.is_empty() {
         return Vec::new();
     }
@@ -46,7 +52,7 @@ pub fn losses(layout: &Layout<'_>, before: &Program<'_>) -> Vec<Loss> {
         gone.filter(|&id| !kept.contains(&places[0].of(id).key())).collect();
     let mut heirs: FxHashMap<(Option<BlockId>, u64), InstructionId> = FxHashMap::default();
     for (id, role) in roles(layout, 1, &bare) {
-        heirs.insert((slot(id).map(|slot| slot.0), role), id);
+        heirs.insert((origin(id), role), id);
     }
     let vanishes = irlens_debuginfo::vanishing(new);
     let loss = |(id, role): (InstructionId, u64)| {

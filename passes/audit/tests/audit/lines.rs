@@ -256,6 +256,8 @@ fn a_line_is_lost_only_while_its_work_is_done_in_place() {
         ),
         ""
     );
+    let jump = ARM.replace("label %done ; 4", "label %more ; 9\nmore:\nbr label %done");
+    assert_eq!(findings(&jump, &[("br label %more ; 9\nmore:\n", "")]), "");
     // The branch still has the line.
     assert_eq!(findings(ARM, &[("99 ; 2", "99")]), "");
 }

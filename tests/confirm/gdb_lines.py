@@ -26,6 +26,7 @@ def record(path: str) -> None:
     gdb.execute("run")
     while len(stops) < MOST_STEPS and not signals and gdb.selected_thread() and (here := place()):
         stops.append(here)
-        gdb.execute("step", to_string=True)
+        # From code without a line, `step` would run to the return.
+        gdb.execute("step" if here[0] else "nexti", to_string=True)
     with open(path, "w") as out:
-        json.dump({"stops": stops, "returned": len(stops) < MOST_STEPS and not signals}, out)
+        json.dump({"stops": [it for it in stops if it[0]], "returned": len(stops) < MOST_STEPS and not signals}, out)

@@ -16,7 +16,9 @@ def stops(text: str, function: str, counterexample: dict, level: str) -> tuple[l
         program, log = Path(folder, "program"), Path(folder, "stops.json")
         build(text, function, counterexample, program, level)
         script, command = Path(__file__).with_name("gdb_lines.py"), f"python record({str(log)!r})"
-        tool("gdb", "-nx", "-batch", "-readnow", "-iex", "set auto-load off", "-x", script, "-ex", command, program)
+        # Without the C library's debug info, `step` goes over its functions.
+        settings = "-iex", "set auto-load off", "-iex", "set debug-file-directory"
+        tool("gdb", "-nx", "-batch", "-readnow", *settings, "-x", script, "-ex", command, program)
         run = json.loads(log.read_text())
         return [place for place, _ in groupby(run["stops"])], run["returned"]
 

@@ -23,9 +23,10 @@ fn instructions(test: &str) -> usize {
     test.lines().filter(|line| line.starts_with("  ") && !line[2..].starts_with([' ', ']'])).count()
 }
 
-/// Does what the RUN lines of a test say, and expects the warning that it quotes.
+/// Does what the RUN lines of a test say, and expects the finding that it quotes.
 fn assert_fails_alone(path: &Path, test: &str) {
-    let (code, file) = (between(test, "; warning[", ']'), path.to_str().unwrap());
+    let start = if test.contains("; info[") { "; info[" } else { "; warning[" };
+    let (code, file) = (between(test, start, ']'), path.to_str().unwrap());
     assert!(!pipeline(test).contains(','), "{file} runs more than one pass");
     let report = if code == "dbg-variance" {
         irlens!().run(

@@ -3,6 +3,7 @@
 mod editing;
 mod inlining;
 mod line_fixes;
+mod line_reports;
 mod lost_records;
 mod proofs;
 mod verdicts;

@@ -11,6 +11,7 @@ import { Previews } from "./previews";
 import type { FunctionEntry, PreviewParams } from "./protocol";
 import { reduce, reduceFinding, type ReduceParams } from "./reduce";
 import { Server } from "./server";
+import { SourceCommands } from "./sourceCommands";
 import { Sources } from "./sources";
 import { chooseOpt, Status } from "./status";
 import { showText, uriOf } from "./tabs";
@@ -29,6 +30,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const timeline = new Picture("timeline", sources, context.extensionUri);
   const stepping = new Picture("stepping", sources, context.extensionUri);
   const diskFile = new DiskFile(sources, views);
+  const sourceCommands = new SourceCommands(server, previews);
 
   /** Makes a command that acts on the function under the cursor, or in the editor whose button or link was pressed. */
   const onSubject = (act: (subject: Subject) => Promise<void>) => async (pressed?: unknown): Promise<void> => {
@@ -79,6 +81,9 @@ export function activate(context: vscode.ExtensionContext): void {
       }
       await stepping.open(subject);
     }),
+    why: () => sourceCommands.why(false),
+    whyInCall: () => sourceCommands.why(true),
+    openIr: () => sourceCommands.openIr(),
     openFromDisk: (uri?: vscode.Uri) => diskFile.open(uri),
     refreshDiskFile: () => diskFile.refresh(),
     showFunction: (entry?: FunctionEntry) => diskFile.showFunction(entry),
@@ -98,6 +103,7 @@ export function activate(context: vscode.ExtensionContext): void {
     timeline,
     stepping,
     diskFile,
+    sourceCommands,
     new Status(server, previews),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`irlens.${name}`, (argument: never) => Promise.resolve(argument).then(run).catch(showFailure)),

@@ -97,13 +97,19 @@ export function coverageOf(coverage: { before: number; after: number } | null): 
 
 const quietMilliseconds = 500;
 
-/** Runs `work`, with a progress notification and a Cancel button once it has proved slow. */
-export async function withProgress<T>(title: string, work: (token: vscode.CancellationToken) => Promise<T>): Promise<T> {
+/** Runs `work`, with a progress notification and a Cancel button once it has proved slow. It may `report` what it is doing. */
+export async function withProgress<T>(title: string, work: (token: vscode.CancellationToken, report: (activity: string) => void) => Promise<T>): Promise<T> {
   const cancellation = new vscode.CancellationTokenSource();
-  const result = work(cancellation.token);
+  let message: string | undefined;
+  let notification: vscode.Progress<{ message?: string }> | undefined;
+  const result = work(cancellation.token, (activity) => {
+    message = withoutLinks(activity);
+    notification?.report({ message });
+  });
   const timer = setTimeout(() => {
     const options = { title: withoutLinks(title), location: vscode.ProgressLocation.Notification, cancellable: true };
-    void vscode.window.withProgress(options, async (_, token) => {
+    void vscode.window.withProgress(options, async (progress, token) => {
+      (notification = progress).report({ message });
       token.onCancellationRequested(() => cancellation.cancel());
       await Promise.allSettled([result]);
     });

@@ -130,6 +130,29 @@ export interface FunctionEntry {
   lines: number;
 }
 
+/** A line of a C, C++ or Rust file, and how to compile that. */
+export interface CompileParams {
+  textDocument: { uri: string };
+  line: number;
+  command?: string;
+}
+
+/** A function in a file of IR that the server wrote. */
+export interface IrPlace {
+  uri: string;
+  function: string;
+  line: number;
+}
+
+export interface WhyResult {
+  state: "shown" | "lost" | "wrong" | "out-of-scope";
+  message: string;
+  notes: string[];
+  pass: string | null;
+  evidence: { title: string; lines: string[] }[];
+  step: (IrPlace & { pipeline: string }) | null;
+}
+
 /** Each method's parameters and result. */
 export interface Requests {
   "irlens/preview": [PreviewParams, PreviewResult];
@@ -142,5 +165,7 @@ export interface Requests {
   "irlens/stepping": [PictureParams, Stepping];
   "irlens/open": [{ uri: string }, { functions: FunctionEntry[] }];
   "irlens/function": [Target, Excerpt];
+  "irlens/why": [CompileParams & { variable: string; inCall: boolean }, WhyResult];
+  "irlens/sourceIr": [CompileParams & { optimised: boolean }, IrPlace & { notes: string[] }];
   "workspace/executeCommand": [{ command: string; arguments: unknown[] }, unknown];
 }

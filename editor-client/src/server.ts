@@ -1,6 +1,7 @@
 // The server process: starting it, restarting it after a crash, and typed requests.
 
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
@@ -67,6 +68,22 @@ export class Server {
       throw new vscode.CancellationError();
     }
     return reply;
+  }
+
+  /** Passes on to `report` what the server says that it is doing. */
+  async requestWithProgress<Method extends keyof Requests>(
+    method: Method,
+    params: Requests[Method][0],
+    token: vscode.CancellationToken,
+    report: (activity: string) => void,
+  ): Promise<Requests[Method][1]> {
+    const workDoneToken = randomUUID();
+    const listening = (await this.client)?.onProgress(lsp.WorkDoneProgress.type, workDoneToken, ({ message }) => report(message ?? ""));
+    try {
+      return await this.request(method, { ...params, workDoneToken }, token);
+    } finally {
+      listening?.dispose();
+    }
   }
 
   async notify(method: string, params: object): Promise<void> {

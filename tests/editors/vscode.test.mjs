@@ -206,6 +206,8 @@ describe("an untrusted workspace", () => {
     chmodSync(program, 0o755);
     mkdirSync(join(sandbox.work, ".vscode"));
     writeFileSync(join(sandbox.work, ".vscode/settings.json"), JSON.stringify({ "irlens.server": program, "irlens.opt": program }));
+    writeFileSync(join(sandbox.work, "one.c"), "int one;\n");
+    writeFileSync(join(sandbox.work, "compile_commands.json"), JSON.stringify([{ directory: sandbox.work, file: "one.c", arguments: [program] }]));
   });
 
   test("has previews, and its settings choose no program", async () => {
@@ -213,6 +215,16 @@ describe("an untrusted workspace", () => {
     await code.status.getByText(/LLVM 22/).waitFor();
     await code.preview("sum.ll", "store i32 1000", "mem2reg");
     await code.sees(code.after, /phi i32/);
+    assert.equal(existsSync(join(sandbox.work, "program.ran")), false);
+  });
+
+  test("runs no compile command", async () => {
+    await code.open("one.c");
+    for (const title of ["Why Is This Variable Optimized Out?", "Open IR for This Function"]) {
+      await code.command("Notifications: Clear All Notifications");
+      await code.command(`irlens: ${title}`);
+      await code.notification("needs a workspace that you trust").waitFor();
+    }
     assert.equal(existsSync(join(sandbox.work, "program.ran")), false);
   });
 });

@@ -159,7 +159,13 @@ long total(const int *m, int rows, int columns) {
   }
   note(sum);
   return sum;
-}";
+}
+static inline __attribute__((always_inline)) void count(int n) {
+  int i = 0;
+  for (; i < n; i++) note(i);
+  note(-1);
+}
+void twice(int n, int m) { count(n); count(m); }";
 
 #[test]
 fn in_a_folder_of_bitcode_a_fault_of_an_inlined_callee_shows_and_a_loss_counts_once() {
@@ -179,4 +185,5 @@ fn in_a_folder_of_bitcode_a_fault_of_an_inlined_callee_shows_and_a_loss_counts_o
     };
     assert_eq!(findings("area", "status"), ["dbg-lost sroa clip", "dbg-order simplifycfg clip"]);
     assert_eq!(findings("total", "sum"), ["dbg-lost loop-rotate total"]);
+    assert_eq!(findings("twice", "i"), ["dbg-lost loop-rotate twice"]);
 }

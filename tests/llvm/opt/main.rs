@@ -7,6 +7,7 @@ mod pass_facts;
 mod plugin;
 mod previews;
 mod slices;
+mod source_files;
 
 use irlens_harness::{Client, Value, irlens, json, root};
 

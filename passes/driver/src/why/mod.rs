@@ -22,7 +22,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use irlens_backend::Moment;
-use irlens_ir::{Module, Name};
+use irlens_ir::Module;
 use irlens_llvm::compile::{CompileCommand, Compiler, Origin, is_source};
 use irlens_llvm::opt::Limits;
 use rustc_hash::FxHashMap;
@@ -152,31 +152,5 @@ impl Inquiry {
         );
         notes.extend(own.iter().map(|it| format!("line {line} of the IR comes from {it}")));
         own.map_or(line, |it| it.line)
-    }
-
-    /// The module and the function that have the code of `line`, or of the nearest line that has some:
-    /// as the optimiser is given them, or as it leaves them.
-    pub fn ir_at(
-        &self,
-        line: u32,
-        is_optimised: bool,
-        options: WhyOptions<'_>,
-    ) -> Result<(Arc<Module>, Name), Error> {
-        let nearest = self.lines(Moment::Breakpoint).into_iter().min_by_key(|it| it.abs_diff(line));
-        let mut stops = self.build.stops(nearest.unwrap_or(line), Moment::Breakpoint)?;
-        stops.sort_by_key(|it| it.inlined.len());
-        let copy = LineCopy::of(&stops[0], self.build.front_end.iter().map(|it| &**it));
-        let mut modules = self.build.front_end.clone();
-        if is_optimised {
-            (options.progress)("optimising");
-            let texts = self.compiler.optimised(copy.host(), options.cancel.flag())?;
-            modules = texts.into_iter().map(|it| Arc::new(Module::parse(it))).collect();
-        }
-        let found = |module: &Arc<Module>| {
-            Some((module.clone(), copy.find(module)?.function.name().clone()))
-        };
-        let missing =
-            || Error::Refused(format!("the IR has no code for {}:{line}", self.build.name));
-        modules.iter().find_map(found).ok_or_else(missing)
     }
 }

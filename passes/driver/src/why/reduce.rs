@@ -1,4 +1,4 @@
-//! From an answer to a test of the guilty pass.
+//! From an answer to a test or a preview of the guilty pass.
 
 use irlens_llvm::compile::Compiler;
 use irlens_llvm::opt::{Config, Opt};
@@ -6,7 +6,7 @@ use irlens_llvm::opt::{Config, Opt};
 use super::{Answer, Culprit, State};
 use crate::{
     Cancel, CompareOptions, Engine, EngineKind, Error, Finding, ReduceOptions, Reduction, Settings,
-    Wanted, compare, reduce,
+    Wanted, compare, preview, reduce,
 };
 
 impl Answer {
@@ -58,18 +58,55 @@ impl Answer {
             let engine = Engine::select(&settings, pipeline, Some(EngineKind::Opt))?;
             reduce(&culprit.before, Some(&engine), &wanted, options)
         };
-        // The pass may need the parameters that the compiler gave it, or an analysis of the module.
         attempt(&culprit.pass).or_else(|failure| {
-            let pipeline = compiler.pipeline(options.cancel.flag())?.unwrap_or_default();
-            let is_use = |it: &&str| it.split_once('<').is_some_and(|it| it.0 == culprit.pass);
-            let mut spellings: Vec<String> =
-                pipeline.split([',', '(', ')']).filter(is_use).map(String::from).collect();
-            spellings.sort();
-            spellings.dedup();
-            spellings.push(format!("require<profile-summary>,function({})", culprit.pass));
+            let spellings = fuller_spellings(&culprit.pass, compiler, options.cancel)?;
             spellings.iter().find_map(|it| attempt(it).ok()).ok_or(failure)
         })
     }
+
+    /// The pipeline whose preview, in the `opt` of `settings`, shows what `culprit` did. If none does,
+    /// it is the pass's name alone.
+    pub fn pipeline(
+        &self,
+        culprit: &Culprit,
+        compiler: &Compiler,
+        settings: &Settings,
+        cancel: &Cancel,
+    ) -> Result<String, Error> {
+        let variable = Some(self.variable.clone());
+        let options = CompareOptions { variable, cancel: cancel.clone(), ..Default::default() };
+        let attempt = |pipeline: &str| {
+            let engine = Engine::select(settings, pipeline, Some(EngineKind::Opt)).ok()?;
+            let found = preview(&culprit.before, &engine, &culprit.function, &options).ok()?;
+            Some(found.comparison.findings.iter().any(|it| self.is_shown_by(it)))
+        };
+        let bare = attempt(&culprit.pass);
+        if bare != Some(true) {
+            let spellings = fuller_spellings(&culprit.pass, compiler, cancel)?;
+            // One that runs is better than one that fails.
+            let outcomes = spellings.into_iter().map(|it| (attempt(&it), it));
+            if let Some((_, best)) = outcomes.filter(|it| it.0 > bare).max_by_key(|it| it.0) {
+                return Ok(best);
+            }
+        }
+        Ok(culprit.pass.clone())
+    }
+}
+
+/// A pass may need the parameters that the compiler gave it, or an analysis of the module.
+fn fuller_spellings(
+    pass: &str,
+    compiler: &Compiler,
+    cancel: &Cancel,
+) -> Result<Vec<String>, Error> {
+    let pipeline = compiler.pipeline(cancel.flag())?.unwrap_or_default();
+    let is_use = |it: &&str| it.split_once('<').is_some_and(|it| it.0 == pass);
+    let mut spellings: Vec<String> =
+        pipeline.split([',', '(', ')']).filter(is_use).map(String::from).collect();
+    spellings.sort();
+    spellings.dedup();
+    spellings.push(format!("require<profile-summary>,function({pass})"));
+    Ok(spellings)
 }
 
 fn opt_beside(compiler: &Compiler) -> Option<String> {

@@ -177,21 +177,15 @@ impl Compiler {
         Ok(first.map(|dump| dump.text.to_owned()).collect())
     }
 
-    /// The module that has `function`, as the optimiser leaves it.
-    pub fn optimised(
-        &self,
-        function: &str,
-        cancel: &AtomicBool,
-    ) -> Result<Option<String>, Failure> {
+    /// The modules that the optimiser leaves.
+    pub fn optimised(&self, cancel: &AtomicBool) -> Result<Vec<String>, Failure> {
         if self.family == Family::Clang {
-            return self.emitted(Goal::Optimised, cancel).map(Some);
+            return self.emitted(Goal::Optimised, cancel).map(|module| vec![module]);
         }
-        let functions = [function.to_owned()];
-        let log = self.log_of(&functions, self.numbering_option().as_slice(), cancel)?;
-        let mut timeline = self.timeline(&functions, &log, cancel)?;
-        let Some(last) = timeline.end_of(function).checked_sub(1) else { return Ok(None) };
-        timeline.fetch(self, &[last], cancel)?;
-        Ok(timeline.passes[last].before().map(|text| text.to_string()))
+        // Code generation starts with this pass.
+        let log = self.log(&["-print-before=pre-isel-intrinsic-lowering".to_owned()], cancel)?;
+        let modules = log::dumps(&log).filter(|it| it.content() == log::Content::Module);
+        Ok(modules.map(|dump| dump.text.to_owned()).collect())
     }
 
     /// The optimiser's pipeline, as `-passes=` takes it. Only clang can tell.

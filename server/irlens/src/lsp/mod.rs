@@ -17,6 +17,7 @@ mod documents;
 mod editing;
 mod execute;
 mod hand_edits;
+mod ir_files;
 mod large_text;
 mod lit;
 mod live;
@@ -31,9 +32,11 @@ mod outbox;
 mod parent;
 mod pictures;
 mod preview;
+mod progress;
 mod reduce;
 mod rewrites;
 mod server;
+mod source_file;
 mod stepping;
 mod surrogates;
 mod trace;
@@ -74,12 +77,15 @@ pub fn serve() -> Result<Status> {
         .custom_method("irlens/open", Server::open_from_disk)
         .custom_method("irlens/close", Server::close_from_disk)
         .custom_method("irlens/function", Server::excerpt)
+        .custom_method("irlens/why", Server::why)
+        .custom_method("irlens/sourceIr", Server::source_ir)
         .custom_method("$/setTrace", Server::set_trace)
         .finish();
     let server = service.inner().clone();
     runtime.spawn(llvm::watch(server.clone()));
     runtime.block_on(transport::run(service, socket));
     server.live.close_all();
+    server.ir_files.remove_all();
     runtime.shutdown_timeout(CLEAN_UP);
     Ok(if server.is_shut_down() { Status::Clean } else { Status::Problems })
 }

@@ -16,6 +16,7 @@ use tower_lsp::ls_types::{
     Uri,
 };
 
+use super::ir_files::IrFiles;
 use super::live::open::LivePreviews;
 use super::lock::lock;
 use super::open_document::{Event, OpenDocument};
@@ -38,6 +39,7 @@ pub struct State {
     /// Files read with `irlens/open`. They get no edits and no diagnostics.
     pub on_disk: Mutex<HashMap<Uri, Document>>,
     pub live: LivePreviews,
+    pub ir_files: IrFiles,
     /// The client has asked for diagnostics, so they are no longer pushed.
     pub pulls_diagnostics: AtomicBool,
     pub has_shut_down: AtomicBool,
@@ -90,6 +92,7 @@ impl Server {
             diffs: Mutex::default(),
             on_disk: Mutex::default(),
             live: LivePreviews::default(),
+            ir_files: IrFiles::default(),
             pulls_diagnostics: AtomicBool::new(false),
             has_shut_down: AtomicBool::new(false),
             orphaned: Notify::new(),

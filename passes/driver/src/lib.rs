@@ -44,7 +44,7 @@ pub mod why;
 mod wrong_lines;
 
 pub use apply::{Applied, apply};
-pub use blame::{Blame, BlameOptions, Step, blame, blame_with_inlined};
+pub use blame::{Blame, BlameOptions, Compiled, Step, blame, blame_with_inlined};
 pub use cancel::Cancel;
 pub use compare::{
     CompareOptions, Comparison, Coverage, License, LineCoverage, Proving, Side, Verdict, compare,
@@ -58,6 +58,7 @@ pub use fix::{Fix, FixKind};
 pub use foreign::foreign_format;
 pub use function_text::{FunctionText, TextOptions};
 pub use hand_edits::audit_edits;
+pub use irlens_llvm::compile::is_source;
 pub use irlens_llvm::opt::{Fact, Invocation, Pipeline, command_line, is_bitcode};
 pub use judgement::{Gap, Judgement, LocatedGap, Shortfall};
 pub use lit::{LitPipeline, lit_pipelines};

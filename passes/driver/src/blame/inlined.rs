@@ -98,7 +98,7 @@ fn of_callees<T: Send>(
 }
 
 /// The symbols of the functions whose code the debug info places in `function`.
-fn inlined_into(module: &Module, function: &Function) -> BTreeSet<Name> {
+pub(super) fn inlined_into(module: &Module, function: &Function) -> BTreeSet<Name> {
     let calls =
         function.all_entries().flat_map(|id| module.inline_chain(&function[id].debug_location));
     let symbols = calls.filter_map(|call| {

@@ -1,5 +1,6 @@
 //! Blame: an audit after every pass of a pipeline, so that each finding names the pass behind it.
 
+mod compiled;
 mod inlined;
 mod step;
 mod story;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use irlens_ir::{Module, Name};
 use irlens_llvm::opt::{Order, Pass};
 
+pub use self::compiled::Compiled;
 pub use self::inlined::blame_with_inlined;
 pub use self::step::{Blame, Step};
 use self::tracker::{Tracker, Version};

@@ -54,7 +54,12 @@ impl<T> Blame<T> {
 impl Step {
     /// A unified diff whose lines count from the function's first.
     pub fn diff(&self, engine: &Engine, text: TextOptions) -> String {
-        let (name, pass, engine) = (&self.function, &self.pass.name, engine.name());
+        self.diff_by(&engine.name(), text)
+    }
+
+    /// The same, for an engine or a compiler of this name.
+    pub fn diff_by(&self, engine: &str, text: TextOptions) -> String {
+        let (name, pass) = (&self.function, &self.pass.name);
         let hunks = self.comparison.unified(&self.before, &self.after, text, 1);
         format!("--- @{name}\n+++ @{name} after {pass} ({engine})\n{hunks}")
     }

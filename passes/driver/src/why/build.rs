@@ -1,12 +1,15 @@
 //! What one compile command makes, and the mistakes that a question about it can have.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use irlens_audit::Counterexample;
 use irlens_backend::{Moment, Object, Stop};
-use irlens_ir::{FieldName, Module, Node, NodeKind, Symbol, commas, did_you_mean, excerpt};
-use irlens_llvm::compile::{Compiler, is_source};
+use irlens_ir::{EntityKind, FieldName, Module, Node, NodeKind, commas, did_you_mean, excerpt};
+use irlens_llvm::compile::{Compiler, Family, is_source};
 
+use super::copy::name_of;
 use crate::{Cancel, Error, SourcePlace, readable};
 
 pub(super) struct Build {
@@ -60,7 +63,7 @@ impl Build {
         // and a name alone may be that of a library's file as well.
         let is_main = Path::new(&main_file.file).iter().any(|it| Some(it) == file.file_name());
         let parts: Vec<_> = file.iter().collect();
-        let has_others = compiler.family() == irlens_llvm::compile::Family::Rustc && !is_main;
+        let has_others = compiler.family() == Family::Rustc && !is_main;
         let count = parts.len().saturating_sub(usize::from(has_others));
         let has_code = |tail: &PathBuf| {
             objects.iter().any(|it| !it.lines(tail, Moment::Breakpoint).is_empty())
@@ -114,8 +117,8 @@ impl Build {
 
     fn nodes(&self, kind: NodeKind) -> impl Iterator<Item = (&Module, &Node)> {
         self.front_end.iter().flat_map(move |module| {
-            let nodes = module.names().filter_map(|symbol| match symbol {
-                Symbol::Metadata(id) => module.metadata(*id),
+            let nodes = module.definitions().filter_map(|found| match &found.entity.kind {
+                EntityKind::Metadata(_, node) => Some(node),
                 _ => None,
             });
             nodes.filter(move |it| it.kind == kind).map(|node| (&**module, node))
@@ -131,6 +134,34 @@ impl Build {
     fn had_code(&self, line: u32) -> bool {
         self.nodes(NodeKind::Location)
             .any(|(module, node)| self.line_of(module, node) == Some(line))
+    }
+
+    /// `words`, with each object that `inputs` make up for a parameter called as the source calls that.
+    pub fn naming_objects(&self, inputs: &Counterexample, words: &str) -> String {
+        let parameters = self.front_end.iter().find_map(|module| {
+            let subprogram =
+                module.node(module.global(&name_of(&inputs.function))?.debug_attachment())?;
+            let variables = module.node(subprogram.get(FieldName::RetainedNodes))?.elements();
+            let variables = variables.filter_map(|it| module.variable(it));
+            let numbered = variables
+                .filter_map(|it| Some((it.node.get(FieldName::Arg).as_unsigned()?, it.name)));
+            Some(numbered.collect::<BTreeMap<_, _>>())
+        });
+        // The front end may split a parameter, or add one for the result.
+        let parameters =
+            parameters.filter(|it| it.len() == inputs.arguments.len()).unwrap_or_default();
+        let is_object =
+            |word: &str| word.strip_prefix("object").is_some_and(|it| it.parse::<u32>().is_ok());
+        let is_edge = |character: char| !character.is_alphanumeric() && character != '_';
+        let renamed = words.split_inclusive(is_edge).map(|piece| {
+            let word = piece.trim_end_matches(is_edge);
+            let mut pairs = inputs.arguments.iter().zip(parameters.values());
+            match pairs.find(|it| it.0 == word && is_object(word) && !it.1.is_empty()) {
+                Some((_, name)) => format!("{name}{}", &piece[word.len()..]),
+                None => piece.to_owned(),
+            }
+        });
+        renamed.collect()
     }
 
     /// For a name that no copy of the line has in scope: where a variable of that name is.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use irlens_backend::{Detail, Dumps, State, Stop, Variable};
+use irlens_backend::{Cause, Detail, Dumps, State, Stop, Variable};
 use irlens_ir::Module;
 
 use super::answer::{Culprit, Excerpt, Explanation, Stage};
 use super::copy::LineCopy;
 use super::history::{History, Means, Search, Turn};
-use super::sight::Sight;
+use super::sight::{Lack, Sight};
 use super::truth::Truth;
 use crate::Error;
 
@@ -28,13 +28,19 @@ impl Case<'_> {
 
     /// Why the debugger has no value, or reads one from a register that is not the variable's.
     pub fn loss(&self, history: &mut History) -> Result<Explanation, Error> {
-        let lacks = |last: &Arc<Module>| {
+        let is_of_ir = |last: &Arc<Module>| {
             let found = self.copy.find(last);
-            let sight = found.and_then(|it| it.sight(self.variable, Some(self.copy.moment)));
-            sight.is_some_and(|it| it.lack.is_some())
+            match found.and_then(|it| it.sight(self.variable, Some(self.copy.moment))?.lack) {
+                // If the back end did work it out, something else took the value later.
+                Some(Lack::OnlyMerged) => {
+                    let cause = Dumps::new(&history.log).explain(self.stop, self.variable).cause;
+                    !matches!(cause, Cause::Overwritten { .. })
+                }
+                lack => lack.is_some(),
+            }
         };
         let may_be_of_ir = matches!(self.variable.state, State::Lost | State::Partial(_));
-        let Some(last) = history.last(self.copy.host()).filter(|it| may_be_of_ir && lacks(it))
+        let Some(last) = history.last(self.copy.host()).filter(|it| may_be_of_ir && is_of_ir(it))
         else {
             return self.loss_in_machine_code(history);
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use irlens_backend::Detail;
 use irlens_ir::Module;
-use irlens_llvm::compile::{Compiler, Timeline};
+use irlens_llvm::compile::{Compiler, LAST_PASS, Timeline, USUAL_SUSPECTS};
 use irlens_llvm::log::{self, Content, Moment};
 use rustc_hash::FxHashMap;
 
@@ -14,8 +14,6 @@ use crate::{Cancel, Error};
 
 /// Dumping this much takes about as long as starting a compiler.
 const CHEAP_BYTES: usize = 4 << 20;
-/// These come first among code generation's passes, since a dump there costs twenty times as much.
-const USUAL_SUSPECTS: &str = "loop-reduce,codegenprepare";
 
 /// Whether it holds in a version. `None` if the version cannot tell.
 pub(super) type Judge<'j> = &'j dyn Fn(&Module) -> Option<bool>;
@@ -41,7 +39,7 @@ pub(super) struct History {
     functions: Vec<String>,
     /// Of a compile that dumped the last IR, numbered the passes, and perhaps dumped machine code.
     pub log: String,
-    /// By function, as instruction selection is given it.
+    /// By function, as the last pass that could lose a value leaves it.
     last: FxHashMap<String, Arc<Module>>,
     timeline: Option<Timeline>,
     /// By the options that made them.
@@ -63,15 +61,27 @@ impl History {
         has_losses: bool,
         means: Means<'_>,
     ) -> Result<History, Error> {
-        let mut options = vec!["-print-isel-input", "-print-module-scope"];
-        options.extend(means.compiler.numbering_option());
-        options.extend(if has_losses { Detail::Ends.options() } else { &[] });
-        let log = means.compiler.log_of(&functions, &options, means.cancel.flag())?;
-        let inputs = log::dumps(&log).filter(|it| it.moment == Moment::SelectionInput);
-        let last = inputs
-            .filter_map(|it| Some((it.function?.to_owned(), Arc::new(Module::parse(it.text)))));
+        let log_with = |dump: &str| {
+            let mut options = vec![dump, "-print-module-scope"];
+            options.extend(means.compiler.numbering_option());
+            options.extend(if has_losses { Detail::Ends.options() } else { &[] });
+            means.compiler.log_of(&functions, &options, means.cancel.flag())
+        };
+        let modules = |log: &str| -> FxHashMap<_, _> {
+            let dumps = log::dumps(log).filter(|it| it.content() == Content::Module);
+            dumps
+                .filter_map(|it| Some((it.function?.to_owned(), Arc::new(Module::parse(it.text)))))
+                .collect()
+        };
+        let mut log = log_with(&format!("-print-after={LAST_PASS}"))?;
+        let mut last = modules(&log);
+        // Without optimisation there is no such pass.
+        if last.is_empty() {
+            log = log_with("-print-isel-input")?;
+            last = modules(&log);
+        }
         let (timeline, other_logs, parsed) = Default::default();
-        Ok(History { last: last.collect(), functions, log, timeline, other_logs, parsed })
+        Ok(History { last, functions, log, timeline, other_logs, parsed })
     }
 
     pub fn last(&self, function: &str) -> Option<Arc<Module>> {

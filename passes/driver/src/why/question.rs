@@ -119,8 +119,8 @@ impl<'a> Asking<'a> {
 
         let mut variables: Vec<&Variable> =
             self.stops.iter().flat_map(|it| self.asked(it)).collect();
-        variables.sort_by_key(|it| &it.name);
-        variables.dedup_by_key(|it| &it.name);
+        let mut names = rustc_hash::FxHashSet::default();
+        variables.retain(|it| names.insert(&it.name));
         variables.sort_by_key(|it| (!it.is_parameter, it.line));
         let answers = variables.iter().map(|it| self.answer_for(&it.name, &truths, history, means));
         Ok(Answers { answers: answers.collect::<Result<_, _>>()?, notes: self.notes })
@@ -240,7 +240,11 @@ impl<'a> Asking<'a> {
                     }
                     other => other.to_string(),
                 };
-                format!("`{name}` is wrong {place}: {}, {sighting}", evidence.circumstances())
+                let words = format!("{}, {sighting}", evidence.circumstances());
+                format!(
+                    "`{name}` is wrong {place}: {}",
+                    self.build.naming_objects(&found.0.counterexample, &words)
+                )
             }
             (State::Wrong, ..) => format!(
                 "`{name}` is wrong {place}: it shows whatever the callee left in a register"

@@ -1,7 +1,6 @@
 //! From an answer to a test or a preview of the guilty pass.
 
 use irlens_llvm::compile::Compiler;
-use irlens_llvm::opt::{Config, Opt};
 
 use super::{Answer, Culprit, State};
 use crate::{
@@ -46,7 +45,7 @@ impl Answer {
         };
         let mut settings = settings.clone();
         if !settings.names_opt() {
-            settings.opt = opt_beside(compiler);
+            settings.opt = compiler.opt().map(|it| it.path().display().to_string());
         }
         let wanted = Wanted {
             function: Some(culprit.function.clone()),
@@ -107,15 +106,4 @@ fn fuller_spellings(
     spellings.dedup();
     spellings.push(format!("require<profile-summary>,function({pass})"));
     Ok(spellings)
-}
-
-fn opt_beside(compiler: &Compiler) -> Option<String> {
-    let folder =
-        compiler.program().canonicalize().ok().and_then(|it| Some(it.parent()?.to_owned()));
-    let numbered = format!("opt-{}", compiler.llvm_major()).into();
-    let found = folder.into_iter().chain([numbered]).find_map(|program| {
-        let opt = Opt::find(&Config { program: Some(program), ..Config::default() }).ok();
-        opt.filter(|it| it.version().major == compiler.llvm_major())
-    });
-    found.map(|opt| opt.path().display().to_string())
 }

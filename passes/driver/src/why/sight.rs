@@ -28,6 +28,8 @@ pub(super) enum Lack {
     Unreached,
     Killed,
     PathsDisagree,
+    /// A phi has its value, and no record says so. The back end may still work that out.
+    OnlyMerged,
 }
 
 impl Lack {
@@ -35,6 +37,7 @@ impl Lack {
         match self {
             Lack::NoRecord => "no record of it is left",
             Lack::Unreached => "a path comes to this line before any record of it",
+            Lack::OnlyMerged => "paths meet on the way here, and no record names the merged value",
             Lack::Killed => "its record no longer names a value",
             Lack::PathsDisagree => "the paths that lead here do not agree on where it is",
         }
@@ -65,7 +68,7 @@ impl Found<'_> {
             };
             self.sight_at(&variables, &mut flow, instance, &missing_bits(variable), point)
         });
-        sights.min_by_key(|sight| sight.lack.is_none())
+        sights.min_by_key(|sight| (sight.lack.is_none(), sight.lack == Some(Lack::OnlyMerged)))
     }
 
     fn instance<'v>(
@@ -116,7 +119,10 @@ impl Found<'_> {
             let run = runs.iter().find(|run| run.0.contains(&rank));
             (piece, run.map_or(Reaching::Unset, |run| run.1))
         });
-        let (piece, reaching) = states.min_by_key(|it| !matches!(it.1, Reaching::Given(_)))?;
+        let (piece, reaching) = states.min_by_key(|it| match it.1 {
+            Reaching::Given(given) => u8::from(given.phi.is_some()),
+            _ => 2,
+        })?;
         let is_about = |id: InstructionId| {
             variables
                 .described(id)
@@ -133,7 +139,7 @@ impl Found<'_> {
                 if records.is_empty() {
                     records.push(given.record);
                 }
-                None
+                given.phi.map(|_| Lack::OnlyMerged)
             }
             Reaching::Unset => Some(Lack::Unreached),
             Reaching::Ended(_) if records.iter().all(is_kill) => Some(Lack::Killed),

@@ -11,7 +11,14 @@ use super::command::{CompileCommand, refusal};
 use super::{clang, rustc};
 use crate::log::{self, Moment};
 use crate::opt::child::{Finished, Job, Surroundings, into_text};
-use crate::opt::{Failure, FailureKind, Limits, Watchdog};
+use crate::opt::{Config, Failure, FailureKind, Limits, Opt, Watchdog};
+
+/// Code generation's last pass that optimises IR. Those after it add calls, for exceptions and for
+/// stack protection, which no earlier version could be compared with.
+pub const LAST_PASS: &str = "codegenprepare";
+/// Those of its IR passes that change the most. A dump there is written a word at a time, and costs
+/// twenty times as much as one of the optimiser's.
+pub const USUAL_SUSPECTS: &str = "loop-reduce,codegenprepare";
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);
 const OUTPUT_LIMIT: u64 = 2 << 30;
@@ -153,6 +160,23 @@ impl Compiler {
     pub fn optimises_at_link_time(&self) -> bool {
         let mut arguments = self.command.arguments.iter();
         arguments.any(|it| it.starts_with("-flto") || it.contains("linker-plugin-lto"))
+    }
+
+    /// Whether the command changes what LLVM's passes do, or adds some.
+    pub fn configures_passes(&self) -> bool {
+        let mut arguments = self.command.arguments.iter();
+        arguments
+            .any(|it| ["-mllvm", "-fpass-plugin", "@"].iter().any(|start| it.starts_with(start)))
+    }
+
+    /// The `opt` of the same release: beside the compiler, or numbered on `PATH`.
+    pub fn opt(&self) -> Option<Opt> {
+        let folder = self.program.canonicalize().ok().and_then(|it| Some(it.parent()?.to_owned()));
+        let numbered = format!("opt-{}", self.llvm_major).into();
+        folder.into_iter().chain([numbered]).find_map(|program| {
+            let opt = Opt::find(&Config { program: Some(program), ..Config::default() }).ok();
+            opt.filter(|it| it.version().major == self.llvm_major)
+        })
     }
 
     /// The object files: one of clang, and one for each codegen unit of rustc.

@@ -12,5 +12,5 @@ mod rustc;
 mod timeline;
 
 pub use command::{CompileCommand, Origin, is_source};
-pub use compiler::{Compiler, Family};
+pub use compiler::{Compiler, Family, LAST_PASS, USUAL_SUSPECTS};
 pub use timeline::{PassRun, Timeline};

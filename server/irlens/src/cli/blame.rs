@@ -3,17 +3,18 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
+use irlens_driver::why::{compiler_for, notes_on};
 use irlens_driver::{
-    BlameOptions, Engine, Error, Finding, Proving, Step, TextOptions, blame, blame_with_inlined,
-    own_files,
+    BlameOptions, Cancel, Compiled, Engine, Error, Finding, Proving, Step, TextOptions, blame,
+    blame_with_inlined, is_source, own_files,
 };
 use irlens_ir::Code;
 
 use super::batch::{self, Progress};
 use super::input::{self, Input};
-use super::options::{Format, FormatOption, PipelineOptions, ProveOption, Selection};
+use super::options::{Format, FormatOption, LlvmOptions, ProveOption, Selection};
 use super::output::Destination;
 use super::report::{Origin, Report};
 use super::status::Status;
@@ -23,11 +24,14 @@ const BYTES_IN_WORK: u64 = 16 << 20;
 
 #[derive(Args)]
 pub struct Blame {
-    /// Files, folders to search for `.ll` and `.bc` files, or `-` for standard input
+    /// Files, folders to search for `.ll` and `.bc` files, `-` for standard input, or source files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// The passes to run on IR, as in `mem2reg,loop-rotate` or `default<O2>`
+    #[arg(short, long = "passes", visible_alias = "pipeline", value_name = "PIPELINE")]
+    pipeline: Option<String>,
     #[command(flatten)]
-    pipeline: PipelineOptions,
+    llvm: LlvmOptions,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -40,21 +44,42 @@ pub struct Blame {
     save: Option<PathBuf>,
     #[command(flatten)]
     format: FormatOption,
+    /// Follow this clang or rustc command, into code generation [default for a source file: that in
+    /// compile_commands.json, or else `-g -O2`]
+    #[arg(last = true, value_name = "COMPILE COMMAND", conflicts_with = "pipeline")]
+    command: Vec<String>,
+}
+
+/// What runs the passes.
+#[derive(Clone, Copy)]
+enum Runner<'a> {
+    Engine(&'a Engine),
+    Compiler(&'a Compiled),
 }
 
 impl Blame {
     pub fn run(&self) -> Result<Status> {
-        let engine = self.pipeline.engine()?;
+        let is_compiled = !self.command.is_empty() || self.paths.iter().all(|it| is_source(it));
+        ensure!(
+            self.pipeline.is_some() || is_compiled,
+            "say which passes to run, as in -p 'default<O2>', or give a compile command after `--`"
+        );
+        let engine = self.pipeline.as_deref().map(|it| self.llvm.engine(it)).transpose()?;
         if let Some(folder) = &self.save {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make the folder {}", folder.display()))?;
         }
-        let mut report = Report::comparing(self.format.format, Some(&engine))
+        let mut report = Report::comparing(self.format.format, engine.as_ref())
             .ranked(!self.all)
             .summarised()
             .about(&self.paths);
-        batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, progress| {
-            self.file(path, &engine, progress)
+        batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, progress| match &engine {
+            Some(engine) => {
+                let input = input::read_for(path, &self.llvm.settings())?;
+                let engine = engine.clone().for_file(&input.name);
+                self.module(&input, self.paths == [path], Runner::Engine(&engine), progress)
+            }
+            None => self.compiled(path, progress),
         });
         if let Some(name) = self.selection.function.as_ref().filter(|_| report.is_blank()) {
             report.add_failure(format!("no file defines a function `{name}`"));
@@ -62,19 +87,48 @@ impl Blame {
         report.needing_proofs(self.prove.prove).print()
     }
 
-    fn file(&self, path: &Path, engine: &Engine, progress: &Progress<'_>) -> Result<Report> {
-        let input = input::read_for(path, &self.pipeline.llvm.settings())?;
-        let (document, engine) = (&input.source.module, engine.clone().for_file(&input.name));
+    fn compiled(&self, path: &Path, progress: &Progress<'_>) -> Result<Report> {
+        let cancel = Cancel::default();
+        let compiled =
+            Compiled::new(compiler_for(path, &self.command)?, &self.llvm.settings(), &cancel)?;
+        ensure!(
+            self.save.is_none() || compiled.engine.is_some(),
+            "--save needs clang and the `opt` of its release; `irlens why` gives the command that reduces one finding"
+        );
+        let mut documents = compiled.documents(&cancel)?;
+        if let Some(variable) = self.selection.variable.as_ref().filter(|_| documents.len() > 1) {
+            documents.retain(|it| it.module.text().contains(&format!("name: \"{variable}\"")));
+        }
+        let is_alone = self.paths == [path] && documents.len() == 1;
+        let mut report = Report::new(self.format.format).ranked(!self.all);
+        report.engine_name = Some(compiled.name());
+        for source in documents {
+            let input =
+                Input { name: format!("{} (IR)", path.display()), source, is_bitcode: false };
+            report.merge(self.module(&input, is_alone, Runner::Compiler(&compiled), progress)?);
+        }
+        notes_on(&compiled.compiler).into_iter().for_each(|note| report.add_note(note));
+        Ok(report)
+    }
+
+    fn module(
+        &self,
+        input: &Input,
+        is_alone: bool,
+        runner: Runner<'_>,
+        progress: &Progress<'_>,
+    ) -> Result<Report> {
+        let document = &input.source.module;
         let only = match self.selection.function_in(document) {
             Err(error)
-                if self.paths != [path]
+                if !is_alone
                     && matches!(error.downcast_ref(), Some(Error::NoSuchFunction { .. })) =>
             {
                 return Ok(Report::new(self.format.format));
             }
             only => only?,
         };
-        let is_one_function = self.paths == [path] && document.functions().nth(1).is_none();
+        let is_one_function = is_alone && document.functions().nth(1).is_none();
         let shows_steps = is_one_function || only.is_some() || self.selection.variable.is_some();
         let is_ranked = !self.all && (!shows_steps || self.format.format == Format::Text);
         let empty_report = || Report::new(self.format.format).ranked(is_ranked);
@@ -89,21 +143,26 @@ impl Blame {
             let is_of_callee = only.as_ref().is_some_and(|only| *only != step.function);
             let is_shown = shows_steps && (has_findings || !is_of_callee);
             let report = (is_shown || has_findings).then(empty_report);
-            report.map(|report| Box::new(self.step(report, &input, &engine, &step, is_shown)))
+            report.map(|report| Box::new(self.step(report, input, runner, &step, is_shown)))
         };
-        let mut outcome = match &only {
-            Some(only) => blame_with_inlined(document, &engine, only, options, keep)?,
-            None => blame(document, &engine, None, options, keep)?,
+        let mut outcome = match (runner, &only) {
+            (Runner::Engine(engine), Some(only)) => {
+                blame_with_inlined(document, engine, only, options, keep)?
+            }
+            (Runner::Engine(engine), None) => blame(document, engine, None, options, keep)?,
+            (Runner::Compiler(compiled), only) => {
+                compiled.blame(document, only.as_ref(), options, keep)?
+            }
         };
         outcome.existing.retain(is_wanted);
 
         let mut report = empty_report();
         report.own_files.extend(own_files(document));
         outcome.steps.into_iter().flatten().for_each(|step| report.merge(*step));
-        outcome.findings.iter().for_each(|it| report.add_finding(&input, it, Origin::default()));
-        report.add_existing(&input, &outcome.existing);
+        outcome.findings.iter().for_each(|it| report.add_finding(input, it, Origin::default()));
+        report.add_existing(input, &outcome.existing);
         for (function, judgement) in &outcome.functions {
-            report.add_verdict(&input, function.plain(), judgement);
+            report.add_verdict(input, function.plain(), judgement);
         }
         report.story = outcome.story;
         outcome.notes.into_iter().for_each(|note| report.add_note(note));
@@ -117,17 +176,24 @@ impl Blame {
         &self,
         mut report: Report,
         input: &Input,
-        engine: &Engine,
+        runner: Runner<'_>,
         step: &Step,
         is_shown: bool,
     ) -> Report {
+        let (name, engine) = match runner {
+            Runner::Engine(engine) => (engine.name(), Some(engine)),
+            Runner::Compiler(compiled) => (compiled.name(), compiled.engine.as_ref()),
+        };
         if is_shown {
-            let diff = step.diff(engine, TextOptions::default());
+            let diff = step.diff_by(&name, TextOptions::default());
             report.add_step(&step.pass.name, &step.comparison, diff);
         }
         for finding in &step.comparison.findings {
             let folder = self.save.as_deref().filter(|_| finding.is_problem());
-            let saved = folder.map(|folder| save(folder, engine, step, finding)).transpose();
+            let saved = folder
+                .zip(engine)
+                .map(|(folder, engine)| save(folder, engine, step, finding))
+                .transpose();
             let test =
                 saved.map_err(|error| report.add_failure(format!("{error:#}"))).ok().flatten();
             report.add_finding(input, finding, Origin { comparison: Some(&step.comparison), test });

@@ -228,6 +228,7 @@ impl Report {
         if self.inputs.is_empty() {
             self.inputs = other.inputs;
         }
+        self.engine_name = self.engine_name.take().or(other.engine_name);
         self.checked += other.checked;
         self.proved += other.proved;
         self.partial.extend(other.partial);

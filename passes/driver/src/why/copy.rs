@@ -25,7 +25,7 @@ pub(super) struct LineCopy {
 pub(super) struct Found<'m> {
     pub module: &'m Module,
     pub function: Function,
-    /// Where the debugger may look, in the order of the text.
+    /// Where the debugger may look, in the order of the text, and then the calls that show the same.
     pub points: Vec<InstructionId>,
     /// How many calls are inlined between the function and the frame.
     depth: usize,
@@ -70,7 +70,11 @@ impl LineCopy {
         self.homes.iter().find_map(|(symbol, calls)| {
             let function = function_for(module, symbol)?;
             let points = self.points(module, &function, *calls)?;
-            Some(Found { module, function, points, depth: self.depth - calls })
+            let mut found = Found { module, function, points, depth: self.depth - calls };
+            let calls: Vec<_> =
+                found.points.iter().filter_map(|&it| found.call_after(it)).collect();
+            found.points.extend(calls);
+            Some(found)
         })
     }
 
@@ -124,6 +128,21 @@ fn outermost_first<'m>(module: &'m Module, location: &'m Metadata) -> Vec<Locati
 }
 
 impl Found<'_> {
+    /// The call of the same line that `point` leads to with no record between. The debugger shows the
+    /// same at both, and only at a call can the audit tell that a value is out of date.
+    fn call_after(&self, point: InstructionId) -> Option<InstructionId> {
+        let function = &self.function;
+        let mut later = std::iter::successors(Some(point), |&id| function.next_entry(id));
+        let end =
+            later.find(|&id| function[id].record().is_some() || function[id].call().is_some())?;
+        let (own, chain) =
+            (self.frame(point), outermost_first(self.module, &function[end].debug_location));
+        let is_on_line = chain
+            .get(self.depth)
+            .is_some_and(|it| it.line == own.line && it.inlined_at == own.inlined_at);
+        (is_on_line && end != point && function[end].record().is_none()).then_some(end)
+    }
+
     /// Where the frame that is asked about stands during `point`.
     pub fn frame(&self, point: InstructionId) -> Location<'_> {
         outermost_first(self.module, &self.function[point].debug_location)[self.depth]

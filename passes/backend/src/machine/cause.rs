@@ -7,7 +7,7 @@ pub struct Loss {
     pub evidence: Vec<String>,
 }
 
-/// Why a variable is not shown. It displays as a clause in which "it" is the variable.
+/// Why a variable is not shown. It displays as a clause in which "it" is the variable, without the pass.
 ///
 /// A `pass` is none if the dumps were only of [`Detail::Ends`](super::Detail::Ends).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,15 +53,14 @@ impl Cause {
 
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let pass = self.pass().unwrap_or("a machine pass");
         let line = |word, line: &Option<u32>| {
             line.map(|line| format!(" {word} line {line}")).unwrap_or_default()
         };
         match self {
             Cause::NotSelected => write!(f, "instruction selection dropped its value"),
-            Cause::Dropped { .. } => write!(f, "{pass} left it without a value here"),
+            Cause::Dropped { .. } => write!(f, "no record gives it a value here any more"),
             Cause::Deleted { .. } => {
-                write!(f, "{pass} removed or replaced the instruction that computed it")
+                write!(f, "the instruction that computed it was removed or replaced")
             }
             Cause::Late => write!(f, "the machine code computes it only after this point"),
             Cause::HeldNowhere { after } => {

@@ -1,0 +1,5 @@
+//! `why` against real compilers and gdb.
+
+mod agreement;
+mod backend;
+mod gdb;

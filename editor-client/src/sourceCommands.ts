@@ -1,5 +1,6 @@
 // The commands on a C, C++ or Rust file. Only these ever make the server run a compile command.
 
+import { sep } from "node:path";
 import * as vscode from "vscode";
 import { showFailure, withoutLinks, withProgress } from "./messages";
 import type { Previews } from "./previews";
@@ -48,7 +49,7 @@ export class SourceCommands implements vscode.Disposable {
     const result = await withProgress(title, (token, report) => this.server.requestWithProgress("irlens/sourceIr", params, token, report));
     await showIr(result, vscode.ViewColumn.Beside);
     if (result.notes.length > 0) {
-      void vscode.window.showInformationMessage(withoutLinks(`irlens: ${result.notes.join("; ")}`));
+      void vscode.window.showInformationMessage(notice(`irlens: ${result.notes.join("; ")}`));
     }
   }
 
@@ -71,9 +72,15 @@ export class SourceCommands implements vscode.Disposable {
       this.details.show(true);
     });
     const show = state === "wrong" ? vscode.window.showWarningMessage : vscode.window.showInformationMessage;
-    const choice = await show(withoutLinks([...message.split("\n"), ...notes].join(" · ")), ...actions.keys());
+    const choice = await show(notice([...message.split("\n"), ...notes].join(" · ")), ...actions.keys());
     await actions.get(choice ?? "")?.();
   }
+}
+
+/** A notification is narrow, so its paths start from the workspace. */
+function notice(text: string): string {
+  const folders = (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath + sep);
+  return withoutLinks(folders.reduce((shorter, folder) => shorter.replaceAll(` ${folder}`, " "), text));
 }
 
 function sourceEditor(): vscode.TextEditor {
@@ -92,13 +99,24 @@ function sourceEditor(): vscode.TextEditor {
 
 async function compileParams(document: vscode.TextDocument, line: number): Promise<CompileParams> {
   const uri = document.uri.toString();
+  const command = vscode.workspace.getConfiguration("irlens", document).get<string>("compileCommand");
+  // Go to Definition leads to files whose folder nobody has vouched for.
+  if (!command && !vscode.workspace.getWorkspaceFolder(document.uri)) {
+    await agreed(`${nameOf(uri)} is outside the workspace. A compile_commands.json near it would choose the program that is run.`, "Trust It and Compile");
+  }
   if (document.isDirty) {
-    const message = `irlens: ${nameOf(uri)} has unsaved changes, and the compiler reads it from disk.`;
-    if (!(await vscode.window.showWarningMessage(withoutLinks(message), "Save and Continue")) || !(await document.save())) {
-      throw new vscode.CancellationError();
+    await agreed(`${nameOf(uri)} has unsaved changes, and the compiler reads it from disk.`, "Save and Continue");
+    if (!(await document.save())) {
+      throw new Error(`${nameOf(uri)} was not saved, so nothing was compiled.`);
     }
   }
-  return { textDocument: { uri }, line, command: vscode.workspace.getConfiguration("irlens", document).get<string>("compileCommand") };
+  return { textDocument: { uri }, line, command };
+}
+
+async function agreed(message: string, button: string): Promise<void> {
+  if (!(await vscode.window.showWarningMessage(withoutLinks(`irlens: ${message}`), button))) {
+    throw new vscode.CancellationError();
+  }
 }
 
 async function showIr({ uri, line }: IrPlace, otherwise: vscode.ViewColumn): Promise<void> {

@@ -8,6 +8,7 @@ import { VsCode } from "./vscode.mjs";
 
 let sandbox, code, page;
 
+const settings = { "irlens.opt": "opt-22" };
 const write = (name, text, options) => writeFileSync(join(sandbox.work, name), text, options);
 const ir = () => page.locator('.editor-instance > .monaco-editor[data-uri$=".ll"]').first();
 
@@ -23,6 +24,12 @@ long total(const int *m, int rows) {
   }
   note(acc);
   return acc;
+}
+void walk(long *a, int n) {
+  for (int i = 0; i < n; i++) {
+    int idx = 3 * i + 1;
+    note(a[idx]);
+  }
 }
 `;
 
@@ -58,7 +65,7 @@ before(async () => {
   write("compile_commands.json", JSON.stringify([entry("total.c", "clang-22"), entry("broken.c", "clang-22"), entry("other.c", "no-such-clang"), entry("held.c", "./held-clang")]));
   code = await VsCode.start(sandbox);
   page = code.page;
-  code.configure({ "irlens.opt": "opt-22" }, "Machine");
+  code.configure(settings, "Machine");
   await code.load("sum.ll");
 });
 
@@ -74,13 +81,13 @@ after(async () => {
 
 test("why names the pass, and one click opens its step", async () => {
   const files = readdirSync(sandbox.work);
-  await goTo("total.c", "note(acc)", 3);
+  await goTo("total.c", "note(a[idx])", 4);
   await code.command("irlens: Why Is This Variable Optimized Out?");
-  const answer = code.notification(/`acc` is .*total\.c:11.*loop-rotate/);
+  const answer = code.notification(/`idx` is wrong at total\.c:17.*loop-reduce/);
   await answer.waitFor();
   await code.look("why-answer");
-  await answer.getByRole("button", { name: "Show loop-rotate" }).click();
-  await code.seesBanner(code.after, /lost.*acc|acc.*lost/);
+  await answer.getByRole("button", { name: "Show loop-reduce" }).click();
+  await code.seesBanner(code.after, /1 warning/);
   await code.look("why-step");
   assert.deepEqual(readdirSync(sandbox.work), files);
 });
@@ -112,6 +119,18 @@ test("an unsaved file is saved first, if the user agrees", async () => {
   await code.sees(ir(), /@note\(i64 noundef 77\)/);
 });
 
+test("a file outside the workspace is compiled only if the user agrees", async () => {
+  write("../outside.c", total);
+  await code.command("View: Close All Editor Groups");
+  await code.palette(join(sandbox.root, "outside.c"), "outside.c");
+  await code.clickLine(code.source, "note(r)");
+  await code.command("irlens: Open IR for This Function");
+  await code.pick("Before");
+  await code.notification("outside the workspace").getByRole("button", { name: "Trust It and Compile" }).click();
+  await code.cursorIsOn(ir(), /define .*@total/);
+  await code.notification("no compile command was given").waitFor();
+});
+
 test("a compile error and a missing compiler are told, and a setting gives another command", async () => {
   await openIr("broken.c", "return missing", "Before");
   await code.notification(/broken\.c.*failed/).waitFor();
@@ -120,13 +139,13 @@ test("a compile error and a missing compiler are told, and a setting gives anoth
 
   await openIr("other.c", "note(r)", "Before");
   await code.notification(/`no-such-clang` is not on PATH.*irlens\.compileCommand/).waitFor();
-  code.configure({ "[c]": { "irlens.compileCommand": "clang-22 -g -O1 '-Dtotal=renamed'" } });
+  code.configure({ ...settings, "[c]": { "irlens.compileCommand": "clang-22 -g -O1 '-Dtotal=renamed'" } }, "Machine");
   await eventually(async () => {
     await openIr("other.c", "note(r)", "Before");
     await ir().waitFor({ timeout: 5000 });
   });
   await code.cursorIsOn(ir(), /define .*@renamed/);
-  code.configure({});
+  code.configure(settings, "Machine");
 });
 
 test("a slow compile shows its progress, and Cancel ends it", async () => {

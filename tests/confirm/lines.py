@@ -34,7 +34,8 @@ def counterexample_of(test: str) -> dict:
 def sight(before: str, after: str, function: str, counterexample: dict, is_lost: bool) -> str | None:
     """Only the second version stops on a wrong line, and only the first on a lost one."""
     line = counterexample["stepping"]["line"]
-    place = [line["line"], *line["calls"]]
+    # gdb keeps 16 bits of the line of an inlined call.
+    place = [line["line"], *(it % (1 << 16) for it in line["calls"])]
     was, returned = stops(before, function, counterexample, "-O0")
     now, returns = stops(after, function, counterexample, "-O0")
     has, lacks, is_whole = (was, now, returns) if is_lost else (now, was, returned)

@@ -27,7 +27,8 @@ fn instructions(test: &str) -> usize {
 fn assert_fails_alone(path: &Path, test: &str) {
     let start = if test.contains("; info[") { "; info[" } else { "; warning[" };
     let (code, file) = (between(test, start, ']'), path.to_str().unwrap());
-    assert!(!pipeline(test).contains(','), "{file} runs more than one pass");
+    let passes = pipeline(test).trim_start_matches("require<profile-summary>,");
+    assert!(!passes.contains(','), "{file} runs more than one pass");
     let report = if code == "dbg-variance" {
         irlens!().run(
             &["preview", file, "-p", pipeline(test), "--opt", "opt-22", "--format", "json"],

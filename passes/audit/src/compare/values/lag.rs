@@ -9,6 +9,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use irlens_debuginfo::CellKind;
+use irlens_ir::Code;
 
 use super::Check;
 use super::landmarks::{Landmark, Landmarks};
@@ -106,7 +107,9 @@ impl Check<'_, '_, '_> {
         // Memory that is filled bit by bit passes through states that the source never had.
         let is_patchy = shown.state != State::Value
             && instance.cells[slice.cell as usize].kind == CellKind::Raw;
-        if shown.known == 0 && !is_garbage || is_patchy {
+        // One that is known to be wrong would have its whole history searched at every step.
+        let is_reported = !self.wants(instance, Code::DbgWrongValue);
+        if shown.known == 0 && !is_garbage || is_patchy || is_reported {
             return None;
         }
         let occurrence = self.sole_occurrence(place)?;

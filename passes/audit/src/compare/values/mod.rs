@@ -231,6 +231,7 @@ impl<'r, 'a> Check<'r, 'a, '_> {
             && instance.cells[slice.cell as usize].kind == CellKind::Raw;
         if shown.known == 0 && shown.state != State::Unreadable
             || is_patchy
+            || !self.wants(instance, Code::DbgWrongValue)
             || !self.after.is_located(held.frame, slice, id)
         {
             return None;

@@ -34,10 +34,32 @@ impl Entry {
     }
 }
 
+/// The folders above `source`, up to the top of its repository. A database chooses the program that
+/// is run, so the search also ends below a folder in which anyone may put one, such as `/tmp`.
+fn project_folders(source: &Path) -> impl Iterator<Item = &Path> {
+    let above = |folder: &&Path| !folder.join(".git").is_dir();
+    std::iter::successors(source.parent(), move |folder| Some(*folder).filter(above)?.parent())
+        .take_while(|folder| !is_shared(folder))
+}
+
+/// The sticky bit marks a folder that is for all users. Mere write permission does not: a mounted
+/// Windows drive gives it to every folder.
+#[cfg(unix)]
+fn is_shared(folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    const STICKY_AND_OPEN: u32 = 0o1002;
+    folder.metadata().is_ok_and(|it| it.mode() & STICKY_AND_OPEN == STICKY_AND_OPEN)
+}
+
+#[cfg(not(unix))]
+fn is_shared(folder: &Path) -> bool {
+    folder.parent().is_none()
+}
+
 /// The nearest database that has `source`, or a file that includes it, and the entry there.
 /// `source` is canonical.
 pub(super) fn find(source: &Path) -> Result<Option<(PathBuf, Entry)>, String> {
-    let places = source.ancestors().skip(1).flat_map(|it| [it.to_owned(), it.join("build")]);
+    let places = project_folders(source).flat_map(|it| [it.to_owned(), it.join("build")]);
     for folder in places.filter(|it| it.join(NAME).is_file()) {
         let path = folder.join(NAME);
         let unreadable = |error: &dyn std::error::Error| {
@@ -59,4 +81,32 @@ pub(super) fn find(source: &Path) -> Result<Option<(PathBuf, Entry)>, String> {
         }
     }
     Ok(None)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs::{Permissions, create_dir_all, set_permissions, write};
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn looks_neither_past_the_repository_nor_in_a_shared_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap();
+        let source = top.join("project/a.c");
+        create_dir_all(top.join("project")).unwrap();
+        write(&source, "").unwrap();
+        write(top.join(NAME), r#"[{"directory": "project", "file": "a.c", "command": "cc"}]"#)
+            .unwrap();
+        let found = || find(&source).unwrap().map(|it| it.0);
+        assert_eq!(found(), Some(top.join(NAME)));
+
+        set_permissions(&top, Permissions::from_mode(0o1777)).unwrap();
+        assert_eq!(found(), None);
+
+        set_permissions(&top, Permissions::from_mode(0o700)).unwrap();
+        create_dir_all(top.join("project/.git")).unwrap();
+        assert_eq!(found(), None);
+    }
 }

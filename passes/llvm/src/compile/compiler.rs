@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::command::{CompileCommand, refusal};
 use super::{clang, rustc};
 use crate::log::{self, Moment};
-use crate::opt::child::{Finished, Job, Surroundings, into_text};
+use crate::opt::child::{Finished, Job, Surroundings, Watcher, into_text};
 use crate::opt::{Config, Failure, FailureKind, Limits, Opt, Watchdog};
 
 /// Code generation's last pass that optimises IR. Those after it add calls, for exceptions and for
@@ -73,6 +73,18 @@ impl Run {
     }
 }
 
+struct Stopper<'a> {
+    has_done_enough: &'a dyn Fn(&[u8]) -> bool,
+    has_stopped: bool,
+}
+
+impl Watcher for Stopper<'_> {
+    fn poll(&mut self, messages: &mut Vec<u8>, has_ended: bool) -> Result<bool, Failure> {
+        self.has_stopped = !has_ended && (self.has_done_enough)(messages);
+        if self.has_stopped { Err(Failure::cancelled()) } else { Ok(false) }
+    }
+}
+
 pub(super) fn unreadable(error: std::io::Error) -> Failure {
     refusal(format!("cannot read what the compiler wrote: {error}"))
 }
@@ -104,7 +116,7 @@ impl Compiler {
         };
         let ask = |question: &str| {
             let (question, cancel) = ([question.to_owned()], AtomicBool::new(false));
-            Ok::<_, Failure>(compiler.execute(&question, None, &cancel)?.output)
+            Ok::<_, Failure>(compiler.execute(&question, None, &mut (), &cancel)?.output)
         };
         let mut banner = ask("--version")?;
         if banner.starts_with("rustc ") {
@@ -242,11 +254,22 @@ impl Compiler {
         std::fs::read(run.folder.path().join(CLANG_OUTPUT)).map(into_text).map_err(unreadable)
     }
 
-    /// An option that ends in `=` is given the run's folder.
     pub(super) fn run(
         &self,
         goal: Goal,
         options: &[String],
+        cancel: &AtomicBool,
+    ) -> Result<Run, Failure> {
+        self.run_until(goal, options, &|_| false, cancel)
+    }
+
+    /// An option that ends in `=` is given the run's folder. The compiler is stopped, and its
+    /// messages dropped, once they show that it `has_done_enough`.
+    pub(super) fn run_until(
+        &self,
+        goal: Goal,
+        options: &[String],
+        has_done_enough: &dyn Fn(&[u8]) -> bool,
         cancel: &AtomicBool,
     ) -> Result<Run, Failure> {
         let folder = TempDir::with_prefix("irlens-")
@@ -260,7 +283,14 @@ impl Compiler {
             Family::Clang => self.clang_arguments(goal, options, path)?,
             Family::Rustc => self.rustc_arguments(options, path)?,
         };
-        let finished = self.execute(&arguments, Some(path), cancel)?;
+        let mut stopper = Stopper { has_done_enough, has_stopped: false };
+        let finished = match self.execute(&arguments, Some(path), &mut stopper, cancel) {
+            Err(_) if stopper.has_stopped => {
+                let (status, output, messages) = Default::default();
+                Finished { status, output, messages }
+            }
+            finished => finished?,
+        };
         if !finished.status.success() {
             let start = finished.messages.find("error").unwrap_or(0);
             let start = finished.messages[..start].rfind('\n').map_or(0, |it| it + 1);
@@ -313,6 +343,7 @@ impl Compiler {
         &self,
         arguments: &[String],
         folder: Option<&Path>,
+        watcher: &mut dyn Watcher,
         cancel: &AtomicBool,
     ) -> Result<Finished, Failure> {
         let set = |name: &str, value: &str| (name.to_owned(), Some(value.to_owned()));
@@ -331,6 +362,6 @@ impl Compiler {
         let surroundings =
             Some(Surroundings { directory: &self.command.directory, environment: &environment });
         let (program, limits) = (&self.program, self.limits);
-        Job { program, arguments, input: b"", limits, cancel, surroundings }.run()
+        Job { program, arguments, input: b"", limits, cancel, surroundings }.run_watched(watcher)
     }
 }

@@ -111,7 +111,11 @@ impl Timeline {
         let mut options = vec![format!("-print-before-pass-number={numbers}")];
         options.extend(["-ir-dump-directory=", "-print-module-scope"].map(String::from));
         options.extend(filter(&self.functions));
-        let run = compiler.run(Goal::Optimised, &options, cancel)?;
+        options.extend(compiler.numbering_option().map(String::from));
+        // A dump is complete once the next pass is announced.
+        let next = missing.iter().max().map_or(0, |last| last + 1);
+        let is_past = |log: &[u8]| memchr::memmem::find_iter(log, NUMBERED).nth(next).is_some();
+        let run = compiler.run_until(Goal::Optimised, &options, &is_past, cancel)?;
         let files = run.files("-before.ll")?;
         for at in missing {
             let PassRun { class, number, .. } = &self.passes[at];

@@ -7,6 +7,7 @@ use irlens_ir::{Code, Diagnostic, Function, Module, Place, SegmentId, Severity, 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::demangle::rust_path;
 use crate::{Counterexample, SourceLine};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -187,14 +188,19 @@ impl Finding {
         format!("{}{source}", self.message)
     }
 
-    /// Holds nothing that renumbering, a shift of lines or another counterexample would change.
-    /// Reports are kept, so the hash is FNV-1a, which is the same in every build.
+    /// Holds nothing that renumbering, a shift of lines, another build or another counterexample
+    /// would change. Reports are kept as baselines, so the hash is FNV-1a, which is the same
+    /// everywhere, and a change to what goes into it needs a new format version of reports.
     fn fingerprint(&self) -> String {
-        let words = match &self.message.body {
-            Body::Text(text) => text.replace(|it: char| it.is_ascii_digit(), ""),
-            Body::Evidence(_) => String::new(),
+        // Messages are reworded from release to release, so only the rule of a breach counts.
+        let words = match &self.cause {
+            Cause::Rule(rule) => rule.replace(|it: char| it.is_ascii_digit(), ""),
+            Cause::Audit(_) | Cause::Code(_) => String::new(),
         };
-        let names = [&self.function, &self.variable, &self.pass];
+        let is_named = |name: &&String| !name.bytes().all(|it| it.is_ascii_digit());
+        let function = self.function.as_ref().filter(is_named);
+        let function = function.map(|name| rust_path(name).unwrap_or_else(|| name.clone()));
+        let names = [&function, &self.variable, &self.pass];
         let names = names.map(|name| name.as_deref().unwrap_or_default());
         let parts = names.into_iter().chain([self.code.text(), &words]);
         let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);

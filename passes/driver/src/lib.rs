@@ -71,7 +71,7 @@ pub use rehash::with_hashes_of;
 pub use rest::Rest;
 pub use select::{function_at, function_named};
 pub use settings::{InlayHints, Settings};
-pub use source::Source;
+pub use source::{Source, decoded};
 pub use source_ir::{SourceIr, source_ir};
 pub use source_place::{SourceLine, SourcePlace, readable};
 pub use src_tgt::{JudgedRewrite, Rewrite, followed_rewrites, rewrites};

@@ -19,6 +19,11 @@ pub struct Source {
     is_lossy: bool,
 }
 
+/// The text of a file that is only read, in whichever encoding its byte order mark names.
+pub fn decoded(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
+}
+
 impl Source {
     pub fn open(path: &Path) -> Result<Source, Error> {
         Source::decode(Source::bytes_of(path)?, Lowering::OnDemand)

@@ -1,5 +1,6 @@
 //! The opt engine against LLVM 13 to 22, and against a pass plugin.
 
+mod baseline;
 mod blame;
 mod cases;
 mod failures;

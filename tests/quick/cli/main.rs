@@ -1,5 +1,6 @@
 //! The command line, on good input and bad.
 
+mod gate;
 #[cfg(unix)]
 mod output;
 

@@ -11,6 +11,7 @@ use irlens_driver::{
 use irlens_ir::Module;
 use rayon::prelude::*;
 
+use super::gate::GateOptions;
 use super::input;
 use super::options::{FormatOption, ProveOption, Selection};
 use super::report::Report;
@@ -33,11 +34,14 @@ pub struct Audit {
     #[arg(long)]
     diff: bool,
     #[command(flatten)]
+    gate: GateOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
 impl Audit {
     pub fn run(&self) -> Result<Status> {
+        let gate = self.gate.open()?;
         let mut report = Report::comparing(self.format.format, None)
             .about([&self.before].into_iter().chain(&self.after));
         let functions = match &self.after {
@@ -45,7 +49,7 @@ impl Audit {
             None => self.of_rewrites()?,
         };
         functions.into_iter().for_each(|function| report.merge(function));
-        report.needing_proofs(self.prove.prove).print()
+        report.needing_proofs(self.prove.prove).print(&gate)
     }
 
     fn options(&self, modules: &[&Module], usually: Proving) -> Result<CompareOptions> {

@@ -55,6 +55,7 @@ pub fn run(
     let sized = |file: Result<PathBuf>| (file.as_ref().map_or(0, size), file);
     let files: Vec<(u64, Result<PathBuf>)> =
         input::expand(paths).into_par_iter().map(sized).collect();
+    report.files.extend(files.iter().flat_map(|file| &file.1).map(|path| input::name_of(path)));
     let style =
         ProgressStyle::with_template("{wide_bar} {percent:>3}%  {elapsed}, about {eta} left");
     let bar = ProgressBar::new(files.iter().map(|file| file.0).sum())

@@ -13,6 +13,7 @@ use irlens_driver::{
 use irlens_ir::Code;
 
 use super::batch::{self, Progress};
+use super::gate::GateOptions;
 use super::input::{self, Input};
 use super::options::{Format, FormatOption, LlvmOptions, ProveOption, Selection};
 use super::output::Destination;
@@ -43,6 +44,8 @@ pub struct Blame {
     #[arg(long, value_name = "FOLDER")]
     save: Option<PathBuf>,
     #[command(flatten)]
+    gate: GateOptions,
+    #[command(flatten)]
     format: FormatOption,
     /// Follow this clang or rustc command, into code generation [default for a source file: that in
     /// compile_commands.json, or else `-g -O2`]
@@ -59,6 +62,7 @@ enum Runner<'a> {
 
 impl Blame {
     pub fn run(&self) -> Result<Status> {
+        let gate = self.gate.open()?;
         let is_compiled = !self.command.is_empty() || self.paths.iter().all(|it| is_source(it));
         ensure!(
             self.pipeline.is_some() || is_compiled,
@@ -84,7 +88,7 @@ impl Blame {
         if let Some(name) = self.selection.function.as_ref().filter(|_| report.is_blank()) {
             report.add_failure(format!("no file defines a function `{name}`"));
         }
-        report.needing_proofs(self.prove.prove).print()
+        report.needing_proofs(self.prove.prove).print(&gate)
     }
 
     fn compiled(&self, path: &Path, progress: &Progress<'_>) -> Result<Report> {
@@ -132,7 +136,9 @@ impl Blame {
         let shows_steps = is_one_function || only.is_some() || self.selection.variable.is_some();
         let is_ranked = !self.all && (!shows_steps || self.format.format == Format::Text);
         let empty_report = || Report::new(self.format.format).ranked(is_ranked);
-        let is_wanted = |finding: &Finding| self.all || finding.code != Code::DbgRedundant;
+        let is_wanted = |finding: &Finding| {
+            self.all || finding.code != Code::DbgRedundant || self.gate.denies(finding.code)
+        };
 
         let compare = self.selection.compare_options(self.prove.or(Proving::Off));
         let options = BlameOptions { compare: &compare, progress: &|share| progress.reach(share) };

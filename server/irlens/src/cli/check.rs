@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use irlens_driver::{Cancel, Judgement, Settings, opt_accepts, survey};
 
+use super::gate::GateOptions;
 use super::options::{FormatOption, Selection};
 use super::report::{Origin, Report};
 use super::status::Status;
@@ -30,14 +31,17 @@ pub struct Check {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
+    gate: GateOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
 impl Check {
     pub fn run(&self) -> Result<Status> {
+        let gate = self.gate.open()?;
         let mut report = self.empty_report().about(&self.paths);
         batch::run(&self.paths, BYTES_IN_WORK, &mut report, |path, _| self.file(path));
-        report.print()
+        report.print(&gate)
     }
 
     fn empty_report(&self) -> Report {

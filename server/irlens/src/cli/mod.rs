@@ -2,9 +2,11 @@
 
 mod apply;
 mod audit;
+mod baseline;
 mod batch;
 mod blame;
 mod check;
+mod gate;
 mod generate;
 mod input;
 mod options;

@@ -8,6 +8,7 @@ use irlens_driver::{
     Engine, EngineKind, Proving, Settings, compare_engines, preview_each, step_tables,
 };
 
+use super::gate::GateOptions;
 use super::input;
 use super::options::{Format, FormatOption, PipelineOptions, ProveOption, Selection};
 use super::report::Report;
@@ -33,11 +34,14 @@ pub struct Preview {
     #[arg(long)]
     steps: bool,
     #[command(flatten)]
+    gate: GateOptions,
+    #[command(flatten)]
     format: FormatOption,
 }
 
 impl Preview {
     pub fn run(&self) -> Result<Status> {
+        let gate = self.gate.open()?;
         let engine = self.pipeline.engine()?;
         let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
         let engine = engine.for_file(&input.name);
@@ -72,7 +76,7 @@ impl Preview {
         };
         let mut report = Report::comparing(self.format.format, Some(&engine));
         functions.into_iter().for_each(|function| report.merge(function));
-        report.needing_proofs(self.prove.prove).print()
+        report.needing_proofs(self.prove.prove).print(&gate)
     }
 
     fn other_engine(&self, name: &str) -> Result<Engine> {

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::ProgressBar;
 use irlens_driver::why::WhyOptions;
 use irlens_driver::{Cancel, ReduceOptions, Reduction, Wanted, reduce};
-use irlens_ir::Code;
+use irlens_ir::{Code, Severity};
 
+use super::gate::code_parser;
 use super::input;
 use super::options::{LlvmOptions, Selection};
 use super::output::Destination;
@@ -29,7 +29,7 @@ pub struct Reduce {
     #[command(flatten)]
     selection: Selection,
     /// Reduce a finding with this code [default: the first warning]
-    #[arg(long, value_parser = code_parser())]
+    #[arg(long, value_parser = code_parser(|code| code.severity() != Severity::Error))]
     code: Option<Code>,
     /// Reduce a finding of this pass of the pipeline
     #[arg(long, value_name = "NAME", requires = "pipeline")]
@@ -45,12 +45,6 @@ pub struct Reduce {
     output: Option<PathBuf>,
     #[command(flatten)]
     compile: CompileOptions,
-}
-
-fn code_parser() -> impl TypedValueParser<Value = Code> {
-    let codes = Code::ALL.into_iter().filter(|code| code.severity() != irlens_ir::Severity::Error);
-    PossibleValuesParser::new(codes.map(Code::text))
-        .try_map(|text| Code::from_text(&text).ok_or("unknown code"))
 }
 
 impl Reduce {

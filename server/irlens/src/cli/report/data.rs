@@ -1,6 +1,7 @@
 //! What a report holds, whichever format it is printed in.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use irlens_driver::{
     Cause, Comparison, Coverage, EngineKind, LineCoverage, LocatedFinding, Shortfall,
@@ -40,6 +41,12 @@ pub struct Report {
     /// The files and folders that the command was given.
     #[serde(skip)]
     pub inputs: Vec<String>,
+    /// The files that those stand for, where there can be several.
+    #[serde(skip)]
+    pub files: Vec<String>,
+    /// How many of its findings the baseline has, if there is one.
+    #[serde(skip)]
+    pub in_baseline: Option<usize>,
     #[serde(skip)]
     pub pipeline: Option<String>,
     #[serde(skip)]
@@ -67,6 +74,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Reported {
     #[serde(flatten)]
     pub found: LocatedFinding,
@@ -74,6 +82,14 @@ pub struct Reported {
     pub cause: Cause,
     /// The file in which the finding was saved as a test.
     pub test: Option<String>,
+    pub baseline_state: Option<BaselineState>,
+    /// Whether it fails the run.
+    pub fails: bool,
+    #[serde(skip)]
+    pub is_denied: bool,
+    /// Its snippet in the report's text, unless that is held back.
+    #[serde(skip)]
+    pub place_in_text: Option<Range<usize>>,
     #[serde(skip)]
     pub severity: Severity,
     #[serde(skip)]
@@ -83,6 +99,14 @@ pub struct Reported {
     pub end: (u32, u32),
     #[serde(skip)]
     pub exhibit: Option<Box<Exhibit>>,
+}
+
+/// In the words of SARIF.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum BaselineState {
+    New,
+    Unchanged,
 }
 
 /// A finding drawn for people to read, which only the first few of a group are.
@@ -156,6 +180,7 @@ impl Report {
         parts.extend((infos > 0).then(|| format!("{infos} info")));
         parts.extend((hints > 0).then(|| counted(hints, "hint")));
         parts.extend((!self.failures.is_empty()).then(|| counted(self.failures.len(), "failure")));
+        parts.extend(self.in_baseline.map(|count| format!("{count} more in the baseline")));
         parts.join(", ")
     }
 }
@@ -200,6 +225,10 @@ pub fn counted(number: usize, what: &str) -> String {
 pub type GroupKey = (&'static str, Option<String>, Cause);
 
 impl Reported {
+    pub fn is_known(&self) -> bool {
+        self.baseline_state == Some(BaselineState::Unchanged)
+    }
+
     pub fn group_key(&self) -> GroupKey {
         (self.found.code, self.found.pass.clone(), self.cause.clone())
     }

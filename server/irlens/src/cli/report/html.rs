@@ -228,7 +228,7 @@ fn listing(out: &mut dyn Write, lines: &[Line]) -> Result<()> {
         };
         let class = severity.map_or_else(String::new, |it| format!(r#" class="guilty {it}""#));
         write!(out, "<{tag}{class}>{sign}{text}")?;
-        for Label { text, severity } in labels {
+        for Label { text, severity, .. } in labels {
             write!(
                 out,
                 r#" <em class="badge {}">{}</em>"#,

@@ -39,6 +39,8 @@ pub struct Label {
     pub text: String,
     /// The finding's severity, on the guilty line. A line that only explains it has none.
     pub severity: Option<&'static str>,
+    /// The finding's code, in a diff.
+    pub code: Option<&'static str>,
 }
 
 /// A line of a diff, named by the before side alone. Lines count from 0, at the function's first.
@@ -66,7 +68,7 @@ impl Line {
 
     fn of_source(input: &Input, span: Span, label: &str, severity: Option<&'static str>) -> Line {
         let SourceLine { number, text, marked } = SourceLine::at(input, span);
-        let label = Label { text: format!("line {number}: {label}"), severity };
+        let label = Label { text: format!("line {number}: {label}"), severity, code: None };
         Line { kind: Kind::Source, text, span: Some(marked), labels: vec![label] }
     }
 }
@@ -83,7 +85,8 @@ impl Marks {
                 Some(variable) => format!("{code}: `{variable}`"),
                 None => code.to_owned(),
             };
-            let guilty = Label { text, severity: Some(finding.severity().text()) };
+            let guilty =
+                Label { text, severity: Some(finding.severity().text()), code: Some(code) };
             let before = finding.before_line.map(|line| Place::Before(line - 1));
             let after = finding.after_line.map(|line| Place::of_after(comparison, line - 1));
             let Some(place) = after.or(before) else { continue };
@@ -96,7 +99,7 @@ impl Marks {
                     Code::DbgLost => format!("`{variable}` had its value from here"),
                     _ => format!("`{variable}` before the change"),
                 };
-                marks.add(before, Label { text, severity: None });
+                marks.add(before, Label { text, severity: None, code: Some(code) });
             }
         }
         marks

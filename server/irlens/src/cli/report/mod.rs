@@ -3,6 +3,7 @@
 //! A report holds no document, so a file's memory is free as soon as its part is made.
 
 mod data;
+mod gating;
 mod groups;
 mod html;
 mod listing;
@@ -21,6 +22,8 @@ use serde::Serialize;
 pub use self::data::Report;
 use self::data::{Exhibit, FEW, FunctionChange, Reported};
 use self::listing::Marks;
+use super::baseline::FORMAT_VERSION;
+use super::gate::Gate;
 use super::input::{self, Input};
 use super::options::Format;
 use super::output;
@@ -107,9 +110,6 @@ impl Report {
     }
 
     pub fn add_finding(&mut self, input: &Input, finding: &Finding, origin: Origin<'_>) {
-        if finding.is_problem() {
-            self.status = self.status.max(Status::Problems);
-        }
         let (document, Span { end, .. }) = (&input.source.module, finding.span);
         let mut entry = Reported {
             found: finding.locate(document, &input.name),
@@ -119,6 +119,10 @@ impl Report {
             is_of_lines: finding.code.is_of_lines(),
             end: document.lines().line_and_column(end),
             exhibit: None,
+            place_in_text: None,
+            baseline_state: None,
+            is_denied: false,
+            fails: false,
         };
         let snippet = |entry: &Reported, names_pass: bool| {
             let pass = finding.pass.as_deref().filter(|_| names_pass);
@@ -148,7 +152,9 @@ impl Report {
                 self.has_room_for(&entry, FEW).then(|| Exhibit::Snippet(snippet(&entry, false)))
             }
             Format::Text if !self.is_ranked => {
+                let start = self.text.len();
                 self.text += &snippet(&entry, self.steps.is_empty());
+                entry.place_in_text = Some(start..self.text.len());
                 None
             }
             Format::Text if !is_minor && self.has_room_for(&entry, FEW) => {
@@ -233,8 +239,11 @@ impl Report {
         self.proved += other.proved;
         self.partial.extend(other.partial);
         self.status = self.status.max(other.status);
+        let shift = self.text.len();
         self.text += &other.text;
         for entry in &mut other.findings {
+            entry.place_in_text =
+                entry.place_in_text.take().map(|it| it.start + shift..it.end + shift);
             if entry.exhibit.is_some() && !self.has_room_for(entry, FEW) {
                 entry.exhibit = None;
             }
@@ -254,9 +263,11 @@ impl Report {
         }
     }
 
-    pub fn print(mut self) -> Result<Status> {
+    pub fn print(mut self, gate: &Gate) -> Result<Status> {
         #[derive(Serialize)]
+        #[serde(rename_all = "camelCase")]
         struct Grouped<'a> {
+            format_version: u32,
             #[serde(flatten)]
             report: &'a Report,
             groups: Vec<groups::Group<'a>>,
@@ -266,11 +277,14 @@ impl Report {
         }
         LocatedFinding::tell_apart(self.findings.iter_mut().map(|entry| &mut entry.found));
         LocatedFinding::tell_apart(self.existing.iter_mut().flatten());
+        self.pass_through(gate);
         self.failures.iter().for_each(|failure| complain("error", failure));
         match self.format {
-            Format::Json => {
-                print_json(&Grouped { report: &self, groups: groups::ranked(&self.findings) })?
-            }
+            Format::Json => print_json(&Grouped {
+                format_version: FORMAT_VERSION,
+                report: &self,
+                groups: groups::ranked(&self.findings),
+            })?,
             Format::Sarif => print_json(&sarif::log(&self))?,
             Format::Html => output::print(|out| html::page(out, &self))?,
             Format::Text => {

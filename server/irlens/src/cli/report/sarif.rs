@@ -92,7 +92,8 @@ fn results<S: Serializer>(entries: &[Reported], serializer: S) -> Result<S::Ok, 
     serializer.collect_seq(entries.iter().map(result))
 }
 
-fn result(Reported { found, cause, end, test, .. }: &Reported) -> Value {
+fn result(entry: &Reported) -> Value {
+    let Reported { found, cause, end, test, .. } = entry;
     let region = json!({"startLine": found.line, "startColumn": found.column, "endLine": end.0, "endColumn": end.1});
     let mut location = json!({"physicalLocation": {"artifactLocation": {"uri": uri(&found.file)}, "region": region}});
     if let Some(function) = &found.function {
@@ -104,15 +105,19 @@ fn result(Reported { found, cause, end, test, .. }: &Reported) -> Value {
         related["message"] = message("in the source");
         related
     });
-    json!({
+    let mut result = json!({
         "ruleId": found.code,
-        "level": level(found),
+        "level": if entry.is_denied { "error" } else { level(found) },
         "message": message(&(pass + &found.message)),
         "locations": [location],
         "relatedLocations": source.collect::<Value>(),
         "partialFingerprints": {"irlens/v1": found.fingerprint},
         "properties": {"pass": found.pass, "variable": found.variable, "cause": cause.to_string(), "test": test, "counterexample": found.counterexample},
-    })
+    });
+    if let Some(state) = entry.baseline_state {
+        result["baselineState"] = json!(state);
+    }
+    result
 }
 
 fn level(found: &LocatedFinding) -> &'static str {

@@ -153,7 +153,12 @@ fn briefly(out: &mut String, report: &Report) {
     for group in groups::ranked(&report.findings) {
         match group.first.severity {
             severity if is_few || severity == Severity::Error => shown.extend(group.members),
-            Severity::Warning if examples.next().is_some() => shown.push(group.first),
+            severity
+                if (severity == Severity::Warning || group.first.fails)
+                    && examples.next().is_some() =>
+            {
+                shown.push(group.first)
+            }
             _ => {}
         }
     }
@@ -229,7 +234,7 @@ pub(super) fn ending(report: &Report) -> String {
 /// The findings that were held back from the text. A large group has one example.
 fn folded(out: &mut String, report: &Report) {
     let groups = groups::ranked(&report.findings);
-    for group in groups.iter().filter(|group| group.first.exhibit.is_some()) {
+    for group in groups.iter().filter(|group| group.first.place_in_text.is_none()) {
         if group.count <= FEW {
             group.members.iter().for_each(|entry| exhibit(out, entry));
         } else {
@@ -272,7 +277,9 @@ fn exhibit(out: &mut String, entry: &Reported) {
 fn ranking(out: &mut String, report: &Report) {
     let groups = groups::ranked(&report.findings);
     if report.is_ranked {
-        let warnings = groups.iter().filter(|group| group.first.severity == Severity::Warning);
+        let warnings = groups.iter().filter(|FindingGroup { first, .. }| {
+            first.severity == Severity::Warning || first.fails && first.severity != Severity::Error
+        });
         warnings.take(LISTED).for_each(|group| exhibit(out, group.first));
     }
     line(out, Style::new().bold(), "findings by cause:");

@@ -76,9 +76,9 @@ enum Chunk {
 }
 
 #[derive(Default)]
-struct Printed {
-    output: Vec<u8>,
-    messages: Vec<u8>,
+pub(crate) struct Printed {
+    pub output: Vec<u8>,
+    pub messages: Vec<u8>,
 }
 
 impl Job<'_> {
@@ -87,12 +87,25 @@ impl Job<'_> {
     }
 
     pub fn run_watched(&self, watcher: &mut dyn Watcher) -> Result<Finished, Failure> {
+        let (status, Printed { output, messages }) = self.run_for_bytes(watcher, false)?;
+        Ok(Finished { status, output: into_text(output), messages: into_text(messages) })
+    }
+
+    /// If it `merges`, both streams are one pipe, as with `2>&1`, so their order is kept.
+    pub fn run_for_bytes(
+        &self,
+        watcher: &mut dyn Watcher,
+        merges: bool,
+    ) -> Result<(ExitStatus, Printed), Failure> {
         let line = || command_line(self.program, self.arguments);
         let _child = tracing::info_span!("child", command = %line()).entered();
         tracing::info!(input_bytes = self.input.len(), "started");
         let mut command = Command::new(self.program);
         command.args(self.arguments);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (stdout, writer) = io::pipe().map_err(|error| self.cannot_run(&error))?;
+        let errors = if merges { writer.try_clone().map(Stdio::from) } else { Ok(Stdio::piped()) };
+        let errors = errors.map_err(|error| self.cannot_run(&error))?;
+        command.stdin(Stdio::piped()).stdout(writer).stderr(errors);
         // Symbolising a stack trace takes seconds, and the frames are not shown.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
         if let Some(Surroundings { directory, environment }) = self.surroundings {
@@ -110,18 +123,21 @@ impl Job<'_> {
             // Dropped before the scope joins its threads, which closes the pipes they wait on.
             let mut tree = ProcessTree::spawn(&mut command, watcher.scratch())
                 .map_err(|error| self.cannot_run(&error))?;
+            // It holds the writing end, and so would keep the pipe open.
+            drop(command);
             let (sender, receiver) = mpsc::sync_channel(64);
             let child = &mut tree.child;
-            let (Some(mut stdin), Some(stdout), Some(stderr)) =
-                (child.stdin.take(), child.stdout.take(), child.stderr.take())
-            else {
-                unreachable!("all three streams are piped");
-            };
+            let mut stdin = child.stdin.take().expect("it is piped");
             // A child that stops reading says why in its exit status.
             scope.spawn(move || stdin.write_all(self.input).ok());
             let output_sender = sender.clone();
             scope.spawn(move || forward(stdout, Chunk::Output, &output_sender));
-            scope.spawn(move || forward(stderr, Chunk::Messages, &sender));
+            match child.stderr.take() {
+                Some(stderr) => {
+                    drop(scope.spawn(move || forward(stderr, Chunk::Messages, &sender)))
+                }
+                None => drop(sender),
+            }
             self.supervise(&mut tree, &receiver, &mut printed, watcher)
         });
 
@@ -134,10 +150,9 @@ impl Job<'_> {
             ended => ended,
         };
         watcher.poll(&mut printed.messages, true)?;
-        let messages = into_text(printed.messages);
         match ended {
-            Ok(status) => Ok(Finished { status, output: into_text(printed.output), messages }),
-            Err(failure) => Err(failure.quoting(&messages)),
+            Ok(status) => Ok((status, printed)),
+            Err(failure) => Err(failure.quoting(&into_text(printed.messages))),
         }
     }
 

@@ -71,8 +71,27 @@ impl Opt {
             limits: config.limits,
             stamps,
             passes: Default::default(),
+            build: Default::default(),
             levels: Default::default(),
             stages: Default::default(),
+        })
+    }
+
+    /// Another tool of the same LLVM, such as `FileCheck`.
+    pub fn beside(&self, tool: &str) -> Result<PathBuf, Failure> {
+        let real = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let major = self.version.major;
+        let places = [
+            real.with_file_name(format!("{tool}{EXE_SUFFIX}")),
+            self.path.with_file_name(format!("{tool}-{major}{EXE_SUFFIX}")),
+            self.path.with_file_name(format!("{tool}{EXE_SUFFIX}")),
+            real.with_file_name(format!("../libexec/llvm/{tool}{EXE_SUFFIX}")),
+        ];
+        places.into_iter().find(|path| path.is_file()).ok_or_else(|| {
+            let (opt, package) = (real.display(), if tool == "FileCheck" { "-tools" } else { "" });
+            let message =
+                format!("there is no {tool} beside {opt}; Debian has it in llvm-{major}{package}");
+            Failure::new(FailureKind::NotFound, message)
         })
     }
 }

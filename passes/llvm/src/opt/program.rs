@@ -20,6 +20,7 @@ pub struct Opt {
     pub(super) limits: Limits,
     pub(super) stamps: Vec<Stamp>,
     pub(super) passes: OnceLock<PassList>,
+    pub(super) build: OnceLock<Build>,
     /// Levels of the passes that `passes` does not list, as those of plugins.
     pub(super) levels: Mutex<HashMap<String, Option<Level>>>,
     pub(super) stages: Mutex<HashMap<Vec<String>, Arc<NamedStages>>>,
@@ -53,6 +54,14 @@ impl Opt {
 /// The caches hold only finished values, so one left by a panicking thread is still good.
 pub(super) fn lock<T>(cache: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     cache.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+/// How an `opt` was built, which the conditions of a lit test ask about.
+#[derive(Debug)]
+pub(super) struct Build {
+    pub banner: String,
+    /// In lower case. Absent if there is no `llvm-config` to ask.
+    pub targets: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,0 +1,147 @@
+//! Puts the new directives in the place of the old.
+
+use crate::directives::{Old, Writer};
+use crate::layout::{self, Line, NOTE, Role, SCRIPT, UNUSED_NOTE};
+use crate::options::{Options, newest_version};
+use crate::output::{Output, Run, Section};
+use crate::refusal::Refusal;
+
+#[derive(Clone, Copy, Default)]
+pub struct Request {
+    /// Replace checks that were written by hand, or by another script.
+    pub force: bool,
+    /// Name each variable after its value, even where the old checks call it otherwise.
+    pub follow_names: bool,
+    /// The major version of the LLVM that made the outputs.
+    pub release: Option<u32>,
+}
+
+#[derive(Debug)]
+pub struct Updated {
+    pub text: String,
+    /// The functions that a run does not check, as each of its prefixes is shared with a run that differs.
+    pub conflicts: Vec<String>,
+}
+
+/// Why [`update`] would refuse, as far as that is known before anything is run.
+pub fn refusal(text: &str, prefixes: &[&str], request: Request) -> Option<Refusal> {
+    read(text, prefixes, request).err()
+}
+
+/// The test `text`, with checks for what `runs` print.
+pub fn update(text: &str, runs: &[Run], request: Request) -> Result<Updated, Refusal> {
+    let prefixes: Vec<_> = runs.iter().flat_map(|run| run.prefixes).map(String::as_str).collect();
+    let (options, lines) = read(text, &prefixes, request)?;
+    let outputs: Vec<_> = runs.iter().map(|run| Output::read(run.output, &options)).collect();
+    let mut writer = Writer::new(&options, runs, &outputs, request.follow_names);
+    let crlf = lines.first().is_some_and(|line| line.text.ends_with("\r\n"));
+    let bom = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let mut new = Text { text: bom.to_owned(), line_end: if crlf { "\r\n" } else { "\n" } };
+
+    if !layout::is_generated(text) {
+        let version = options.version;
+        let arguments =
+            if version > 1 { format!(" UTC_ARGS: --version {version}") } else { String::new() };
+        new.text += &format!("; {NOTE}utils/{SCRIPT}{arguments}{}", new.line_end);
+    }
+    if options.generated_functions {
+        new.keep(&lines);
+        new.add(writer.globals(&[Section::Variables]));
+        new.add(writer.all_functions());
+    } else {
+        write_in_place(&lines, &mut writer, &mut new);
+    }
+    new.add(writer.globals(&[Section::Attributes, Section::Metadata]));
+    if writer.wrote_nothing() {
+        return Err(Refusal::NothingToCheck);
+    }
+    // FileCheck rejects a prefix that has no directive.
+    let unused = writer.unused_prefixes();
+    if !unused.is_empty() && !options.omit_unused_prefixes {
+        new.add([UNUSED_NOTE.to_owned()]);
+        new.add(unused.iter().map(|prefix| format!("; {prefix}: {{{{.*}}}}")));
+    }
+    Ok(Updated { text: new.text, conflicts: writer.conflicts })
+}
+
+fn read<'a>(
+    text: &'a str,
+    prefixes: &[&str],
+    request: Request,
+) -> Result<(Options, Vec<Line<'a>>), Refusal> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let note = layout::note(text);
+    let options = match &note {
+        Some(note) if note.script == SCRIPT => Options::parse(note.arguments)?,
+        Some(note) if !request.force => return Err(Refusal::OtherScript(note.script.to_owned())),
+        None if !request.force
+            && text.lines().any(|line| layout::has_directive(line, prefixes)) =>
+        {
+            return Err(Refusal::HandWritten);
+        }
+        _ => Options::parse(&format!("--version {}", newest_version(request.release)))?,
+    };
+    let mut lines = layout::lines(text, prefixes, &options)?;
+    if let Some(note) = note.filter(|note| note.script != SCRIPT) {
+        lines.retain(|line| line.text.trim_end() != note.line.trim_end());
+    }
+    Ok((options, lines))
+}
+
+/// The checks of a function follow its first line and the comments under that.
+fn write_in_place(lines: &[Line], writer: &mut Writer, new: &mut Text) {
+    let mut parts = lines.chunk_by(|_, next| !matches!(next.role, Role::Define(_))).peekable();
+    if let Some(head) = parts.next_if(|part| !matches!(part[0].role, Role::Define(_))) {
+        new.keep(head);
+    }
+    new.add(writer.globals(&[Section::Variables]));
+    let mut functions = Vec::new();
+    for part in parts {
+        let Role::Define(name) = part[0].role else { continue };
+        let old = part.iter().filter_map(|line| match line.role {
+            Role::Directive(Old { prefix, text }) => Some(Old { prefix, text }),
+            _ => None,
+        });
+        let code =
+            part.iter().position(|line| matches!(line.role, Role::Code)).unwrap_or(part.len());
+        let comment = part[..code]
+            .iter()
+            .rposition(|line| matches!(line.role, Role::Comment | Role::EmptyComment));
+        let (head, rest) = part.split_at(comment.unwrap_or(0) + 1);
+        functions.push((head, writer.function(name, &old.collect::<Vec<_>>()), rest));
+    }
+    // Whoever deletes the directives with a search leaves the `;` that ended each group.
+    let groups = |checks: &[String]| checks.iter().filter(|line| *line == ";").count();
+    let empty = |head: &[Line]| {
+        head.iter().rev().take_while(|line| matches!(line.role, Role::EmptyComment)).count()
+    };
+    let left_over = !lines.iter().any(|line| matches!(line.role, Role::Directive(_)))
+        && functions.iter().all(|(head, checks, _)| empty(head) >= groups(checks));
+    for (head, checks, rest) in functions {
+        new.keep(&head[..head.len() - if left_over { groups(&checks) } else { 0 }]);
+        new.add(checks);
+        new.keep(rest);
+    }
+}
+
+struct Text {
+    text: String,
+    line_end: &'static str,
+}
+
+impl Text {
+    fn keep(&mut self, lines: &[Line]) {
+        let kept =
+            lines.iter().filter(|line| !matches!(line.role, Role::Directive(_) | Role::Separator));
+        self.text.extend(kept.map(|line| line.text));
+    }
+
+    fn add(&mut self, lines: impl IntoIterator<Item = String>) {
+        for line in lines {
+            if !self.text.is_empty() && !self.text.ends_with('\n') {
+                self.text.push_str(self.line_end);
+            }
+            self.text.extend([&line, self.line_end]);
+        }
+    }
+}

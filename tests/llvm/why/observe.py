@@ -14,6 +14,7 @@ job = json.loads(os.environ["JOB"])
 seen, last_line, hits = {}, {}, collections.Counter()
 JUNK = 0x5A5A5A5A5A5A5A5A
 UNSET = 0xAAAAAAAAAAAAAAAA  # What -ftrivial-auto-var-init=pattern leaves.
+CONSTANTS = (gdb.SYMBOL_LOC_CONST, gdb.SYMBOL_LOC_CONST_BYTES)
 NUMBERS = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR, gdb.TYPE_CODE_BOOL, gdb.TYPE_CODE_FLT)
 
 
@@ -51,7 +52,8 @@ def record(moment, line, frame, only_known=False):
     block, names = frame.block(), set()
     while True:
         for symbol in block:
-            if (symbol.is_variable or symbol.is_argument or symbol.is_constant) and symbol.name not in names:
+            is_data = symbol.is_variable or symbol.is_argument or symbol.addr_class in CONSTANTS
+            if is_data and symbol.name not in names:
                 names.add(symbol.name)
                 if only_known and symbol.name not in variables:
                     continue

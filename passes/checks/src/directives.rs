@@ -12,9 +12,12 @@ use crate::pattern::{Kind, Pattern, Scope, Value, push_literal};
 use crate::variables::{Shared, Variables};
 
 /// A directive that is being replaced.
+#[derive(Clone, Copy)]
 pub struct Old<'a> {
     pub prefix: &'a str,
     pub text: &'a str,
+    /// It is of a kind that is generated, which `-NOT`, `-DAG` and `-COUNT` are not.
+    pub is_positional: bool,
 }
 
 struct Prefix<'a> {
@@ -70,6 +73,16 @@ impl<'a> Writer<'a> {
             self.prefixes.iter().filter(|prefix| !prefix.used).map(|prefix| prefix.name).collect();
         unused.sort_unstable();
         unused
+    }
+
+    /// Whether some run of this prefix prints IR, and not only remarks or the like.
+    pub fn checks_ir(&self, name: &str) -> bool {
+        let runs = self
+            .prefixes
+            .iter()
+            .filter(|prefix| prefix.name == name)
+            .flat_map(|prefix| &prefix.runs);
+        runs.copied().any(|run| self.outputs[run].is_ir())
     }
 
     pub fn wrote_nothing(&self) -> bool {
@@ -185,7 +198,12 @@ impl<'a> Writer<'a> {
         let opening = usize::from(self.options.version >= 3);
         let parameters = function.parameters.get(opening..).unwrap_or_default();
         let body = function.body.iter().map(String::as_str);
-        let scope = if self.options.version >= 5 { Scope::Blocks } else { Scope::Function };
+        let labels = body
+            .clone()
+            .filter(|_| self.options.version >= 5)
+            .filter_map(|line| line.strip_suffix(':'));
+        let labels = labels.collect();
+        let scope = Scope::Function(&labels);
         let patterns: Vec<_> =
             [parameters].into_iter().chain(body).map(|line| self.pattern(line, scope)).collect();
 
@@ -199,7 +217,11 @@ impl<'a> Writer<'a> {
         if let Some(attributes) = function.attributes {
             lines.push(format!("; {check}: Function Attrs: {attributes}"));
         }
-        let label = format!("; {check}-LABEL: {}{}", self.label(function), &"("[..opening]);
+        let label = format!(
+            "; {check}-LABEL: {}{}",
+            self.label(function, &self.outputs[run]),
+            &"("[..opening]
+        );
         let parameters = variables.write(&patterns[0]);
         if patterns[0].values.is_empty() {
             lines.push(label + &parameters);
@@ -225,12 +247,12 @@ impl<'a> Writer<'a> {
         self.prefixes[prefix].used = true;
     }
 
-    fn label(&self, function: &Function) -> String {
+    fn label(&self, function: &Function, output: &Output) -> String {
         let mut label = String::new();
         if self.options.version >= 2 {
             label.push_str("define ");
             push_literal(&mut label, function.result, false);
-        } else if self.options.signature {
+        } else if self.options.signature || output.is_called_just_before(function) {
             label.push_str("define {{[^@]+}}");
         }
         label.push('@');
@@ -267,7 +289,7 @@ impl<'a> Writer<'a> {
             lines.push(format!(
                 "; {}: {}",
                 self.prefixes[prefix].name,
-                portable(variables.write(&pattern))
+                portable(variables.write(&pattern), self.options.release)
             ));
         }
         let defined = variables.defined;
@@ -292,7 +314,7 @@ fn reached_nodes<'a>(output: &Output<'a>, variables: &Variables<'a, '_>) -> FxHa
 }
 
 /// Leaves open what depends on the machine: a compiler's version, and a file's folder.
-fn portable(line: String) -> String {
+fn portable(line: String, release: Option<u32>) -> String {
     static VERSION: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#""(?:[^"]* )?(\w+ version )[0-9.]+[^" ]*(?: \([^)"]*\))?"#)
             .expect("the pattern is valid")
@@ -301,6 +323,12 @@ fn portable(line: String) -> String {
         && let Some((path, rest)) = rest.split_once("\", directory: \"")
         && let Some((_, end)) = rest.split_once('"')
     {
+        if release.is_some_and(|release| release < 21) {
+            // The script of these releases keeps the path, and leaves open all strings after it.
+            let (open, end) = rest.rsplit_once('"').unwrap_or_default();
+            let kept = [start, "!DIFile(filename: \"", path, "\", directory: {{.*}}", end];
+            return if open.is_empty() { line } else { kept.concat() };
+        }
         let file = path.rsplit('/').next().unwrap_or_default();
         return [start, "!DIFile(filename: \"{{.*}}", file, "\", directory: {{.*}}", end].concat();
     }

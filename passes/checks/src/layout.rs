@@ -118,7 +118,8 @@ fn directive<'a>(comment: &'a str, prefixes: &[&str]) -> Option<Old<'a>> {
         .map(|suffix| word.strip_suffix(suffix));
     let prefix =
         stems.into_iter().chain([counted]).flatten().find(|stem| prefixes.contains(stem))?;
-    Some(Old { prefix, text })
+    let is_positional = ["", "-NEXT", "-SAME", "-LABEL", "-EMPTY"].contains(&&word[prefix.len()..]);
+    Some(Old { prefix, text, is_positional })
 }
 
 /// Whether FileCheck would find a directive in `line`, which it does after code too.

@@ -28,6 +28,8 @@ pub enum Globals {
 #[derive(Default)]
 pub struct Options {
     pub version: u32,
+    /// Of the LLVM that made the outputs.
+    pub release: Option<u32>,
     pub signature: bool,
     pub attributes: bool,
     pub scrub_attributes: bool,
@@ -46,11 +48,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn parse(arguments: &str) -> Result<Self, Refusal> {
+    pub fn parse(arguments: &str, release: Option<u32>) -> Result<Self, Refusal> {
         let words = shlex::split(arguments)
             .ok_or_else(|| bad(arguments.trim(), "has an unclosed quote"))?;
         let mut words = words.iter().map(String::as_str).peekable();
-        let mut options = Self { version: 1, ..Self::default() };
+        let mut options = Self { version: 1, release, ..Self::default() };
         while let Some(word) = words.next() {
             let (name, attached) =
                 word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));

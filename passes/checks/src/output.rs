@@ -43,6 +43,8 @@ pub struct Output<'a> {
     pub functions: FxHashMap<&'a str, Function<'a>>,
     /// The right side of each numbered node, by its `!N`.
     pub nodes: FxHashMap<&'a str, &'a str>,
+    /// The function that is printed before each.
+    previous: FxHashMap<&'a str, &'a str>,
     sections: [Vec<&'a str>; 3],
 }
 
@@ -69,6 +71,7 @@ impl<'a> Output<'a> {
                 };
                 // A function that is printed twice is checked where FileCheck first finds it.
                 output.functions.entry(header.key()).or_insert_with(|| {
+                    output.previous.extend(output.order.last().map(|last| (header.name, *last)));
                     output.order.push(header.key());
                     function
                 });
@@ -85,6 +88,18 @@ impl<'a> Output<'a> {
             previous = line;
         }
         output
+    }
+
+    /// Then a label of the bare name would match the call, and not the definition.
+    pub fn is_called_just_before(&self, function: &Function) -> bool {
+        let call = format!("@{}(", function.name);
+        let before =
+            self.previous.get(function.name).and_then(|previous| self.functions.get(previous));
+        before.is_some_and(|before| before.body.iter().any(|line| line.contains(&call)))
+    }
+
+    pub fn is_ir(&self) -> bool {
+        !self.order.is_empty() || self.sections.iter().any(|lines| !lines.is_empty())
     }
 
     pub fn section(&self, section: Section) -> &[&'a str] {

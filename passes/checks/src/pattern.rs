@@ -1,5 +1,7 @@
 //! A line of IR as literal text and the values in it, which become FileCheck variables.
 
+use rustc_hash::FxHashSet;
+
 use crate::output::{is_number, name_length};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,12 +31,12 @@ pub struct Value<'a> {
     pub name: &'a str,
 }
 
-/// Which values become variables. Each takes in those before it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+/// Where a line stands, which decides the values that become variables.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
     Module,
-    Function,
-    Blocks,
+    /// With the labels that are told apart from other locals.
+    Function(&'a FxHashSet<&'a str>),
 }
 
 pub struct Pattern<'a> {
@@ -49,9 +51,9 @@ impl<'a> Pattern<'a> {
     }
 
     pub fn read(line: &'a str, scope: Scope) -> Self {
-        let blocks = scope == Scope::Blocks;
+        let is_block = |name| matches!(scope, Scope::Function(labels) if labels.contains(name));
         let label = name_length(line);
-        if blocks && label > 0 && &line[label..] == ":" {
+        if &line[label..] == ":" && is_block(&line[..label]) {
             return Self {
                 values: vec![("", Value { kind: Kind::Block, name: &line[..label] })],
                 tail: ":",
@@ -77,8 +79,8 @@ impl<'a> Pattern<'a> {
                 || before.ends_with(", ") && after.starts_with(" ]") && before.contains(" = phi ");
             // The variable of a local or a node matches its sigil too.
             let (kind, start, name) = match sigil {
-                b'%' if scope == Scope::Module => continue,
-                b'%' if blocks && (before.ends_with("label ") || incoming()) => {
+                b'%' if matches!(scope, Scope::Module) => continue,
+                b'%' if is_block(name) && (before.ends_with("label ") || incoming()) => {
                     (Kind::Block, at + 1, name)
                 }
                 b'%' => (Kind::Local, at, name),

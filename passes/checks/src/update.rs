@@ -31,9 +31,22 @@ pub fn refusal(text: &str, prefixes: &[&str], request: Request) -> Option<Refusa
 /// The test `text`, with checks for what `runs` print.
 pub fn update(text: &str, runs: &[Run], request: Request) -> Result<Updated, Refusal> {
     let prefixes: Vec<_> = runs.iter().flat_map(|run| run.prefixes).map(String::as_str).collect();
-    let (options, lines) = read(text, &prefixes, request)?;
+    let (options, mut lines) = read(text, &prefixes, request)?;
     let outputs: Vec<_> = runs.iter().map(|run| Output::read(run.output, &options)).collect();
     let mut writer = Writer::new(&options, runs, &outputs, request.follow_names);
+    let mut by_hand = Vec::new();
+    for line in &mut lines {
+        let Role::Directive(Old { prefix, text, is_positional }) = line.role else { continue };
+        let stays = if writer.checks_ir(prefix) {
+            !is_positional && !request.force
+        } else {
+            text.trim() != "{{.*}}"
+        };
+        if stays {
+            line.role = Role::Comment;
+            by_hand.push(prefix);
+        }
+    }
     let crlf = lines.first().is_some_and(|line| line.text.ends_with("\r\n"));
     let bom = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     let mut new = Text { text: bom.to_owned(), line_end: if crlf { "\r\n" } else { "\n" } };
@@ -56,7 +69,8 @@ pub fn update(text: &str, runs: &[Run], request: Request) -> Result<Updated, Ref
         return Err(Refusal::NothingToCheck);
     }
     // FileCheck rejects a prefix that has no directive.
-    let unused = writer.unused_prefixes();
+    let mut unused = writer.unused_prefixes();
+    unused.retain(|prefix| !by_hand.contains(prefix));
     if !unused.is_empty() && !options.omit_unused_prefixes {
         new.add([UNUSED_NOTE.to_owned()]);
         new.add(unused.iter().map(|prefix| format!("; {prefix}: {{{{.*}}}}")));
@@ -72,14 +86,17 @@ fn read<'a>(
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let note = layout::note(text);
     let options = match &note {
-        Some(note) if note.script == SCRIPT => Options::parse(note.arguments)?,
+        Some(note) if note.script == SCRIPT => Options::parse(note.arguments, request.release)?,
         Some(note) if !request.force => return Err(Refusal::OtherScript(note.script.to_owned())),
         None if !request.force
             && text.lines().any(|line| layout::has_directive(line, prefixes)) =>
         {
             return Err(Refusal::HandWritten);
         }
-        _ => Options::parse(&format!("--version {}", newest_version(request.release)))?,
+        _ => Options::parse(
+            &format!("--version {}", newest_version(request.release)),
+            request.release,
+        )?,
     };
     let mut lines = layout::lines(text, prefixes, &options)?;
     if let Some(note) = note.filter(|note| note.script != SCRIPT) {
@@ -99,15 +116,21 @@ fn write_in_place(lines: &[Line], writer: &mut Writer, new: &mut Text) {
     for part in parts {
         let Role::Define(name) = part[0].role else { continue };
         let old = part.iter().filter_map(|line| match line.role {
-            Role::Directive(Old { prefix, text }) => Some(Old { prefix, text }),
+            Role::Directive(old) => Some(old),
             _ => None,
         });
-        let code =
-            part.iter().position(|line| matches!(line.role, Role::Code)).unwrap_or(part.len());
+        // Directives that are there already keep their place among the comments.
+        let code = part
+            .iter()
+            .position(|line| matches!(line.role, Role::Code | Role::Directive(_)))
+            .unwrap_or(part.len());
         let comment = part[..code]
             .iter()
             .rposition(|line| matches!(line.role, Role::Comment | Role::EmptyComment));
-        let (head, rest) = part.split_at(comment.unwrap_or(0) + 1);
+        let is_replacing =
+            part.get(code).is_some_and(|line| matches!(line.role, Role::Directive(_)));
+        let (head, rest) =
+            part.split_at(if is_replacing { code } else { comment.unwrap_or(0) + 1 });
         functions.push((head, writer.function(name, &old.collect::<Vec<_>>()), rest));
     }
     // Whoever deletes the directives with a search leaves the `;` that ended each group.

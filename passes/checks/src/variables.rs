@@ -44,8 +44,9 @@ impl<'a, 'b> Variables<'a, 'b> {
             });
             local.last = at;
         }
+        let last = |value| self.locals.get(value).map_or(usize::MAX, |local| local.last);
         let mut busy_until: FxHashMap<_, _> =
-            kept.values().map(|name| (name.clone(), usize::MAX)).collect();
+            kept.iter().map(|(value, name)| (name.clone(), last(value))).collect();
         let asked: FxHashSet<_> = order.iter().map(|(_, name)| name).collect();
         let mut suffixes = FxHashMap::default();
         for (value, name) in &order {
@@ -90,7 +91,7 @@ impl<'a, 'b> Variables<'a, 'b> {
             } else if let Some(name) = self.shared(value) {
                 line.push_str(name);
             } else {
-                let name = self.shared_name(value, before);
+                let name = self.shared_name(value, &line, before);
                 line.push_str(&name);
                 line.push_str(if value.kind == Kind::Node { ":![0-9]+" } else { ":[0-9]+" });
                 self.defined.insert(value, name);
@@ -102,10 +103,11 @@ impl<'a, 'b> Variables<'a, 'b> {
     }
 
     /// A node is named after the attachment that first uses it.
-    fn shared_name(&self, value: Value, before: &str) -> String {
+    fn shared_name(&self, value: Value, line: &str, before: &str) -> String {
         let stem = match (value.kind, before.trim_end().rsplit(' ').next().unwrap_or_default()) {
             (Kind::Attributes, _) => "ATTR",
             (Kind::Global, _) => "GLOB",
+            (_, "!dbg") if line.starts_with('@') => "META",
             (_, "!dbg") => "DBG",
             (_, "!DIAssignID") => "DIASSIGNID",
             (_, "!prof") => "PROF",

@@ -24,6 +24,8 @@ pub enum Code {
     DbgDominance,
     DbgVariance,
     DbgMalformed,
+    CheckFails,
+    CheckIgnored,
     DbgHazard,
     DbgLost,
     DbgLineLost,
@@ -42,7 +44,7 @@ impl Severity {
 }
 
 impl Code {
-    pub const ALL: [Code; 13] = {
+    pub const ALL: [Code; 15] = {
         use Code::*;
         [
             Syntax,
@@ -54,6 +56,8 @@ impl Code {
             DbgDominance,
             DbgVariance,
             DbgMalformed,
+            CheckFails,
+            CheckIgnored,
             DbgHazard,
             DbgLost,
             DbgLineLost,
@@ -76,6 +80,8 @@ impl Code {
             Code::DbgDominance => "a record names a value that does not dominate it",
             Code::DbgVariance => "the code depends on debug info",
             Code::DbgMalformed => "LLVM would discard or misread this debug info",
+            Code::CheckFails => "a lit test fails here",
+            Code::CheckIgnored => "FileCheck would pass over this directive",
             Code::DbgHazard => "a pass had to take care of a record or a line",
             Code::DbgLost => "a variable had a value and now has none",
             Code::DbgLineLost => "a line can no longer be stopped on",
@@ -94,6 +100,8 @@ impl Code {
             Code::DbgDominance => "dbg-dominance",
             Code::DbgVariance => "dbg-variance",
             Code::DbgMalformed => "dbg-malformed",
+            Code::CheckFails => "check-fails",
+            Code::CheckIgnored => "check-ignored",
             Code::DbgHazard => "dbg-hazard",
             Code::DbgLost => "dbg-lost",
             Code::DbgLineLost => "dbg-line-lost",

@@ -24,7 +24,7 @@ mod watchdog;
 pub use child::Limits;
 pub use failure::{Failure, FailureKind, command_line};
 pub use find::Config;
-pub use lit::{Mismatch, Outcome, TestRun};
+pub use lit::{Expectation, Mismatch, Outcome, TestRun};
 pub use pass_facts::{Fact, passes_with};
 pub use passes::{PassInfo, PassList};
 pub use pipeline::{Level, Pipeline};

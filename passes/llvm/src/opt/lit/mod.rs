@@ -3,6 +3,7 @@
 //! The programs are the user's `opt` and the tools beside it. They read a copy of the text, which
 //! may be unsaved. Pipes and the files named `%t` exist only in memory.
 
+mod conditions;
 mod mismatch;
 mod stage;
 
@@ -13,6 +14,7 @@ use std::sync::atomic::AtomicBool;
 
 use tempfile::TempDir;
 
+pub use self::conditions::Expectation;
 pub use self::mismatch::Mismatch;
 use self::stage::{Expected, Origin, Sink, Stage, Subject, Tool};
 use crate::opt::child::{Job, Printed, into_text};

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { Blame } from "./blame";
 import { listFindings } from "./diff";
 import { DiskFile, hiddenFileIn } from "./diskFile";
+import { LitTests } from "./litTests";
 import { showFailure } from "./messages";
 import { Picker } from "./picker";
 import { Picture } from "./pictures";
@@ -104,6 +105,7 @@ export function activate(context: vscode.ExtensionContext): void {
     stepping,
     diskFile,
     sourceCommands,
+    new LitTests(server),
     new Status(server, previews),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`irlens.${name}`, (argument: never) => Promise.resolve(argument).then(run).catch(showFailure)),

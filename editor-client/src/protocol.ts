@@ -153,6 +153,15 @@ export interface WhyResult {
   step: (IrPlace & { pipeline: string }) | null;
 }
 
+export type TestStatus = "passed" | "failed" | "expected-failure" | "skipped";
+
+export interface TestResult {
+  status: TestStatus;
+  reason: string | null;
+  runs: { line: number; status: TestStatus; reason: string | null }[];
+  diagnostics: { range: { start: Position; end: Position }; message: string }[];
+}
+
 /** Each method's parameters and result. */
 export interface Requests {
   "irlens/preview": [PreviewParams, PreviewResult];
@@ -165,6 +174,7 @@ export interface Requests {
   "irlens/stepping": [PictureParams, Stepping];
   "irlens/open": [{ uri: string }, { functions: FunctionEntry[] }];
   "irlens/function": [Target, Excerpt];
+  "irlens/test": [{ textDocument: { uri: string } }, TestResult];
   "irlens/why": [CompileParams & { variable: string; inCall: boolean }, WhyResult];
   "irlens/sourceIr": [CompileParams & { optimised: boolean }, IrPlace & { notes: string[] }];
   "workspace/executeCommand": [{ command: string; arguments: unknown[] }, unknown];

@@ -17,6 +17,12 @@ const documentSelector: lsp.DocumentSelector = ["file", "untitled"].flatMap((sch
   { scheme, pattern: "**/*.ll" },
 ]);
 
+/** In a folder that the user does not trust, opening a test is not enough to run it. */
+function settings(): object {
+  const own = vscode.workspace.getConfiguration().get<object>("irlens");
+  return { ...own, ...(!vscode.workspace.isTrusted && { liveTests: false }) };
+}
+
 /** Leaves it to `Server` to say, once and plainly, that the server is down. */
 class Client extends lsp.LanguageClient {
   override error(message: string, data?: unknown, notify?: boolean | "force"): void {
@@ -97,7 +103,7 @@ export class Server {
     if (change.affectsConfiguration("irlens.server")) {
       this.restart();
     } else if (change.affectsConfiguration("irlens")) {
-      await this.notify("workspace/didChangeConfiguration", { settings: { irlens: vscode.workspace.getConfiguration().get("irlens") } });
+      await this.notify("workspace/didChangeConfiguration", { settings: { irlens: settings() } });
     }
   }
 
@@ -126,7 +132,7 @@ export class Server {
       documentSelector,
       outputChannel: this.log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-      initializationOptions: vscode.workspace.getConfiguration().get("irlens"),
+      initializationOptions: settings(),
       initializationFailedHandler: () => false,
       errorHandler: {
         error: () => ({ action: lsp.ErrorAction.Continue, handled: true }),
@@ -138,6 +144,7 @@ export class Server {
         },
       },
       middleware: {
+        workspace: { configuration: ({ items }) => items.map(settings) },
         executeCommand: (command, parameters) => this.execute(command, parameters).catch(showFailure),
         // A large file gets tokens only by range. VS Code would take an empty result for final, and stop asking.
         provideDocumentSemanticTokens: async (document, token, next) => (await next(document, token)) ?? Promise.reject(new vscode.CancellationError()),

@@ -1,5 +1,7 @@
 //! Differences between two texts or two modules, by lines.
 
+pub use crate::lit::{RunResult, TestResult, TestStatus, lit_script, run_test};
+
 use std::fmt::Write;
 use std::hash::Hash;
 use std::ops::Range;

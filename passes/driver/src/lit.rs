@@ -1,8 +1,11 @@
-//! The pipelines that a lit test's RUN lines offer for preview.
+//! lit tests: running one, and the pipelines that its RUN lines offer for preview.
+
+mod test;
 
 use irlens_ir::{Module, Span};
-use irlens_llvm::opt::{Invocation, PassList, RunLine};
+use irlens_llvm::opt::{Invocation, PassList, RunLine, Script};
 
+pub use self::test::{RunResult, TestResult, TestStatus, run_test};
 use crate::Settings;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,9 +19,14 @@ pub struct LitPipeline {
 /// Only the start and the end of a file are searched, so that no request grows with a large one.
 const SEARCHED_BYTES: u32 = 256 << 10;
 
-/// Asks `opt` for its passes if there is a RUN line, to tell an old-style flag from an option.
-pub fn lit_pipelines(document: &Module, settings: &Settings) -> Vec<LitPipeline> {
-    let (module, lines) = (document, document.lines());
+/// The whole script of a test. Any other document is not read through.
+pub fn lit_script(document: &Module) -> Script {
+    if run_lines(document).is_empty() { Script::default() } else { Script::of(&document.text()) }
+}
+
+/// The lines that hold `RUN:`, with their numbers.
+fn run_lines(module: &Module) -> Vec<(u32, String)> {
+    let lines = module.lines();
     let head = module.segments_in(Span::new(0, module.len().min(SEARCHED_BYTES)));
     let tail =
         module.segments_in(Span::new(module.len().saturating_sub(SEARCHED_BYTES), module.len()));
@@ -33,6 +41,12 @@ pub fn lit_pipelines(document: &Module, settings: &Settings) -> Vec<LitPipeline>
             }
         }
     }
+    numbered
+}
+
+/// Asks `opt` for its passes if there is a RUN line, to tell an old-style flag from an option.
+pub fn lit_pipelines(document: &Module, settings: &Settings) -> Vec<LitPipeline> {
+    let (numbered, lines) = (run_lines(document), document.lines());
     let found = RunLine::find(numbered.iter().map(|(line, text)| (*line as usize, text.as_str())));
     let opt = if found.is_empty() { None } else { settings.find_opt().ok() };
     let builtin =

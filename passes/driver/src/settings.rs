@@ -20,6 +20,8 @@ pub struct Settings {
     pub inlay_hints: InlayHints,
     /// More pipelines to offer as code actions.
     pub pipelines: Vec<String>,
+    /// Whether an open lit test is run as the user types. Absent means that it is.
+    pub live_tests: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

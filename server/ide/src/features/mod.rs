@@ -45,6 +45,7 @@ pub use irlens_driver::SourcePlace;
 pub use irlens_driver::demangle;
 pub use lenses::{Lens, LensKind, lenses, resolve_lens};
 pub use links::{Link, links, source_at};
+pub use lit::{IgnoredCheck, ignored_checks};
 pub use markup::Markup;
 pub use mention::Destination;
 pub use references::{highlights, references};

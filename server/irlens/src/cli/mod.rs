@@ -16,6 +16,7 @@ mod preview;
 mod reduce;
 mod report;
 pub mod status;
+mod test;
 mod why;
 
 use std::io::ErrorKind;
@@ -33,6 +34,7 @@ Examples:
   irlens apply a.ll -p mem2reg -o b.ll
   irlens blame build/ -p 'default<O2>'         which pass breaks which variable, ranked
   irlens why a.c:22 idx -- clang -g -O2 a.c    why a debugger says <optimized out>, or lies
+  irlens test tests/                           run lit tests, with no lit and no shell
   irlens reduce a.ll -p 'default<O2>'          the first warning as a small lit test
 
 Exit status: 0 with no warning or error, 1 with some, 2 when the job could not be done.";
@@ -72,6 +74,8 @@ enum Command {
     Blame(blame::Blame),
     /// Say what a debugger shows of a variable on a source line, and why
     Why(why::Why),
+    /// Run lit tests with your opt and FileCheck, and audit them
+    Test(test::Test),
     /// Shrink a finding to a lit test
     Reduce(reduce::Reduce),
     /// List the passes of each engine
@@ -91,6 +95,7 @@ pub fn run() -> ExitCode {
         Some(Command::Audit(command)) => command.run(),
         Some(Command::Blame(command)) => command.run(),
         Some(Command::Why(command)) => command.run(),
+        Some(Command::Test(command)) => command.run(),
         Some(Command::Reduce(command)) => command.run(),
         Some(Command::Passes(command)) => command.run(),
         Some(Command::Completions(command)) => command.run(Cli::command()),

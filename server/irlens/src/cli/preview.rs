@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use irlens_driver::{
-    Engine, EngineKind, Proving, Settings, compare_engines, preview_each, step_tables,
+    Engine, EngineKind, Invocation, Proving, Settings, compare_engines, lit_pipelines,
+    preview_each, step_tables,
 };
 
 use super::gate::GateOptions;
-use super::input;
-use super::options::{Format, FormatOption, PipelineOptions, ProveOption, Selection};
+use super::input::{self, Input};
+use super::options::{Format, FormatOption, LlvmOptions, ProveOption, Selection};
 use super::report::Report;
 use super::status::Status;
 
@@ -18,8 +19,11 @@ use super::status::Status;
 pub struct Preview {
     /// The IR file, or `-` for standard input
     file: PathBuf,
+    /// The passes to run, as in `mem2reg,loop-rotate` or `default<O2>` [default: those of the file's RUN line]
+    #[arg(short, long = "passes", visible_alias = "pipeline", value_name = "PIPELINE")]
+    pipeline: Option<String>,
     #[command(flatten)]
-    pipeline: PipelineOptions,
+    llvm: LlvmOptions,
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
@@ -42,9 +46,13 @@ pub struct Preview {
 impl Preview {
     pub fn run(&self) -> Result<Status> {
         let gate = self.gate.open()?;
-        let engine = self.pipeline.engine()?;
-        let input = input::read_for(&self.file, &self.pipeline.llvm.settings())?.keep_until_exit();
-        let engine = engine.for_file(&input.name);
+        let given = self.pipeline.as_deref().map(|it| self.llvm.engine(it)).transpose()?;
+        let input = input::read_for(&self.file, &self.llvm.settings())?.keep_until_exit();
+        let (engine, run_options, notes) = match given {
+            Some(engine) => (engine, Vec::new(), Vec::new()),
+            None => self.of_run_line(input)?,
+        };
+        let engine = engine.with_options(&run_options)?.for_file(&input.name);
         let document = &input.source.module;
         let only = self.selection.function_in(document)?;
         let mut options =
@@ -69,19 +77,53 @@ impl Preview {
         };
         let functions = match &self.against {
             Some(other_engine) => {
-                let other_engine = self.other_engine(other_engine)?.for_file(&input.name);
+                let other_engine = self
+                    .other_engine(other_engine, &engine)?
+                    .with_options(&run_options)?
+                    .for_file(&input.name);
                 compare_engines(document, [&other_engine, &engine], only.as_ref(), &options, keep)?
             }
             None => preview_each(document, &engine, only.as_ref(), &options, keep)?,
         };
         let mut report = Report::comparing(self.format.format, Some(&engine));
+        notes.into_iter().for_each(|note| report.add_note(note));
         functions.into_iter().for_each(|function| report.merge(function));
         report.needing_proofs(self.prove.prove).print(&gate)
     }
 
-    fn other_engine(&self, name: &str) -> Result<Engine> {
+    /// The engine and the options of the first RUN line that can be previewed, and what to say of it.
+    fn of_run_line(&self, input: &Input) -> Result<(Engine, Vec<String>, Vec<String>)> {
+        let (document, settings) = (&input.source.module, self.llvm.settings());
+        let runs = lit_pipelines(document, &settings);
+        let Some(run) = runs.iter().find(|run| run.invocation.is_ok()).or(runs.first()) else {
+            bail!("{} has no RUN line with `opt`; name the passes with -p", input.name);
+        };
+        let line = document.lines().line_of(run.span.start) + 1;
+        let Invocation { pipeline, options, ignored } =
+            run.invocation.clone().map_err(|reason| {
+                anyhow!(
+                    "{}:{line}: cannot preview this RUN line: {reason}; name the passes with -p",
+                    input.name
+                )
+            })?;
+        let engine = match settings.known_opt() {
+            Some(_) => Engine::select(&settings, pipeline.as_str(), Some(EngineKind::Opt))?,
+            None => self.llvm.engine(pipeline.as_str())?,
+        };
+        let mut notes =
+            vec![format!("the passes are those of the RUN line on line {line}: {pipeline}")];
+        notes.extend((!ignored.is_empty()).then(|| format!("left out: {}", ignored.join(" "))));
+        notes.extend((runs.len() > 1).then(|| "`irlens test` audits every RUN line".to_owned()));
+        Ok((engine, options, notes))
+    }
+
+    fn other_engine(&self, name: &str, first: &Engine) -> Result<Engine> {
         let kind = if name == "builtin" { EngineKind::Builtin } else { EngineKind::Opt };
-        let settings = Settings { opt: Some(name.to_owned()), ..self.pipeline.llvm.settings() };
-        Ok(Engine::select(&settings, &self.pipeline.pipeline, Some(kind))?)
+        let settings = Settings { opt: Some(name.to_owned()), ..self.llvm.settings() };
+        Ok(Engine::select(
+            &settings,
+            self.pipeline.as_deref().unwrap_or(first.pipeline().as_str()),
+            Some(kind),
+        )?)
     }
 }

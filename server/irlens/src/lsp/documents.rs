@@ -39,10 +39,12 @@ pub fn open(server: &Server, item: TextDocumentItem) {
         diagnostics: Mutex::default(),
         tokens: Mutex::default(),
         verdicts: Mutex::default(),
+        test_reruns: Default::default(),
         events: watch::Sender::new(Event::Version(version)),
     });
     lock(&server.documents).insert(uri.clone(), open.clone());
     tokio::spawn(super::hand_edits::watch(server.clone(), uri.clone(), open.clone()));
+    tokio::spawn(super::lit::running::watch(server.clone(), uri.clone(), open.clone()));
     super::unknown_words::ask_opt(server, &uri);
     tokio::spawn(diagnostics::push(server.clone(), uri, open));
 }

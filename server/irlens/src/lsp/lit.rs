@@ -1,4 +1,7 @@
 //! Code lenses and code actions that preview the pipelines of a lit test's RUN lines.
+//! [`running`] runs the test itself.
+
+pub mod running;
 
 use irlens_driver::{EngineKind, Invocation, lit_pipelines};
 use irlens_ir::{Name, Span, excerpt};

@@ -13,7 +13,7 @@ use super::editing::code_lens;
 use super::lock::lock;
 use super::open_document::Event;
 use super::server::Server;
-use super::{diagnostics, unknown_words, work};
+use super::{diagnostics, lit, unknown_words, work};
 
 /// How often the files of `opt` and its plugins are looked at, once they have been used.
 const WATCH_PERIOD: Duration = Duration::from_millis(500);
@@ -49,6 +49,7 @@ pub async fn watch(server: Server) {
             if let Ok(rebuilt) = work::run(move |_| finder.find_opt()).await {
                 seen = Some((settings, rebuilt));
                 unknown_words::ask_again(&server);
+                lit::running::run_again(&server);
                 diagnostics::refresh(&server);
                 refresh_previews(&server).await;
             }
@@ -60,6 +61,7 @@ pub async fn watch(server: Server) {
 pub fn settings_changed(server: &Server) {
     let (server, settings) = (server.clone(), server.settings());
     unknown_words::ask_again(&server);
+    lit::running::run_again(&server);
     let has_previews = !lock(&server.documents).is_empty();
     tokio::spawn(async move {
         if has_previews {

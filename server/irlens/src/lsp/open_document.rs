@@ -7,7 +7,7 @@ use irlens_driver::{Finding, Fix, JudgedRewrite};
 use irlens_ide::Document;
 use irlens_ir::{Change, Module, Name};
 use rustc_hash::FxHashSet;
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 use tower_lsp::ls_types::SemanticTokens;
 
 use super::diagnostic_cache::DiagnosticCache;
@@ -23,6 +23,8 @@ pub struct OpenDocument {
     /// What was last sent for the whole text, and so what a delta starts from.
     pub tokens: Mutex<SemanticTokens>,
     pub verdicts: Mutex<Verdicts>,
+    /// Rings when the verdict on a lit test may have changed with no edit.
+    pub test_reruns: Notify,
 }
 
 pub struct Text {

@@ -15,6 +15,7 @@ use irlens_ir::Span;
 
 use self::offers::Assists;
 pub use self::offers::{Assist, AssistKind};
+use super::lit::{IgnoredCheck, ignored_checks};
 use super::locals::Body;
 use crate::Document;
 
@@ -30,6 +31,15 @@ pub fn assists(document: &Document, span: Span, is_built: &dyn Fn(&str) -> bool)
         .and_then(|found| Body::of(document, found));
     let mut assists = Assists { module, span, is_built, found: Vec::new() };
     spelling::offer(&mut assists, body.as_ref());
+    if module.slice(span).contains(';') {
+        for IgnoredCheck { finding, fixes } in ignored_checks(module) {
+            if assists.touches(finding.span) {
+                for (title, edits) in fixes {
+                    assists.fix(title, finding.code, finding.span, edits);
+                }
+            }
+        }
+    }
     if let Some(body) = &body {
         let entries: Vec<_> =
             body.entries_in(span).map(|entry| entry.0).take(MOST_ENTRIES).collect();

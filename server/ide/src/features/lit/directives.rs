@@ -1,11 +1,12 @@
 //! The syntax of `RUN:` lines and of FileCheck's directives. Spans are relative to the comment.
 
 use irlens_ir::{Module, Span};
+use irlens_llvm::opt::{Script, Step};
 use memchr::memmem::Finder;
 
 use crate::features::search::{everywhere, in_segments};
 
-const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
+pub(super) const SUFFIXES: [&str; 6] = ["-NEXT", "-SAME", "-NOT", "-DAG", "-LABEL", "-EMPTY"];
 const LIT_KEYWORDS: [&str; 8] =
     ["RUN", "REQUIRES", "UNSUPPORTED", "XFAIL", "DEFINE", "REDEFINE", "ALLOW_RETRIES", "COM"];
 
@@ -171,26 +172,12 @@ pub(super) fn comments_with<'a>(module: &'a Module, needle: &str) -> Vec<(u32, &
 }
 
 /// The prefixes of each FileCheck command in the RUN lines.
-pub(super) fn check_runs(module: &Module) -> Vec<Vec<&str>> {
-    let commands = comments_with(module, "RUN:").into_iter().filter_map(|(_, comment)| {
-        Directive::parse(comment)
-            .filter(|found| found.prefix == "RUN")
-            .map(|found| &comment[found.head.end as usize..])
-    });
-    let mut words = commands
-        .flat_map(|command| command.split([' ', '\t', '=', '"', '\'', '\\']))
-        .filter(|word| !word.is_empty());
-    let mut runs: Vec<Vec<&str>> = Vec::new();
-    while let Some(word) = words.next() {
-        if word.ends_with("FileCheck") {
-            runs.push(Vec::new());
-        } else if let Some(run) =
-            runs.last_mut().filter(|_| word.trim_start_matches('-').starts_with("check-prefix"))
-        {
-            run.extend(words.next().into_iter().flat_map(|list| list.split(',')));
-        }
-    }
-    runs.iter_mut().filter(|run| run.is_empty()).for_each(|run| run.push("CHECK"));
+pub(super) fn check_runs(module: &Module) -> Vec<Vec<String>> {
+    let comments = comments_with(module, "RUN:").into_iter().map(|(_, comment)| comment);
+    let script = Script::read(comments.enumerate());
+    let prefixes = |step: &Step| step.prefixes().into_iter().map(str::to_owned).collect();
+    let mut runs: Vec<Vec<String>> = script.steps.iter().map(prefixes).collect();
+    runs.retain(|run| !run.is_empty());
     runs.sort_unstable();
     runs.dedup();
     runs

@@ -1,6 +1,7 @@
 //! lit tests: the highlighting of `RUN` and `CHECK` lines, and FileCheck's variables.
 
 mod directives;
+mod ignored;
 mod variables;
 
 use std::cell::OnceCell;
@@ -10,6 +11,7 @@ use irlens_syntax::SyntaxKind;
 
 pub(super) use self::directives::Directive;
 use self::directives::{Piece, check_runs};
+pub use self::ignored::{IgnoredCheck, ignored_checks};
 use self::variables::Variables;
 use super::cursor::Cursor;
 use super::{Destination, Highlight, HighlightKind, Occurrence};
@@ -19,7 +21,7 @@ use irlens_driver::Error;
 pub(super) struct Highlighter<'a> {
     module: &'a Module,
     /// Read only once a comment looks like a directive.
-    runs: OnceCell<Vec<Vec<&'a str>>>,
+    runs: OnceCell<Vec<Vec<String>>>,
 }
 
 impl<'a> Highlighter<'a> {
@@ -33,7 +35,7 @@ impl<'a> Highlighter<'a> {
             let runs = || self.runs.get_or_init(|| check_runs(self.module));
             directive.is_for_lit()
                 || directive.prefix == "CHECK"
-                || runs().iter().any(|run| run.contains(&directive.prefix))
+                || runs().iter().flatten().any(|prefix| prefix == directive.prefix)
         };
         let mut position = 0;
         let mut add = |end: u32, kind: HighlightKind, modifiers: u32| {

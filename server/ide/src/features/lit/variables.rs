@@ -19,7 +19,7 @@ pub(super) struct Variable<'a> {
 pub(super) struct Variables<'a> {
     /// In text order.
     pub mentions: Vec<Variable<'a>>,
-    runs: Vec<Vec<&'a str>>,
+    runs: Vec<Vec<String>>,
 }
 
 impl<'a> Variables<'a> {
@@ -40,8 +40,8 @@ impl<'a> Variables<'a> {
                 is_definition: piece == Piece::Definition,
                 prefix,
             }));
-            if !directive.is_for_lit() && !runs.iter().any(|run| run.contains(&prefix)) {
-                runs.push(vec![prefix]);
+            if !directive.is_for_lit() && !runs.iter().flatten().any(|known| known == prefix) {
+                runs.push(vec![prefix.to_owned()]);
             }
         }
         Variables { mentions, runs }
@@ -60,7 +60,7 @@ impl<'a> Variables<'a> {
         for run in &self.runs {
             let mut current: FxHashMap<&str, usize> = FxHashMap::default();
             for (index, mention) in self.mentions.iter().enumerate() {
-                if mention.prefix != "RUN" && !run.contains(&mention.prefix) {
+                if mention.prefix != "RUN" && !run.iter().any(|it| it == mention.prefix) {
                     continue;
                 }
                 if mention.is_definition {

@@ -10,6 +10,7 @@ use irlens_ir::Severity;
 use serde::{Serialize, Serializer};
 
 use super::listing::Line;
+use super::lit::TestEntry;
 use crate::cli::options::Format;
 use crate::cli::status::Status;
 
@@ -33,6 +34,8 @@ pub struct Report {
     pub functions: Option<Vec<FunctionChange>>,
     /// Each pass's change, when blame follows few enough to show them.
     pub steps: Vec<FunctionChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<Vec<TestEntry>>,
     /// What became of the variable that blame follows.
     pub story: Vec<String>,
     pub notes: Vec<String>,
@@ -150,6 +153,7 @@ impl Report {
     /// Whether it is of a comparison in which every function is unchecked.
     pub fn has_compared_nothing(&self) -> bool {
         self.existing.is_some()
+            && self.tests.is_none()
             && self.checked + self.partial.len() == 0
             && !self.unchecked.is_empty()
     }

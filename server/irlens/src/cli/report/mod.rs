@@ -7,6 +7,7 @@ mod gating;
 mod groups;
 mod html;
 mod listing;
+mod lit;
 mod sarif;
 mod summary;
 mod text;
@@ -251,6 +252,9 @@ impl Report {
         self.findings.extend(other.findings);
         self.unchecked.extend(other.unchecked);
         self.steps.extend(other.steps);
+        if let Some(tests) = other.tests {
+            self.tests.get_or_insert_default().extend(tests);
+        }
         self.own_files.extend(other.own_files);
         self.story.extend(other.story);
         self.failures.extend(other.failures);

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use irlens_driver::{Comparison, Finding, LocatedFinding, Shortfall};
+use irlens_driver::{Comparison, Finding, LocatedFinding, Shortfall, diff::TestStatus};
 use irlens_ir::{Severity, Span};
 
 use super::data::{Exhibit, FEW, FunctionChange, Report, Reported, counted, reasons};
 use super::groups::{self, Group as FindingGroup};
 use super::listing::SourceLine;
-use super::summary;
+use super::{lit, summary};
 use crate::cli::input::Input;
 use crate::cli::status::printable;
 
@@ -225,7 +225,16 @@ pub(super) fn ending(report: &Report) -> String {
     list(&mut out, "partial", shortfalls(&report.partial, most), most);
     list(&mut out, "unchecked", shortfalls(&report.unchecked, most), most);
     let functions = report.checked + report.partial.len() + report.unchecked.len();
-    if functions > 0 || !report.findings.is_empty() || report.failures.is_empty() {
+    if let Some(tests) = &report.tests {
+        list(&mut out, "not audited", lit::not_audited(tests), most);
+        list(&mut out, "skipped", lit::having(tests, TestStatus::Skipped), usize::MAX);
+        list(&mut out, "failed", lit::having(tests, TestStatus::Failed), usize::MAX);
+        if functions > 0 {
+            line(&mut out, Style::new(), &report.counts());
+        }
+        let llvm = report.engine_name.as_deref().unwrap_or_default();
+        line(&mut out, Style::new().bold(), &format!("{llvm}: {}", lit::totals(tests)));
+    } else if functions > 0 || !report.findings.is_empty() || report.failures.is_empty() {
         line(&mut out, Style::new().bold(), &report.totals());
     }
     out

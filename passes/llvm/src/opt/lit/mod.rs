@@ -19,7 +19,7 @@ pub use self::mismatch::Mismatch;
 use self::stage::{Expected, Origin, Sink, Stage, Subject, Tool};
 use crate::opt::child::{Job, Printed, into_text};
 use crate::opt::failure::excerpt;
-use crate::opt::{Failure, FailureKind, Opt, Step};
+use crate::opt::{Failure, FailureKind, Opt, Step, Watchdog};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Outcome {
@@ -39,6 +39,7 @@ pub struct TestRun<'a> {
     /// The text on disk, under the test's own file name.
     copy: PathBuf,
     _folder: TempDir,
+    _watchdog: Watchdog,
     temporaries: HashMap<String, Vec<u8>>,
 }
 
@@ -58,7 +59,8 @@ impl<'a> TestRun<'a> {
         let (copy, _folder) = copied.map_err(|error| {
             Failure::new(FailureKind::Other, format!("cannot write a temporary file: {error}"))
         })?;
-        Ok(Self { opt, path, text, cancel, copy, _folder, temporaries: HashMap::new() })
+        let _watchdog = Watchdog::of_folder(_folder.path());
+        Ok(Self { opt, path, text, cancel, copy, _folder, _watchdog, temporaries: HashMap::new() })
     }
 
     /// Fails only if there can be no verdict, as when a tool is missing.
@@ -149,7 +151,9 @@ impl<'a> TestRun<'a> {
             Err(failure) => return Err(failure),
         };
         let Some(complaint) = complaint(stage, status) else { return Ok(Ok(printed)) };
-        let words = into_text(if merges { printed.output } else { printed.messages });
+        // What a tool prints when it succeeds is its result, which may be bitcode.
+        let is_in_output = merges && !status.success();
+        let words = into_text(if is_in_output { printed.output } else { printed.messages });
         let copy = self.copy.to_string_lossy();
         let mut mismatches = match stage.tool {
             Tool::FileCheck => Mismatch::each_in(&words, &copy),

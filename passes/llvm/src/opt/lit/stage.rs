@@ -137,14 +137,16 @@ impl Stage {
                 Argument::Option(name, value) if self.tool == Tool::Opt => {
                     self.arguments.extend(opt_option(name, value, subject)?);
                 }
-                Argument::Option("disable-output", None) if self.tool == Tool::Assembler => {
-                    has_output = true;
-                    self.arguments.push("-disable-output".to_owned());
+                Argument::Option(name @ ("disable-output" | "disable-verify" | "f"), None)
+                    if self.tool != Tool::Cat =>
+                {
+                    self.arguments.push(allowed::spelled(name, None));
                 }
                 Argument::Option(name, _) => return Err(not_allowed(name)),
             }
         }
-        let writes_beside = matches!(self.tool, Tool::Assembler | Tool::Disassembler);
+        let writes_beside = matches!(self.tool, Tool::Assembler | Tool::Disassembler)
+            && !self.arguments.iter().any(|argument| argument == "-disable-output");
         if files > 1 {
             return Err(format!("it gives {} several files", self.tool.name()));
         } else if writes_beside && files > 0 && !has_output {
@@ -252,7 +254,7 @@ fn origin(file: &str) -> Result<Origin, String> {
     match file {
         "%s" => Ok(Origin::Test),
         _ if file.starts_with("%t") => Ok(Origin::Temporary(file.to_owned())),
-        _ if file.starts_with('%') && !file.contains('/') => {
+        _ if file.starts_with('%') && !file.contains(['/', '.']) => {
             Err(format!("irlens does not know the substitution `{file}`"))
         }
         _ => Err(format!("it reads `{file}`")),

@@ -30,13 +30,13 @@ const FORBIDDEN_WORDS: &str = "dir directory dot dotcfg dump exec export file fi
     instrorderfile load log model output path plugin replay summaries summary view";
 /// These only sound like input and output.
 const HARMLESS_PHRASES: &str = "loop-load-elim load-store load-pre profile-summary hoist-load \
-    cost-model interleaved-load top-down-load module-summary disable-output";
+    cost-model interleaved-load top-down-load module-summary disable-output native-path";
 /// Options that do not bear on the resulting IR, and that a preview drops without a word.
 const IRRELEVANT_PREFIXES: &str = "S f debug debug-only debug-pass-manager disable-output \
     disable-verify enable-new-pm pass-remarks stats try-experimental-debuginfo-iterators verify";
 
 /// A test may also change what `opt` prints, use a profile, and run a pass of the code generator.
-const TEST_PREFIXES: &str = "annotate-inline-phase atomic-expand check-debugify codegenprepare \
+const TEST_PREFIXES: &str = "annotate-inline-phase atomic-expand bpf check-debugify codegenprepare \
     debugify dwarf-eh-prepare dxil expand experimental-debuginfo-iterators flattened-profile-used \
     interleaved-access memprof module-hash module-summary persist-profile-staleness pgo \
     preserve print profile pseudo-probe report-profile-staleness run-twice safe-stack salvage \

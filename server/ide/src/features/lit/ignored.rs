@@ -94,11 +94,22 @@ impl Test<'_> {
             let suffix = SUFFIXES.into_iter().find(|it| is_near(it) && !is_other_word(it))?;
             Some(format!("{used}{suffix}"))
         });
+        // As in `CHECK-DAG-NEXT`. FileCheck itself refuses those with `-NOT`.
+        let is_doubled = !word.contains("-NOT")
+            && SUFFIXES
+                .iter()
+                .filter_map(|it| prefix.strip_suffix(it))
+                .any(|it| self.used.contains(&it));
+        if is_doubled {
+            return Some(prefix.to_owned());
+        }
         let is_slip = |used: &&&str| {
             let letters = |text: &str| text.replace(|it: char| !it.is_ascii_alphabetic(), "");
             let is_shouted = prefix.chars().filter(char::is_ascii_lowercase).count() <= 1;
+            // One letter is all that tells `CHECK-A` from `CHECK-B`.
+            let mut parts = used.split('-').zip(prefix.split('-'));
             (is_shouted || word != prefix)
-                && used.len() >= 5
+                && parts.find(|(one, other)| one != other).is_some_and(|(one, _)| one.len() >= 4)
                 && letters(used) != letters(prefix)
                 && osa_distance(&prefix.to_uppercase(), &used.to_uppercase()) <= 1
         };

@@ -107,3 +107,38 @@ fn directives_are_highlighted_and_other_comments_are_not() {
     "#]]
     .assert_eq(&shown.collect::<String>());
 }
+
+#[test]
+fn marks_only_what_is_meant_for_file_check_and_ignored() {
+    let first_fix = |comment: &str| {
+        let head = "; RUN: opt %s | FileCheck %s --check-prefixes=CHECK,CHECK-A\r\n; RUNX: FileCheck --check-prefix=OFF\r\n";
+        let (document, _) = open(&format!("{head}\t; {comment}\r\n$0"));
+        ignored_checks(document.module()).first().map(|ignored| ignored.fixes[0].0.clone())
+    };
+    for (comment, meant) in [
+        ("CHECK-NXT: ret", "CHECK-NEXT"),
+        ("CHECK_LABEL: @f", "CHECK-LABEL"),
+        ("CHEKC-SAME: x", "CHECK-SAME"),
+        ("CHECk: x", "CHECK"),
+        ("CHECK-NEXT ret", "CHECK-NEXT"),
+        ("CHECK : ret", "CHECK"),
+        ("CHECK-A-DAG-NEXT: x", "CHECK-A-DAG"),
+    ] {
+        assert_eq!(first_fix(comment), Some(format!("Change to `{meant}:`")), "{comment}");
+    }
+    assert_eq!(first_fix("CHECK-B: x").unwrap(), "Check `CHECK-B` in the run of line 1");
+    for comment in [
+        "CHECK-A-NOT: x",
+        "CHECK-COUNT-2: x",
+        "CHECK-NEXT{LITERAL}: [[x]]",
+        "Check: that it folds",
+        "NOTE: prose",
+        "FIXME-CHECK-NEXT: x",
+        "XCHECK: x",
+        "OFF-NEXT: x",
+        "COM: CHECK-NXT: x",
+        "CHECK-NOT lines follow",
+    ] {
+        assert_eq!(first_fix(comment), None, "{comment}");
+    }
+}

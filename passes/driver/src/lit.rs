@@ -1,11 +1,13 @@
 //! lit tests: running one, and the pipelines that its RUN lines offer for preview.
 
 mod test;
+mod update;
 
 use irlens_ir::{Module, Span};
 use irlens_llvm::opt::{Invocation, PassList, RunLine, Script};
 
 pub use self::test::{RunResult, TestResult, TestStatus, run_test};
+pub use self::update::{CheckAuthor, Update, UpdateOptions, check_author, update_checks};
 use crate::Settings;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

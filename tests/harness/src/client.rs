@@ -136,6 +136,7 @@ impl Client {
                 return declared("window/showDocument/support") != Some(&json!(false));
             }
             "workspace/applyEdit" => return declared(request) != Some(&json!(false)),
+            "window/showMessageRequest" => return true,
             "workspace/diagnostic/refresh" => "workspace/diagnostics/refreshSupport".to_owned(),
             _ => request.replace("/refresh", "/refreshSupport"),
         };
@@ -229,6 +230,7 @@ impl Client {
             let result = match method {
                 "workspace/configuration" => json!([self.settings]),
                 "workspace/applyEdit" => json!({"applied": self.apply(&message["params"]["edit"])}),
+                "window/showMessageRequest" => message["params"]["actions"][0].clone(),
                 "window/showDocument" => json!({"success": true}),
                 _ => Value::Null,
             };

@@ -1,5 +1,8 @@
 //! Previews and Apply on hand-written tests, in every release.
 
+#[path = "update.rs"]
+mod update;
+
 use std::fs;
 
 use irlens_harness::{irlens, json, tool};

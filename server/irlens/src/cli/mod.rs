@@ -17,6 +17,7 @@ mod reduce;
 mod report;
 pub mod status;
 mod test;
+mod update;
 mod why;
 
 use std::io::ErrorKind;

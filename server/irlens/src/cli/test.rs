@@ -30,6 +30,12 @@ pub struct Test {
     /// Also list the audit's findings that are no warnings
     #[arg(long, conflicts_with = "no_audit")]
     all: bool,
+    /// Rewrite the CHECK lines from what opt prints, as LLVM's update_test_checks.py does
+    #[arg(long, conflicts_with_all = ["all", "format", "baseline", "deny", "allow"])]
+    update: bool,
+    /// With --update, also replace checks that were written by hand
+    #[arg(long, requires = "update")]
+    force: bool,
     #[command(flatten)]
     gate: GateOptions,
     #[command(flatten)]
@@ -41,6 +47,12 @@ impl Test {
         let gate = Gate { is_lenient: true, ..self.gate.open()? };
         let settings = self.llvm.settings();
         let opt = settings.find_opt()?;
+        if self.update {
+            opt.passes()?;
+            let mut files = input::expand(&self.paths).into_iter().collect::<Result<Vec<_>>>()?;
+            files.retain(|path| self.is_test(path));
+            return super::update::run(&files, &self.paths, self.force, &settings);
+        }
         opt.beside("FileCheck")?;
         opt.passes()?;
         let mut report = Report::of_tests(self.format.format, opt.name()).about(&self.paths);

@@ -35,6 +35,7 @@ pub fn takes_request(server: &Server, method: &str) -> bool {
                 let declared = client.window.as_ref().and_then(|it| it.show_document.as_ref());
                 Some(declared.is_none_or(|it| it.support))
             }
+            "window/showMessageRequest" => Some(true),
             "workspace/applyEdit" => workspace.and_then(|it| it.apply_edit).or(Some(true)),
             "workspace/configuration" => workspace?.configuration,
             "workspace/codeLens/refresh" => workspace?.code_lens.as_ref()?.refresh_support,

@@ -1,6 +1,7 @@
 //! Code lenses and code actions that preview the pipelines of a lit test's RUN lines.
-//! [`running`] runs the test itself.
+//! [`running`] runs the test itself, and [`checks`] rewrites its CHECK lines.
 
+pub mod checks;
 pub mod running;
 
 use irlens_driver::{EngineKind, Invocation, lit_pipelines};
@@ -37,6 +38,7 @@ pub fn offer(
     offers: &mut Vec<Offer>,
 ) {
     let (document, offset) = (&snapshot.document, snapshot.offset(params.range.start));
+    offers.extend(checks::offer(snapshot, params));
     let runs = lit_pipelines(document.module(), &snapshot.settings);
     let is_on_run_line = runs.iter().any(|run| run.span.touches(offset));
     let function = irlens_driver::function_at(document.module(), offset)

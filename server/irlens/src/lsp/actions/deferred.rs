@@ -15,6 +15,7 @@ pub enum Deferred {
     Assist(OfferedAssist),
     Fix(OfferedAssist),
     Extract(Target),
+    Checks(CheckUpdate),
 }
 
 impl Deferred {
@@ -23,9 +24,18 @@ impl Deferred {
             Deferred::Apply(params) => &params.target.text_document.uri,
             Deferred::ApplyFixing(fixing) => &fixing.preview.target.text_document.uri,
             Deferred::Assist(origin) | Deferred::Fix(origin) => &origin.uri,
+            Deferred::Checks(update) => &update.uri,
             Deferred::Extract(target) => &target.text_document.uri,
         }
     }
+}
+
+/// A test whose CHECK lines are to be rewritten.
+#[derive(Serialize, Deserialize)]
+pub struct CheckUpdate {
+    pub uri: Uri,
+    pub force: bool,
+    pub follow_names: bool,
 }
 
 /// An action, and how to build its edit.

@@ -24,6 +24,7 @@ pub fn complete(
         Deferred::ApplyFixing(fixing) => fixing.edit(snapshot, cancel)?,
         Deferred::Fix(at) => super::fixes::edit(snapshot, at, &action.title)?,
         Deferred::Assist(assist) => assist.edit(snapshot, &action.title)?,
+        Deferred::Checks(update) => update.edit(snapshot, cancel)?,
         Deferred::Extract(target) => super::extract::edit(snapshot, target)?,
     });
     let action = CodeAction { edit, ..action };

@@ -60,7 +60,7 @@ impl Server {
     }
 }
 
-fn path_of(uri: &Uri) -> PathBuf {
+pub fn path_of(uri: &Uri) -> PathBuf {
     let path = uri.to_file_path().filter(|_| uri.scheme().as_str() == "file");
     path.map_or_else(|| "untitled.ll".into(), PathBuf::from)
 }

@@ -35,7 +35,11 @@ fn the_diff_has_no_renumbering_and_apply_keeps_the_rest() {
     for opt in RELEASES {
         let mut client = server(json!({"opt": opt}), LIT_TEST);
         let actions = client.actions(URI, "RUN");
-        let titles = ["Preview instcombine with opt", "Preview debugify,instcombine with opt"];
+        let titles = [
+            "Preview instcombine with opt",
+            "Preview debugify,instcombine with opt",
+            "Replace the hand-written CHECK lines with generated ones",
+        ];
         assert_eq!(each(&json!(actions), "title"), titles);
         let preview =
             client.request("irlens/preview", actions[0]["command"]["arguments"][0].clone());

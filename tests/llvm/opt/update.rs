@@ -134,5 +134,7 @@ fn llvms_own_tests_come_back() {
         "{}{}{all} tests: {passed} pass, {failed} fail, {back} are back",
         output.stdout, output.stderr
     );
-    assert!(failed * 50 <= all && passed * 10 >= all * 9 && back * 3 >= all * 2);
+    assert!(
+        passed * 50 >= (passed + failed) * 49 && passed * 20 >= all * 19 && back * 3 >= all * 2
+    );
 }

@@ -29,16 +29,25 @@ pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
     lit_pipelines(snapshot.document.module(), &snapshot.settings).into_iter().map(lens).collect()
 }
 
-/// On a RUN line, its own pipeline. In a function, those of all RUN lines. Unless the client
-/// `resolves` edits, Apply is a command, or `opt` would have to run at every request.
 pub fn offer(
     snapshot: &Snapshot,
     params: &CodeActionParams,
     resolves: bool,
     offers: &mut Vec<Offer>,
 ) {
-    let (document, offset) = (&snapshot.document, snapshot.offset(params.range.start));
+    offer_pipelines(snapshot, params, resolves, offers);
     offers.extend(checks::offer(snapshot, params));
+}
+
+/// On a RUN line, its own pipeline. In a function, those of all RUN lines. Unless the client
+/// `resolves` edits, Apply is a command, or `opt` would have to run at every request.
+fn offer_pipelines(
+    snapshot: &Snapshot,
+    params: &CodeActionParams,
+    resolves: bool,
+    offers: &mut Vec<Offer>,
+) {
+    let (document, offset) = (&snapshot.document, snapshot.offset(params.range.start));
     let runs = lit_pipelines(document.module(), &snapshot.settings);
     let is_on_run_line = runs.iter().any(|run| run.span.touches(offset));
     let function = irlens_driver::function_at(document.module(), offset)

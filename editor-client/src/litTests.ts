@@ -86,7 +86,8 @@ export class LitTests implements vscode.Disposable {
       run.started(test);
       const started = Date.now();
       try {
-        const result = await this.server.request("irlens/test", { textDocument: { uri: test.id } }, token);
+        const command = { command: "irlens.test", arguments: [{ textDocument: { uri: test.id } }] };
+        const result = (await this.server.request("workspace/executeCommand", command, token)) as TestResult;
         report(run, test, result, Date.now() - started);
       } catch (error) {
         if (!(error instanceof vscode.CancellationError)) {
@@ -101,6 +102,7 @@ export class LitTests implements vscode.Disposable {
 function report(run: vscode.TestRun, test: vscode.TestItem, { status, reason, diagnostics }: TestResult, milliseconds: number): void {
   test.description = status === "expected-failure" ? "fails as expected" : withoutIcons(reason ?? "");
   if (status === "skipped") {
+    run.appendOutput(`${test.label} is skipped: ${(reason ?? "").replace(/\p{Cc}/gu, " ")}\r\n`, undefined, test);
     run.skipped(test);
   } else if (status === "failed") {
     const messages = diagnostics.map(({ message, range: { start, end } }) => {

@@ -3,6 +3,9 @@
 #[path = "update.rs"]
 mod update;
 
+mod lit;
+mod lit_corpus;
+
 use std::fs;
 
 use irlens_harness::{irlens, json, tool};

@@ -44,8 +44,7 @@ test("VS Code marks a failing directive, and runs the tests in its Testing view"
   await code.command("Testing: Focus on Test Explorer View");
   await row(/^suite/).click();
   await row(/^passes\.ll.*Passed/).waitFor();
-  const tree = () => code.page.locator(".test-explorer").ariaSnapshot();
-  await eventually(async () => assert.match(await tree(), /other\.ll.*Skipped/), 8);
+  await row(/does not run `llc`.*Skipped/).getByText("other.ll").waitFor();
   await code.look("lit-tests");
 
   await code.open("fails.ll");

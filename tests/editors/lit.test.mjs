@@ -63,9 +63,9 @@ test("VS Code runs no test unasked in a folder that is not trusted", async (t) =
   await marks.first().waitFor();
   await code.clickLine(code.source, "CHECK-NXT");
   await code.codeAction("Change to `CHECK-NEXT:`");
-  await code.command("Test: Run Tests in Current File");
-  await code.command("Testing: Focus on Test Explorer View");
-  await code.page.locator(".test-explorer").getByRole("treeitem", { name: /^slip\.ll.*Failed/ }).waitFor();
+  await code.sees(code.source, /CHECK-NEXT: +ret/);
+  // In a trusted folder the failing directive would be marked by now.
+  await code.page.waitForTimeout(3000);
   assert.equal(await marks.count(), 0);
 });
 

@@ -4,7 +4,7 @@
 // `state` when `onChange` fires, and has no idea of its own of whether the result still holds.
 
 import * as vscode from "vscode";
-import { reasonOf, withProgress } from "./messages";
+import { Crash, isCrash, reasonOf, withProgress } from "./messages";
 import type { Target } from "./protocol";
 import { nameOf, type Sources } from "./sources";
 import type { State } from "./state";
@@ -70,7 +70,10 @@ export class Live<Params extends Target = Target, Result extends object = object
       if (this.result) {
         return this.result;
       }
-      throw "reason" in this.state && this.state.reason !== cancelled ? new Error(this.state.reason) : new vscode.CancellationError();
+      if (!("reason" in this.state) || this.state.reason === cancelled) {
+        throw new vscode.CancellationError();
+      }
+      throw this.state.isCrash ? new Crash(this.state.reason, this.params) : new Error(this.state.reason);
     } catch (error) {
       this.dispose();
       throw error;
@@ -159,7 +162,7 @@ export class Live<Params extends Target = Target, Result extends object = object
       }
       const hasOlder = this.result !== undefined && this.state.kind !== "provisional";
       const isCancelled = running.token.isCancellationRequested;
-      this.announce({ kind: hasOlder || isCancelled ? "stale" : "failed", reason: isCancelled ? cancelled : reasonOf(error) });
+      this.announce({ kind: hasOlder || isCancelled ? "stale" : "failed", reason: isCancelled ? cancelled : reasonOf(error), isCrash: isCrash(error) });
     }
   }
 

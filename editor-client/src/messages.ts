@@ -17,6 +17,21 @@ export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Whether the server's error says that opt crashed, hung or left invalid IR. */
+export function isCrash(error: unknown): boolean {
+  return (error as { data?: { isCrash?: unknown } } | undefined)?.data?.isCrash === true;
+}
+
+/** A crash of opt, with the parameters that it came from. */
+export class Crash extends Error {
+  constructor(
+    reason: string,
+    readonly params: object,
+  ) {
+    super(reason);
+  }
+}
+
 let details: vscode.OutputChannel | undefined;
 
 /** A notification runs its lines together, so a failure of several also opens in the Output panel. */
@@ -32,7 +47,12 @@ export function showFailure(error: unknown): void {
     details.show(true);
   }
   const more = rest.length > 0 ? ` (${count(rest.length, "more line")} in the Output panel)` : "";
-  void vscode.window.showErrorMessage(withoutLinks(`irlens: ${first}${more}`));
+  const crashed = error instanceof Crash ? error.params : undefined;
+  const buttons = crashed ? ["Reduce to a lit Test"] : [];
+  vscode.window
+    .showErrorMessage(withoutLinks(`irlens: ${first}${more}`), ...buttons)
+    .then((pressed) => pressed && vscode.commands.executeCommand("irlens.reduce", { ...crashed, code: "crash" }))
+    .then(undefined, showFailure);
 }
 
 export function count(amount: number, noun: string): string {

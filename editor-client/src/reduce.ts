@@ -8,10 +8,14 @@ import type { Views } from "./views";
 
 export type ReduceParams = PictureParams & { code: string; variable: string | null; line: number | null };
 
-/** Takes the finding nearest to the cursor. It is a command because read-only editors have no code actions. */
+/** Takes the crash that made the preview stale, or else the finding nearest to the cursor. It is a command because read-only editors have no code actions. */
 export async function reduceFinding(server: Server, views: Views): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const view = editor && views.get(editor.document.uri);
+  const state = view?.subject().live?.state;
+  if (view && state && "reason" in state && state.isCrash) {
+    return reduce(server, { ...view.subject().params, code: "crash", variable: null, line: null });
+  }
   const distance = (line: number): number => Math.abs(line - (editor?.selection.active.line ?? 0));
   const [nearest] = (view?.content.marks ?? [])
     .filter(([{ severity, code }]) => severity === "warning" || code === "dbg-lost")

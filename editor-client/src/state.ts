@@ -4,7 +4,7 @@
  * `stale` keeps an older result in view. `failed` has none, or only a provisional one that the full
  * run did not bear out.
  */
-export type State = { kind: "current" | "updating" | "provisional" } | { kind: "stale" | "failed"; reason: string };
+export type State = { kind: "current" | "updating" | "provisional" } | { kind: "stale" | "failed"; reason: string; isCrash?: boolean };
 
 /** Whether nothing newer will come until the user acts. Views fade such a result, and offer Refresh. */
 export function needsRefresh(state: State): state is Extract<State, { reason: string }> {
@@ -14,7 +14,7 @@ export function needsRefresh(state: State): state is Extract<State, { reason: st
 /** A current result needs no notice. */
 export function noticeOf(state: State): string | undefined {
   if (needsRefresh(state)) {
-    return `${state.kind}: ${state.reason}`;
+    return `${state.kind}: ${state.isCrash ? "Reduce Finding can shrink this crash: " : ""}${state.reason}`;
   }
   return { current: undefined, updating: "updating…", provisional: "provisional, still working…" }[state.kind];
 }

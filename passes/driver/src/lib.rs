@@ -66,7 +66,7 @@ pub use llvm::{ListedPass, Passes, opt_accepts, verify_with_opt};
 pub use lost_records::apply_keeping;
 pub use own_files::own_files;
 pub use preview::{Preview, preview, preview_each};
-pub use reduce::{ReduceOptions, Reduction, Wanted, reduce};
+pub use reduce::{ReduceOptions, Reduction, Wanted, reduce, reduce_crash};
 pub use rehash::with_hashes_of;
 pub use rest::Rest;
 pub use select::{function_at, function_named};

@@ -82,9 +82,10 @@ pub(crate) fn attributes(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
 /// Removes the target, and the named metadata and module flags that debug info can do without.
 pub(crate) fn module_settings(subject: &Subject, sites: &mut Sites) -> Vec<Edit> {
     let module = &subject.module;
+    let has_debug_info = module.named_metadata("llvm.dbg.cu").next().is_some();
     let is_version = |flag: &Metadata| {
         let key = module.node(flag).and_then(|flag| flag.elements().nth(1)?.as_str());
-        key == Some("Debug Info Version")
+        has_debug_info && key == Some("Debug Info Version")
     };
     let edit = |definition: Definition<'_>| {
         let text = match &definition.entity.kind {
@@ -92,7 +93,8 @@ pub(crate) fn module_settings(subject: &Subject, sites: &mut Sites) -> Vec<Edit>
             EntityKind::NamedMetadata(named) if named.0 == "llvm.module.flags" => {
                 let kept = named.1.elements().filter(|flag| is_version(flag) || !sites.take());
                 let kept: Vec<String> = kept.map(Metadata::to_string).collect();
-                format!("!llvm.module.flags = !{{{}}}", kept.join(", "))
+                let flags = format!("!llvm.module.flags = !{{{}}}", kept.join(", "));
+                if kept.is_empty() { String::new() } else { flags }
             }
             EntityKind::NamedMetadata(_) | EntityKind::DataLayout(_) | EntityKind::Triple(_) => {
                 sites.take().then(String::new)?

@@ -3,9 +3,11 @@
 mod baseline;
 mod blame;
 mod cases;
+mod crashes;
 mod failures;
 mod pass_facts;
 mod plugin;
+mod plugin_build;
 mod previews;
 mod slices;
 mod source_files;

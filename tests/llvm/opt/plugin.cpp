@@ -1,6 +1,7 @@
 // Passes that go wrong in the ways that passes under development do.
 
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -49,6 +50,63 @@ struct Greedy : PassInfoMixin<Greedy> {
   }
 };
 
+// The pattern that the passes below trip over: a signed division of a phi.
+Instruction *dividedPhi(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (instruction.getOpcode() == Instruction::SDiv && isa<PHINode>(instruction.getOperand(0)))
+      return &instruction;
+  return nullptr;
+}
+
+// Also runs in `default<O2>`. Its other assertion is there for a reduction to slip into.
+struct FragileDivision : PassInfoMixin<FragileDivision> {
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    assert(!dividedPhi(function) && "cannot divide a phi");
+    for (Instruction &instruction : instructions(function))
+      assert(!(function.getName() == "f" && instruction.getOpcode() == Instruction::SDiv));
+    return PreservedAnalyses::all();
+  }
+};
+
+struct Stalling : PassInfoMixin<Stalling> {
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    return dividedPhi(function) ? Spinning().run(function, analyses) : PreservedAnalyses::all();
+  }
+};
+
+struct Breaking : PassInfoMixin<Breaking> {
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    errs() << "at " << function.getName();
+    if (Instruction *division = dividedPhi(function))
+      division->moveBefore(function.front().begin());
+    return PreservedAnalyses::none();
+  }
+};
+
+// Crashes only if an earlier pass has left an analysis behind.
+struct Trusting : PassInfoMixin<Trusting> {
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) {
+    assert(!(dividedPhi(function) && analyses.getCachedResult<DominatorTreeAnalysis>(function)));
+    return PreservedAnalyses::all();
+  }
+};
+
+struct Trapping : PassInfoMixin<Trapping> {
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    for (Function &function : module)
+      if (dividedPhi(function))
+        __builtin_trap();
+    return PreservedAnalyses::all();
+  }
+};
+
+bool addModulePass(StringRef name, ModulePassManager &passes,
+                   ArrayRef<PassBuilder::PipelineElement>) {
+  if (name == "trapping")
+    passes.addPass(Trapping());
+  return name == "trapping";
+}
+
 bool addPass(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
   if (name == "late-multiply")
     passes.addPass(LateMultiply());
@@ -58,6 +116,14 @@ bool addPass(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::
     passes.addPass(Spinning());
   else if (name == "greedy")
     passes.addPass(Greedy());
+  else if (name == "fragile-division")
+    passes.addPass(FragileDivision());
+  else if (name == "stalling")
+    passes.addPass(Stalling());
+  else if (name == "breaking")
+    passes.addPass(Breaking());
+  else if (name == "trusting")
+    passes.addPass(Trusting());
   else
     return false;
   return true;
@@ -66,6 +132,13 @@ bool addPass(StringRef name, FunctionPassManager &passes, ArrayRef<PassBuilder::
 } // namespace
 
 extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
-  return {LLVM_PLUGIN_API_VERSION, "faulty", "1",
-          [](PassBuilder &builder) { builder.registerPipelineParsingCallback(addPass); }};
+  return {LLVM_PLUGIN_API_VERSION, "faulty", "1", [](PassBuilder &builder) {
+            builder.registerPipelineParsingCallback(addPass);
+            builder.registerPipelineParsingCallback(addModulePass);
+            builder.registerScalarOptimizerLateEPCallback(
+                [](FunctionPassManager &passes, OptimizationLevel level) {
+                  if (level == OptimizationLevel::O2)
+                    passes.addPass(FragileDivision());
+                });
+          }};
 }

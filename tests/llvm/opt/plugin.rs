@@ -1,23 +1,11 @@
 //! A pass plugin, built here, whose passes misplace records, assert, hang and hoard memory.
 
 use std::fs;
-use std::path::Path;
-use std::sync::LazyLock;
 
-use irlens_harness::{Client, Value, irlens, json, root, tool};
+use irlens_harness::{Client, Value, irlens, json};
 
+use crate::plugin_build::PLUGIN;
 use crate::{assert_has, case, each, on_f, server};
-
-static PLUGIN: LazyLock<String> = LazyLock::new(|| {
-    let source = root().join("tests/llvm/opt/plugin.cpp");
-    let library = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faulty.so");
-    let [source, library] = [source, library].map(|path| path.to_str().unwrap().to_owned());
-    let flags = tool("llvm-config-22", &["--cxxflags"], "").success();
-    let mut arguments: Vec<&str> = flags.split_whitespace().collect();
-    arguments.extend(["-UNDEBUG", "-shared", "-fPIC", &source, "-o", &library]);
-    tool("clang++-22", &arguments, "").success();
-    library
-});
 
 fn client(mut settings: Value) -> Client {
     settings["opt"] = json!("opt-22");

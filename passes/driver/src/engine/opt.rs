@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use irlens_ir::{Code, Definition, Keyword, Module, Name, Span, Symbol, unescape};
 use irlens_llvm::opt::{
-    Fact, Failure, FailureKind, Opt, Order, Output, Pipeline, Request, Snapshot,
+    Fact, Failure, FailureKind, Opt, Order, Output, Pipeline, Request, Snapshot, command_line,
 };
 use irlens_llvm::{
     ContentHashes, OptInput, Portion, Splice, Variance, is_whole_print, name_for_opt, splice,
@@ -31,6 +31,8 @@ pub(crate) struct OptRunner {
     pub has_plugins: bool,
     /// A provisional result is welcome.
     pub is_quick: bool,
+    /// The options of the command line that choose this `opt` and its settings.
+    flags: Vec<String>,
 }
 
 /// An input with the pipeline that it is for.
@@ -51,7 +53,15 @@ impl OptRunner {
         let has_plugins = !settings.plugins.is_empty()
             || settings.opt_arguments.iter().any(|argument| argument.contains("-load"));
         let (options, file) = (Vec::new(), "input.ll".to_owned());
-        OptRunner { opt, options, file, has_plugins, is_quick: false }
+        let mut flags = vec![format!("--opt={}", opt.path().display())];
+        flags.extend(settings.plugins.iter().map(|it| format!("--plugin={it}")));
+        flags.extend(settings.opt_arguments.iter().map(|it| format!("--opt-arg={it}")));
+        let seconds = settings.opt_timeout.filter(|&it| it > 0.0);
+        flags.extend(seconds.map(|it| format!("--opt-timeout={}", it.ceil())));
+        flags.extend(
+            settings.opt_memory.filter(|&it| it > 0).map(|it| format!("--opt-memory={it}")),
+        );
+        OptRunner { opt, options, file, has_plugins, is_quick: false, flags }
     }
 
     fn notes_results(&self, pipeline: &Pipeline) -> bool {
@@ -236,7 +246,21 @@ impl Job<'_> {
         options.extend(strips_debug_info.then(|| "-strip-debug".to_owned()));
         let cancel = self.cancel.flag();
         let request = Request { module: text, pipeline, options: &options, file, cancel };
-        action(opt, &request).map_err(|failure| self.in_document_lines(failure).into())
+        action(opt, &request).map_err(|mut failure| {
+            if failure.can_be_reduced() && pipeline.pass_count() > 0 && !strips_debug_info {
+                failure.reduction = Some(self.reduce_command().into());
+            }
+            self.in_document_lines(failure).into()
+        })
+    }
+
+    fn reduce_command(&self) -> String {
+        let OptRunner { file, flags, options, .. } = self.runner;
+        let mut words = ["reduce", file, "-p", self.pipeline.as_str()].map(String::from).to_vec();
+        words.extend(self.only.map(|name| format!("--function={}", name.plain())));
+        words.extend(flags.iter().cloned());
+        words.extend(options.iter().map(|it| format!("--opt-arg={it}")));
+        command_line("irlens".as_ref(), &words)
     }
 
     pub fn run(

@@ -1,6 +1,7 @@
 //! A module as a lit test, which fails for as long as its finding stands.
 
 use irlens_ir::{Code, Name};
+use irlens_llvm::opt::{Crash, Pipeline};
 
 use crate::{Engine, Finding};
 
@@ -22,6 +23,21 @@ pub(super) fn test(
     format!(
         "{runs}; END.\n;\n; {severity}[{code}]: {message}\n; in {subject}\n; cause{engine}: {cause}\n\n{module}"
     )
+}
+
+/// `arguments` are all that `opt` needs besides the pipeline and the files.
+pub(super) fn crash_test(
+    arguments: &[String],
+    pipeline: &Pipeline,
+    crash: &Crash,
+    module: &str,
+) -> String {
+    let arguments: String = arguments.iter().map(|it| format!(" {}", quoted(it))).collect();
+    let passes = quoted(&pipeline.for_opt());
+    let words = std::iter::once(&crash.failure.message).chain(&crash.reason);
+    let words: String =
+        words.map(|it| format!("; {}\n", it.replace(char::is_control, " "))).collect();
+    format!("; RUN: opt{arguments} -passes={passes} %s -o %t\n; END.\n;\n{words}\n{module}")
 }
 
 fn commands(engine: Option<&Engine>, finding: &Finding) -> Vec<String> {

@@ -1,16 +1,20 @@
 //! From a finding to a small test that shows it with the guilty pass alone.
 
+mod crash;
 mod lit;
+mod options;
 
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use irlens_ir::{Code, Module, Name, Symbol};
 use irlens_llvm::opt::{Pass, Pipeline};
 use irlens_llvm::{OptInput, Portion, name_for_opt};
 use irlens_reduce::{Subject, shrink};
 
+pub use self::crash::reduce_crash;
+pub use self::options::{ReduceOptions, Reduction};
 use crate::compare::license;
 use crate::{
     BlameOptions, Cancel, CompareOptions, Engine, Error, Finding, Step, blame, compare, preview,
@@ -29,24 +33,6 @@ pub struct Wanted {
     pub line: Option<u32>,
 }
 
-pub struct ReduceOptions<'a> {
-    /// When this has gone on shrinking, the smallest test so far is the result.
-    pub time_limit: Duration,
-    pub cancel: &'a Cancel,
-    /// Called after each attempt with the number of instructions left.
-    pub progress: &'a dyn Fn(usize),
-}
-
-impl ReduceOptions<'_> {
-    pub const TIME_LIMIT: Duration = Duration::from_secs(120);
-}
-
-pub struct Reduction {
-    pub test: String,
-    /// The time limit ended it.
-    pub is_cut_short: bool,
-}
-
 /// A finding, with the module that the guilty pass was given.
 struct Suspect {
     module: Arc<Module>,
@@ -57,12 +43,19 @@ struct Suspect {
 }
 
 /// Reduces a finding of the engine's pipeline, or without an engine one of the document itself.
+/// If `opt` breaks down, and no finding in particular is wanted, it reduces that instead.
 pub fn reduce(
     document: &Arc<Module>,
     engine: Option<&Engine>,
     wanted: &Wanted,
     options: &ReduceOptions<'_>,
 ) -> Result<Reduction, Error> {
+    if let (Some(engine), Wanted { function, variable: None, code: None, pass: None, line: None }) =
+        (engine, wanted)
+        && let Some(reduction) = reduce_crash(document, engine, function.as_ref(), options)?
+    {
+        return Ok(reduction);
+    }
     let suspect = match engine {
         Some(engine) => match find_by_blame(document, engine, wanted, options.cancel) {
             Ok(Some(suspect)) => Some(suspect),

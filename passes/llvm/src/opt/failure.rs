@@ -14,8 +14,10 @@ pub enum FailureKind {
     Input,
     /// LLVM threw the debug info away, so a result would say nothing about it.
     DebugInfoStripped,
-    /// A signal, a failed assertion, or a pass that left invalid IR.
+    /// A signal, a failed assertion or a fatal error.
     Crashed,
+    /// The verifier rejects what a pass made of valid IR.
+    LeftInvalidIr,
     TimedOut,
     OutOfMemory,
     TooMuchOutput,
@@ -33,11 +35,14 @@ pub struct Failure {
     pub words: String,
     /// For people to paste into a shell. It is never run from here.
     pub command: Option<String>,
+    /// Likewise, the command that shrinks it to a test.
+    pub reduction: Option<Box<str>>,
 }
 
 impl Failure {
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), pass: None, words: String::new(), command: None }
+        let (pass, words, command, reduction) = Default::default();
+        Self { kind, message: message.into(), pass, words, command, reduction }
     }
 
     pub(crate) fn cancelled() -> Self {
@@ -50,6 +55,10 @@ impl Failure {
 
     pub(crate) fn reproduced_by(self, program: &Path, arguments: &[String]) -> Self {
         Self { command: Some(command_line(program, arguments)), ..self }
+    }
+
+    pub fn can_be_reduced(&self) -> bool {
+        self.is_of_a_pass() || self.kind == FailureKind::LeftInvalidIr
     }
 
     /// Whether the fault lies with whichever pass was running.
@@ -70,6 +79,9 @@ impl fmt::Display for Failure {
         }
         if let Some(command) = &self.command {
             write!(formatter, "\nto reproduce: {command}")?;
+        }
+        if let Some(command) = &self.reduction {
+            write!(formatter, "\nto reduce it to a test: {command}")?;
         }
         Ok(())
     }

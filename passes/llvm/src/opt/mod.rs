@@ -5,6 +5,7 @@
 //! under [`Limits`], and neither a child nor a temporary file outlives the call that made it.
 
 pub(crate) mod child;
+mod crash;
 pub(crate) mod failure;
 mod find;
 mod levels;
@@ -22,6 +23,7 @@ mod trace;
 mod watchdog;
 
 pub use child::Limits;
+pub use crash::Crash;
 pub use failure::{Failure, FailureKind, command_line};
 pub use find::Config;
 pub use lit::{Expectation, Mismatch, Outcome, TestRun};

@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicBool;
 use crate::opt::pipeline::{self, Element};
 use crate::opt::program::lock;
 use crate::opt::stages::{NamedStages, Stage, announced_class};
-use crate::opt::{Failure, FailureKind, Level, Opt, Request};
+use crate::opt::{Failure, FailureKind, Level, Opt, Pipeline, Request};
 
 /// The pass that marks the gaps between stages.
 pub(crate) const MARKER: &str = "no-op-module";
@@ -37,6 +37,39 @@ impl Opt {
         let mut named = splitter.named;
         named.names = self.names_by_class(&named.stages, request.cancel)?;
         Ok(lock(&self.stages).entry(key).insert_entry(Arc::new(named)).get().clone())
+    }
+
+    /// The request's pipeline, with the passes of `default<O2>` and its like spelled out.
+    pub fn expanded(&self, request: &Request<'_>) -> Result<Pipeline, Failure> {
+        let mut elements = Vec::new();
+        for element in request.pipeline.nested() {
+            elements.extend(self.expand(request, &element)?.unwrap_or_else(|| vec![element]));
+        }
+        Ok(Pipeline::of(elements))
+    }
+
+    fn expand(
+        &self,
+        request: &Request<'_>,
+        element: &Element,
+    ) -> Result<Option<Vec<Element>>, Failure> {
+        if !element.is_alias() || self.version.major < 14 {
+            return Ok(None);
+        }
+        let question = ["-print-pipeline-passes", "-disable-output", "-disable-verify"];
+        let mut arguments = [&self.arguments, request.options].concat();
+        arguments.extend(question.map(String::from));
+        arguments.push(format!("-passes={element}"));
+        // The status is ignored: opt fails after printing a pipeline that it cannot read back.
+        match self.job(&arguments, b"", request.cancel).run() {
+            Ok(finished) => {
+                // Parentheses in the class of a plugin's pass would read as an adaptor.
+                let text = finished.output.trim().replace("(anonymous namespace)", "{anonymous}");
+                Ok(pipeline::parse(&text).ok().filter(|elements| !elements.is_empty()))
+            }
+            Err(failure) if failure.kind == FailureKind::Cancelled => Err(failure),
+            Err(_) => Ok(None),
+        }
     }
 
     fn names_by_class(
@@ -134,7 +167,7 @@ impl Splitter<'_> {
                     _ => [adaptors, &[&element.spelling]].concat(),
                 };
                 self.split(inner, &nested, is_expanded)?;
-            } else if let Some(expansion) = self.expand(element)? {
+            } else if let Some(expansion) = self.opt.expand(self.request, element)? {
                 self.split(&expansion, adaptors, true)?;
             } else {
                 // In an expansion, LLVM prints a pass that has no name as its class.
@@ -163,25 +196,5 @@ impl Splitter<'_> {
             level: Some(Level::Function),
             is_implied: true,
         }));
-    }
-
-    fn expand(&self, element: &Element) -> Result<Option<Vec<Element>>, Failure> {
-        if !element.is_alias() || self.opt.version.major < 14 {
-            return Ok(None);
-        }
-        let question = ["-print-pipeline-passes", "-disable-output", "-disable-verify"];
-        let mut arguments = [&self.opt.arguments, self.request.options].concat();
-        arguments.extend(question.map(String::from));
-        arguments.push(format!("-passes={element}"));
-        // The status is ignored: opt fails after printing a pipeline that it cannot read back.
-        match self.opt.job(&arguments, b"", self.request.cancel).run() {
-            Ok(finished) => {
-                // Parentheses in the class of a plugin's pass would read as an adaptor.
-                let text = finished.output.trim().replace("(anonymous namespace)", "{anonymous}");
-                Ok(pipeline::parse(&text).ok().filter(|elements| !elements.is_empty()))
-            }
-            Err(failure) if failure.kind == FailureKind::Cancelled => Err(failure),
-            Err(_) => Ok(None),
-        }
     }
 }

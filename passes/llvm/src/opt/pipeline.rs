@@ -1,6 +1,7 @@
 //! A `-passes=` pipeline as a tree: names with optional `<parameters>`, nested in parentheses.
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::opt::{Fact, Failure, FailureKind};
 
@@ -64,6 +65,32 @@ impl Pipeline {
     /// Each element of the outermost list as a pipeline of its own.
     pub fn parts(&self) -> impl ExactSizeIterator<Item = Self> {
         self.elements.iter().map(|element| Self::of(vec![element.clone()]))
+    }
+
+    /// What follows `-passes=`.
+    pub fn for_opt(&self) -> String {
+        print(&self.nested())
+    }
+
+    /// `default<O2>` counts as one.
+    pub fn pass_count(&self) -> usize {
+        passes(&self.elements).count()
+    }
+
+    /// Without those of its passes, counted from 0, and without the adaptors that are left empty.
+    pub fn without(&self, dropped: Range<usize>) -> Self {
+        fn retain(elements: &mut Vec<Element>, keeps_next: &mut dyn FnMut() -> bool) {
+            elements.retain_mut(|element| match &mut element.inner {
+                Some(inner) => {
+                    retain(inner, keeps_next);
+                    !inner.is_empty()
+                }
+                None => keeps_next(),
+            });
+        }
+        let (mut elements, mut numbers) = (self.elements.clone(), 0..);
+        retain(&mut elements, &mut || numbers.next().is_some_and(|it| !dropped.contains(&it)));
+        Self::of(elements)
     }
 
     /// The name of its only pass, without adaptors and parameters. `default<O2>` is many passes.

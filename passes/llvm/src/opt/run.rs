@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use crate::opt::child::{Finished, Job, Watcher};
 use crate::opt::failure::excerpt;
 use crate::opt::stages::announced_class;
-use crate::opt::{Failure, FailureKind, Opt, Pipeline, pipeline};
+use crate::opt::{Failure, FailureKind, Opt, Pipeline};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Request<'a> {
@@ -34,7 +34,7 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 
 impl Opt {
     pub fn run(&self, request: &Request<'_>) -> Result<Output, Failure> {
-        let passes = pipeline::print(&request.pipeline.nested());
+        let passes = request.pipeline.for_opt();
         self.execute(request, &passes, request.module.as_bytes(), &[], &mut ()).map_err(
             |mut failure| {
                 if failure.is_of_a_pass() {
@@ -122,7 +122,8 @@ impl Opt {
         failure.reproduced_by(&self.path, &arguments)
     }
 
-    fn arguments_for(&self, request: &Request<'_>, passes: &str) -> Vec<String> {
+    /// All but the input.
+    pub fn arguments_for(&self, request: &Request<'_>, passes: &str) -> Vec<String> {
         // LLVM refuses an option that is given twice. The user's own setting wins.
         let name =
             |option: &str| option.trim_start_matches('-').split('=').next().map(String::from);
@@ -196,7 +197,10 @@ impl Opt {
         let is_plain_error = finished.status.code() == Some(1) && !says("LLVM ERROR");
         let is_about_input = |line: &str| line.contains("<stdin>") || line.contains(": -: error");
         Some(if says("Broken module found") || says("Broken function found") {
-            (FailureKind::Other, format!("the pipeline left IR that {llvm}'s verifier rejects"))
+            (
+                FailureKind::LeftInvalidIr,
+                format!("the pipeline left IR that {llvm}'s verifier rejects"),
+            )
         } else if !is_plain_error {
             (FailureKind::Crashed, format!("{llvm} crashed ({})", finished.status))
         } else if says("input module is broken") {

@@ -62,7 +62,12 @@ impl NamedStages {
 
 /// The class in a line that `-debug-pass-manager` prints.
 pub(crate) fn announced_class(line: &str) -> Option<&str> {
+    Some(announcement(line)?.0)
+}
+
+/// The class in such a line, and what the pass runs on.
+pub(crate) fn announcement(line: &str) -> Option<(&str, &str)> {
     let rest = line.trim_start();
     let rest = rest.strip_prefix("Running pass: ").or(rest.strip_prefix("Skipping pass: "))?;
-    Some(rest.split_once(" on ")?.0)
+    rest.split_once(" on ")
 }

@@ -21,7 +21,7 @@ use super::why::{CompileOptions, Place};
 pub struct Reduce {
     /// The IR file, `-` for standard input, or FILE:LINE for what `irlens why` finds there
     file: PathBuf,
-    /// The passes that cause the finding [default: none, for a warning of `irlens check`]
+    /// The passes that cause the finding, or on which `opt` crashes, hangs or leaves invalid IR [default: none, for a warning of `irlens check`]
     #[arg(short, long = "passes", visible_alias = "pipeline", value_name = "PIPELINE")]
     pipeline: Option<String>,
     #[command(flatten)]
@@ -52,7 +52,7 @@ impl Reduce {
         let place = Place::parse(&self.file.to_string_lossy()).ok().filter(|_| !self.file.exists());
         let input = place.as_ref().map_or(&self.file, |place| &place.file);
         let destination = Destination::for_input(self.output.as_deref(), input);
-        let spinner = ProgressBar::new_spinner().with_message("looking for the finding");
+        let spinner = ProgressBar::new_spinner().with_message("looking for the fault");
         spinner.enable_steady_tick(Duration::from_millis(200));
         let options = ReduceOptions {
             time_limit: Duration::from_secs(self.time_limit),

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use futures::future::OptionFuture;
-use irlens_driver::{Error, Finding, ReduceOptions, Wanted, reduce};
+use irlens_driver::{Error, Finding, ReduceOptions, Wanted, reduce, reduce_crash};
 use irlens_ir::Code;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
@@ -12,6 +12,9 @@ use tower_lsp::ls_types::*;
 use super::preview::PreviewParams;
 use super::server::{Server, Snapshot};
 use super::{commands, work};
+
+/// Stands in for a finding's code where `opt` crashed, hung or left invalid IR.
+const CRASH: &str = "crash";
 
 #[derive(Serialize, Deserialize)]
 pub struct ReduceParams {
@@ -25,6 +28,36 @@ pub struct ReduceParams {
     /// An empty document, such as an unsaved one, to put the test in. The client then shows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     into: Option<Uri>,
+}
+
+impl ReduceParams {
+    pub fn of_crash(preview: &PreviewParams) -> ReduceParams {
+        let (preview, code) = (preview.clone(), CRASH.to_owned());
+        ReduceParams { preview, code, variable: None, line: None, into: None }
+    }
+
+    fn title(&self) -> String {
+        format!("Reduce {} to a lit test", self.code)
+    }
+}
+
+/// For a preview that crashed before it had a page to carry a code action.
+pub fn offer_for_crash(server: &Server, preview: &PreviewParams) {
+    if !server.supports(|client| Some(client.window.as_ref()?.show_message.is_some())) {
+        return;
+    }
+    let (server, params) = (server.clone(), ReduceParams::of_crash(preview));
+    tokio::spawn(async move {
+        let message = format!("irlens: opt broke down on `{}`", params.preview.pipeline);
+        let action = MessageActionItem { title: params.title(), properties: Default::default() };
+        let asked =
+            server.client.show_message_request(MessageType::ERROR, message, Some(vec![action]));
+        if let Ok(Some(_)) = asked.await
+            && let Err(error) = run(&server, params).await
+        {
+            server.tell(MessageType::ERROR, error.message.into_owned());
+        }
+    });
 }
 
 /// For the `data` of a diagnostic in a preview, which is no document that the server can read.
@@ -65,7 +98,7 @@ pub fn offers_in_document(snapshot: &Snapshot, diagnostics: &[Diagnostic]) -> Ve
 }
 
 fn action(diagnostic: &Diagnostic, params: ReduceParams) -> CodeAction {
-    let title = format!("Reduce {} to a lit test", params.code);
+    let title = params.title();
     CodeAction {
         command: Some(commands::command(title.clone(), commands::REDUCE, params)),
         title,
@@ -80,15 +113,23 @@ pub async fn run(server: &Server, params: ReduceParams) -> Result<()> {
     preview.quick = false;
     let uri = preview.target.text_document.uri.clone();
     let job = move |snapshot: &Snapshot, cancel: &irlens_driver::Cancel| {
+        let (document, function) = (snapshot.document.module(), preview.target.name(snapshot));
+        let options =
+            ReduceOptions { time_limit: ReduceOptions::TIME_LIMIT, cancel, progress: &|_| () };
+        if code == CRASH {
+            // From a RUN line, a preview has no function yet.
+            let only = function.ok();
+            let reduction =
+                reduce_crash(document, &preview.engine(snapshot)?, only.as_ref(), &options)?;
+            let gone = || Error::Refused(format!("`{}` does not crash now", preview.pipeline));
+            return Ok(reduction.ok_or_else(gone)?.test);
+        }
         let unknown = || Error::Refused(format!("no finding has the code `{code}`"));
         let code = Some(Code::from_text(&code).ok_or_else(unknown)?);
         let engine =
             (!preview.pipeline.is_empty()).then(|| preview.engine(snapshot)).transpose()?;
-        let function = Some(preview.target.name(snapshot)?);
-        let wanted = Wanted { function, variable, code, pass: None, line };
-        let options =
-            ReduceOptions { time_limit: ReduceOptions::TIME_LIMIT, cancel, progress: &|_| () };
-        Ok(reduce(snapshot.document.module(), engine.as_ref(), &wanted, &options)?.test)
+        let wanted = Wanted { function: Some(function?), variable, code, pass: None, line };
+        Ok(reduce(document, engine.as_ref(), &wanted, &options)?.test)
     };
     let test = server.read(&uri, job).await?;
     match into {

@@ -1,9 +1,11 @@
 //! Running a job off the protocol thread.
 
 use irlens_driver::{Cancel, Error};
+use serde_json::json;
 use tower_lsp::jsonrpc::{self, ErrorCode};
 
 const REQUEST_FAILED: i64 = -32803;
+const IS_CRASH: &str = "isCrash";
 
 /// tower-lsp cancels a request by dropping its future, and this with it.
 struct CancelOnDrop(Cancel);
@@ -34,8 +36,16 @@ pub fn reply(failure: Error) -> jsonrpc::Error {
     match failure {
         Error::Cancelled => jsonrpc::Error::request_cancelled(),
         Error::Stale => error(ErrorCode::ContentModified, failure.to_string()),
+        Error::Opt(failure) if failure.reduction.is_some() => {
+            jsonrpc::Error { data: Some(json!({IS_CRASH: true})), ..failed(failure.to_string()) }
+        }
         _ => failed(failure.to_string()),
     }
+}
+
+/// Whether `irlens.reduce` can shrink what this reply tells of.
+pub fn is_crash(reply: &jsonrpc::Error) -> bool {
+    reply.data.as_ref().is_some_and(|data| data[IS_CRASH] == true)
 }
 
 pub fn closed() -> jsonrpc::Error {

@@ -24,6 +24,7 @@ use super::client::Editor;
 use super::lock::lock;
 use super::open_document::Event;
 use super::preview::PreviewParams;
+use super::reduce::{ReduceParams, offer_for_crash};
 use super::server::Server;
 use super::work;
 
@@ -40,7 +41,11 @@ pub async fn show(server: &Server, mut params: PreviewParams) -> Result<()> {
     let source = params.target.text_document.uri.clone();
     let events = server.open_document(&source)?.events.subscribe();
     params.quick = true;
-    let page = Page::of(server, &params).await?;
+    let page = Page::of(server, &params).await.inspect_err(|error| {
+        if work::is_crash(error) {
+            offer_for_crash(server, &params);
+        }
+    })?;
     let is_overtaken = lock(&server.live.0).get(&source).is_some_and(|it| it.request > request);
     if is_overtaken || *events.borrow() == Event::Closed {
         return Ok(());
@@ -185,8 +190,15 @@ async fn follow(
                 }
             }
         };
-        let newer =
-            result.unwrap_or_else(|error| page.in_state(State::Stale(error.message.into())));
+        let newer = result.unwrap_or_else(|error| {
+            page.in_state(match work::is_crash(&error) {
+                true => State::Crashed(
+                    error.message.into(),
+                    serde_json::json!(ReduceParams::of_crash(&params)),
+                ),
+                false => State::Stale(error.message.into()),
+            })
+        });
         if newer != page {
             page = newer;
             file.update(&server, &page).await;

@@ -1,6 +1,6 @@
 //! What a live preview shows, and whether that is up to date.
 
-use tower_lsp::ls_types::{Diagnostic, DiagnosticSeverity, Position, Range};
+use tower_lsp::ls_types::{Diagnostic, DiagnosticSeverity, LSPAny, Position, Range};
 
 /// How a page stands to its source. Every state but `Current` opens the first line.
 #[derive(Clone, PartialEq)]
@@ -12,6 +12,8 @@ pub enum State {
     Updating,
     /// It is of an older text, and this is why there is no newer one.
     Stale(String),
+    /// Likewise, since `opt` crashed. It has the parameters that reduce the crash.
+    Crashed(String, LSPAny),
 }
 
 #[derive(Clone, PartialEq)]
@@ -37,7 +39,7 @@ impl Page {
             State::Current => self.verdict.clone(),
             State::Provisional => format!("provisional: {}", self.verdict),
             State::Updating => "updating: this is the previous result".to_owned(),
-            State::Stale(reason) => format!("stale: {reason}"),
+            State::Stale(reason) | State::Crashed(reason, _) => format!("stale: {reason}"),
         };
         status.replace(['\r', '\n'], " ")
     }
@@ -54,11 +56,16 @@ impl Page {
         match self.state {
             State::Current | State::Provisional => self.diagnostics.clone(),
             State::Updating => Vec::new(),
-            State::Stale(_) => vec![Diagnostic {
+            State::Stale(_) | State::Crashed(..) => vec![Diagnostic {
                 range: Range::new(Position::new(0, 0), Position::new(0, "# stale".len() as u32)),
                 severity: Some(DiagnosticSeverity::WARNING),
                 source: Some("irlens".to_owned()),
                 message: self.status(),
+                data: if let State::Crashed(_, data) = &self.state {
+                    Some(data.clone())
+                } else {
+                    None
+                },
                 ..Diagnostic::default()
             }],
         }

@@ -23,7 +23,8 @@ pub fn run() {
     let test = ["--test=/bin/sh", "--test-arg=-c", &script, &plugin];
     let scratch = tempfile::tempdir().expect("there is a temporary folder");
     let result = scratch.path().join("reduced.ll").display().to_string();
-    let arguments = [&[limit.as_str(), "llvm-reduce-22", &module, "-o", &result], &test[..]].concat();
+    let arguments =
+        [&[limit.as_str(), "llvm-reduce-22", &module, "-o", &result], &test[..]].concat();
     let (theirs, output) = timed(|| tool("timeout", &arguments, ""));
     assert!(matches!(output.status, 0 | 124), "{}", output.stderr);
     let work = if output.status == 0 { "`reduce`" } else { "`reduce`; LLVM's was stopped" };

@@ -3,9 +3,10 @@
 //!     cargo bench -- [SECTION...] [INPUT...]
 //!
 //! An input is a path or the name of a real input; the default is all of those. The default
-//! sections are all but `blame`.
+//! sections are all but `blame` and `crash`.
 
 mod commands;
+mod crash;
 mod measure;
 mod proofs;
 mod scale;
@@ -27,8 +28,12 @@ const EACH_INPUT: [(&str, Section); 8] = [
     ("blame", server::provisional_blame),
 ];
 
-const ONCE: [(&str, fn()); 3] =
-    [("corpus", commands::corpus), ("proofs", proofs::run), ("scale", scale::run)];
+const ONCE: [(&str, fn()); 4] = [
+    ("corpus", commands::corpus),
+    ("crash", crash::run),
+    ("proofs", proofs::run),
+    ("scale", scale::run),
+];
 
 fn main() {
     let is_section = |word: &String| {
@@ -37,7 +42,8 @@ fn main() {
     let words = std::env::args().skip(1).filter(|word| word != "--bench");
     let (sections, mut inputs): (Vec<String>, Vec<String>) = words.partition(is_section);
     let is_wanted = |name: &str| {
-        sections.iter().any(|word| word == name) || (sections.is_empty() && name != "blame")
+        sections.iter().any(|word| word == name)
+            || (sections.is_empty() && !["blame", "crash"].contains(&name))
     };
     if inputs.is_empty() {
         inputs = irlens_harness::inputs();

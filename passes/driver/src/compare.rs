@@ -63,6 +63,8 @@ pub struct CompareOptions {
     pub proving: Proving,
     /// The audit of a large function may be left for later.
     pub may_defer: bool,
+    /// Why the versions are only to be verified, and not run.
+    pub obstacle: Option<String>,
     /// What to show in place of each side's text, where their numbers do not correspond.
     pub renumbered: [Option<Arc<Renumbered>>; 2],
 }
@@ -80,6 +82,7 @@ impl Default for CompareOptions {
             license,
             proving,
             may_defer,
+            obstacle: None,
             renumbered,
         }
     }
@@ -169,6 +172,7 @@ pub(crate) fn compare_functions(
         && !hunks.is_empty()
         && old.function.instruction_capacity() > LARGE_FUNCTION;
     let obstacle = match [&had, &has].map(|found| found.iter().any(Diagnostic::is_obstacle)) {
+        _ if options.obstacle.is_some() => options.obstacle.as_deref(),
         [true, _] => Some("it has errors"),
         [_, true] => Some("the new version has errors"),
         _ => is_deferred.then_some("the audit is still running"),

@@ -2,13 +2,17 @@
 
 use irlens_ir::{Code, Module, Span};
 
-use crate::Finding;
+use crate::{Finding, is_pass_log};
 
 /// Only the start of a file is looked at.
 const LOOKED_AT: usize = 16 << 10;
 
-/// The one finding for a file in another format. A file without a syntax error never is one.
+/// The one finding for a file in another format. A module without a syntax error never is one.
 pub fn foreign_format(module: &Module) -> Option<Finding> {
+    if is_pass_log(module) {
+        let message = "this is a log of passes, not one module; `irlens blame` audits its steps";
+        return Some(Finding::new(Code::Syntax, module.lines().line_span(0), message.to_owned()));
+    }
     let head = module.segments_in(Span::new(0, module.len().min(LOOKED_AT as u32)));
     let has_errors =
         |&id| module.segment(id).diagnostics.iter().any(|found| found.code == Code::Syntax);

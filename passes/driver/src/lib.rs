@@ -24,6 +24,7 @@ mod llvm;
 mod lost_records;
 mod novelty;
 mod own_files;
+mod pass_log;
 mod preview;
 mod reduce;
 mod rehash;
@@ -44,7 +45,7 @@ pub mod why;
 mod wrong_lines;
 
 pub use apply::{Applied, apply};
-pub use blame::{Blame, BlameOptions, Compiled, Step, blame, blame_with_inlined};
+pub use blame::{Blame, BlameOptions, Compiled, Step, blame, blame_log, blame_with_inlined};
 pub use cancel::Cancel;
 pub use compare::{
     CompareOptions, Comparison, Coverage, License, LineCoverage, Proving, Side, Verdict, compare,
@@ -65,6 +66,7 @@ pub use lit::{LitPipeline, lit_pipelines};
 pub use llvm::{ListedPass, Passes, opt_accepts, verify_with_opt};
 pub use lost_records::apply_keeping;
 pub use own_files::own_files;
+pub use pass_log::{LogDump, LogStep, PassLog, Printed, is_pass_log};
 pub use preview::{Preview, preview, preview_each};
 pub use reduce::{ReduceOptions, Reduction, Wanted, reduce, reduce_crash};
 pub use rehash::with_hashes_of;

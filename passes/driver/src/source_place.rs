@@ -57,7 +57,9 @@ impl SourceLine {
         if line.starts_with('!') {
             nodes.truncate(1);
         }
-        nodes.into_iter().rev().find_map(|node| SourceLine::of(module, node))
+        let found = nodes.into_iter().rev().find_map(|node| SourceLine::of(module, node));
+        // Each dump of a log has numbers of its own.
+        found.filter(|_| !crate::is_pass_log(module))
     }
 }
 

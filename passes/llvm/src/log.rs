@@ -5,6 +5,9 @@ use memchr::memmem;
 
 const OPENING: &str = "*** ";
 const DUMP: &str = "*** IR Dump ";
+/// With `-print-changed`, this tells of a pass that is not dumped.
+const PASS: &str = "*** IR Pass ";
+const MODULE: &str = "; ModuleID = ";
 const SELECTION_INPUT: &str = "*** Final LLVM Code input to ISel ***";
 const MACHINE_END: &[u8] = b"# End machine code";
 
@@ -16,6 +19,8 @@ pub enum Moment {
     After,
     /// After the last of code generation's IR passes.
     SelectionInput,
+    /// The program's own output. See [`result_after`].
+    End,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,13 +41,16 @@ pub struct Dump<'a> {
     /// The function that the pass ran on, if the banner names one.
     pub function: Option<&'a str>,
     pub is_of_code_generation: bool,
+    /// Without its line end.
+    pub banner: &'a str,
     pub text: &'a str,
 }
 
 /// The dumps in `log`, in order.
 pub fn dumps(log: &str) -> impl Iterator<Item = Dump<'_>> {
     let is_banner = |&at: &usize| {
-        [DUMP, SELECTION_INPUT].iter().any(|it| log[at..].starts_with(it))
+        ([DUMP, SELECTION_INPUT].iter().any(|it| log[at..].starts_with(it))
+            || log[at..].lines().next().is_some_and(|line| invalidating(line).is_some()))
             && !is_inside_string(&log.as_bytes()[..at])
     };
     let starts: Vec<usize> = memmem::find_iter(log.as_bytes(), OPENING).filter(is_banner).collect();
@@ -54,10 +62,40 @@ pub fn dumps(log: &str) -> impl Iterator<Item = Dump<'_>> {
     })
 }
 
+/// The module that follows the `last` dump of `log`, as when `opt -S` writes to the same file.
+pub fn result_after<'a>(log: &'a str, last: &Dump<'a>) -> Option<Dump<'a>> {
+    let end = last.text.as_ptr().addr() - log.as_ptr().addr() + last.text.len();
+    let text = &log[end + log[end..].find(MODULE)?..];
+    let text = &text[..=text.rfind('\n')?];
+    let (banner, text) = (text.lines().next()?, &text[..dump_length(text.as_bytes())]);
+    let moment = Moment::End;
+    Some(Dump { moment, pass: "", function: None, is_of_code_generation: false, banner, text })
+}
+
+/// The pass of a banner which says that it deleted what it ran on.
+fn invalidating(banner: &str) -> Option<&str> {
+    let pass = banner.strip_prefix(PASS)?.strip_suffix(" invalidated ***")?;
+    // A pass manager is reported after the pass in it.
+    Some(pass).filter(|pass| !pass.starts_with("PassManager<"))
+}
+
 impl<'a> Dump<'a> {
     fn read(dump: &'a str) -> Option<Dump<'a>> {
         let (banner, text) = dump.split_once('\n')?;
-        let Some(banner) = banner.strip_prefix(DUMP) else {
+        let banner = banner.trim_end();
+        if let Some(pass) = invalidating(banner) {
+            let (moment, text) = (Moment::After, &text[..0]);
+            let is_of_code_generation = false;
+            return Some(Dump {
+                moment,
+                pass,
+                function: None,
+                is_of_code_generation,
+                banner,
+                text,
+            });
+        }
+        let Some(rest) = banner.strip_prefix(DUMP) else {
             let (function, text) = match text.split_once('\n') {
                 Some((first, rest)) if noted_function(first).is_some() => {
                     (noted_function(first), rest)
@@ -65,9 +103,16 @@ impl<'a> Dump<'a> {
                 _ => (None, text),
             };
             let moment = Moment::SelectionInput;
-            return Some(Dump { moment, pass: "", function, is_of_code_generation: true, text });
+            return Some(Dump {
+                moment,
+                pass: "",
+                function,
+                is_of_code_generation: true,
+                banner,
+                text,
+            });
         };
-        let (title, note) = banner.split_once(" ***")?;
+        let (title, note) = rest.split_once(" ***")?;
         let (moment, title) = match title.split_once(' ')? {
             ("At", _) => (Moment::Start, ""),
             ("Before", title) => (Moment::Before, title),
@@ -84,7 +129,23 @@ impl<'a> Dump<'a> {
             false => pass.trim_start_matches(|it: char| it.is_ascii_digit() || it == '-'),
         };
         let function = noted_function(note).or_else(|| function_of(target));
-        Some(Dump { moment, pass, function, is_of_code_generation, text })
+        Some(Dump { moment, pass, function, is_of_code_generation, banner, text })
+    }
+
+    /// The banner says that the pass changed nothing.
+    pub fn is_unchanged(&self) -> bool {
+        self.banner.ends_with(" omitted because no change ***")
+    }
+
+    /// Whether the pass ran on the whole module.
+    pub fn is_of_module(&self) -> bool {
+        self.banner.contains(" on [module]")
+            || self.function.is_none() && self.content() == Content::Module
+    }
+
+    /// Whether the pass ran on a component of the call graph.
+    pub fn is_of_component(&self) -> bool {
+        self.banner.contains(" on (")
     }
 
     /// What `-passes=` takes for it.
@@ -120,8 +181,8 @@ pub(crate) fn function_of(target: &str) -> Option<&str> {
     (!["", "[module]", "loop", "Loop"].contains(&name)).then_some(name)
 }
 
-/// What `-passes=` takes for the pass that dumps call `class`. One that is not in LLVM's default
-/// pipelines goes by its class.
+/// What `-passes=` takes for the pass that dumps call `class`. One that LLVM does not come
+/// with goes by its class.
 pub fn pass_name(class: &str) -> &str {
     let bare = class.split('<').next().unwrap_or(class);
     pass_classes().find(|it| it.0 == bare).map_or(class, |it| it.1)
@@ -133,7 +194,7 @@ pub fn pass_classes() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 /// Whether the last line of `text` has an open quote. LLVM escapes quotes in strings as `\22`.
-pub(crate) fn is_inside_string(text: &[u8]) -> bool {
+pub fn is_inside_string(text: &[u8]) -> bool {
     let line_start = memchr::memrchr(b'\n', text).map_or(0, |newline| newline + 1);
     memchr::memchr_iter(b'"', &text[line_start..]).count() % 2 == 1
 }
@@ -143,7 +204,7 @@ pub(crate) fn is_inside_string(text: &[u8]) -> bool {
 pub(crate) fn dump_length(text: &[u8]) -> usize {
     const HEAD: [&str; 8] =
         ["source_filename", "target ", "module asm", "%", "$", "@", "uselist", " (function: "];
-    let (mut length, mut section) = (0, 0);
+    let (mut length, mut section, mut has_entities) = (0, 0, false);
     // What starts the last line of the body that is being read.
     let mut closing: Option<&[u8]> = None;
     for (index, line) in text.split_inclusive(|&byte| byte == b'\n').enumerate() {
@@ -151,7 +212,13 @@ pub(crate) fn dump_length(text: &[u8]) -> usize {
         if let Some(last) = closing {
             closing = closing.filter(|_| !line.starts_with(last));
         } else if starts("; Preheader:") || starts("; Loop:") {
-            return text.len();
+            // Blocks have no end, so only what cannot be one ends them.
+            let rest = &text[length..];
+            let ends = [format!("\n{MODULE}"), format!("\n{PASS}")];
+            let ends = ends.iter().filter_map(|end| memmem::find(rest, end.as_bytes()));
+            return length + ends.min().map_or(rest.len(), |end| end + 1);
+        } else if starts(MODULE) && has_entities {
+            break;
         } else if starts("# Machine code") {
             (section, closing) = (4, Some(MACHINE_END));
         } else if index > 0 && !line.trim_ascii().is_empty() && !starts(";") {
@@ -165,6 +232,7 @@ pub(crate) fn dump_length(text: &[u8]) -> usize {
             if rank < section {
                 break;
             }
+            has_entities |= !starts(" (function: ");
             (section, closing) = (rank, starts("define ").then_some(&b"}"[..]));
         }
         length += line.len();

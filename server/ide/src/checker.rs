@@ -1,6 +1,6 @@
 //! The diagnostics of a whole module, kept current through edits.
 
-use irlens_driver::{Cancel, Error, Finding, each_segment, foreign_format};
+use irlens_driver::{Cancel, Error, Finding, each_segment, foreign_format, is_pass_log};
 use irlens_ir::{Change, Diagnostic, Module, SegmentId, SymbolSet};
 use irlens_verify::{CheckOptions, check_segment_with};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,6 +52,10 @@ impl Checker {
         cancel: &Cancel,
     ) -> Result<usize, Error> {
         let module = document.module();
+        if is_pass_log(module) {
+            *self = Checker { next_serial: self.next_serial, ..Checker::default() };
+            return Ok(0);
+        }
         if self.options.replace(options) != Some(options) {
             self.stale = module.segment_ids().iter().copied().collect();
             // Or else the threads would wait for each other to lower what both name.

@@ -1,8 +1,8 @@
 //! One version of one file.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use irlens_driver::{Error, MAX_FILE_BYTES};
+use irlens_driver::{Error, MAX_FILE_BYTES, PassLog, is_pass_log};
 use irlens_ir::{Change, Definition, Function, Lines, Module, SegmentId, Span};
 use irlens_syntax::ItemTree;
 
@@ -16,6 +16,7 @@ pub struct Document {
     trees: Arc<Trees>,
     /// The function of this version that was last asked for, by its offset.
     lowered: Arc<Mutex<Option<Lowered>>>,
+    pass_log: Arc<OnceLock<Option<Arc<PassLog>>>>,
 }
 
 type Lowered = (u32, Arc<Function>);
@@ -29,8 +30,8 @@ impl Document {
     }
 
     pub fn of_module(module: Arc<Module>, version: i32) -> Document {
-        let (trees, lowered) = Default::default();
-        Document { version, module, trees, lowered }
+        let (trees, lowered, pass_log) = Default::default();
+        Document { version, module, trees, lowered, pass_log }
     }
 
     pub fn module(&self) -> &Arc<Module> {
@@ -41,12 +42,18 @@ impl Document {
         self.module.lines()
     }
 
+    /// Its dumps and steps, if the document is a log. Its module then serves only as text.
+    pub fn pass_log(&self) -> Option<Arc<PassLog>> {
+        let read = || is_pass_log(&self.module).then(|| PassLog::read(&self.module.text()).into());
+        self.pass_log.get_or_init(read).clone()
+    }
+
     /// Replaces `span`, which must lie on character boundaries.
     pub fn edit(&mut self, span: Span, text: &str) -> Result<Change, Error> {
         if (self.module.len() - span.len()) as usize + text.len() > MAX_FILE_BYTES {
             return Err(Error::TooLarge);
         }
-        self.lowered = Arc::default();
+        (self.lowered, self.pass_log) = Default::default();
         Ok(Arc::make_mut(&mut self.module).edit(span, text))
     }
 

@@ -2,6 +2,7 @@
 
 mod compiled;
 mod inlined;
+mod logged;
 mod step;
 mod story;
 mod tracker;
@@ -15,6 +16,7 @@ use irlens_llvm::opt::{Order, Pass};
 
 pub use self::compiled::Compiled;
 pub use self::inlined::blame_with_inlined;
+pub use self::logged::blame_log;
 pub use self::step::{Blame, Step};
 use self::tracker::{Tracker, Version};
 use crate::License;

@@ -17,7 +17,7 @@ use super::{Blame, Step};
 use crate::compare::license;
 use crate::engine::FunctionReport;
 use crate::relocate::relocate;
-use crate::{CompareOptions, Error, Finding, Judgement, SourceLine, Verdict, compare};
+use crate::{CompareOptions, Comparison, Error, Finding, Judgement, SourceLine, Verdict, compare};
 
 /// The module after a pass.
 pub(super) struct Version {
@@ -26,6 +26,19 @@ pub(super) struct Version {
     pub is_printed: bool,
     /// What the built-in engine says of the pass, placed in the version before.
     pub reports: Vec<FunctionReport>,
+}
+
+/// A step of one function that was not run here, and is no version of the document.
+pub(super) trait Recorded: Send {
+    fn function(&self) -> &Name;
+    fn pass(&self) -> Pass;
+    /// Whether it is a change even if the modules have the same function.
+    fn differs(&self) -> bool;
+    /// Before and after.
+    fn modules(&self) -> [Arc<Module>; 2];
+    fn prepare(&self, modules: [&Module; 2], options: &mut CompareOptions);
+    /// Moves the findings and gaps to where the user can look at them.
+    fn place(&self, comparison: &mut Comparison);
 }
 
 struct TrackedFunction {
@@ -164,6 +177,28 @@ impl<'a, T: Send> Tracker<'a, T> {
         Ok(())
     }
 
+    /// Audits `steps`, whose functions are followed: those of each function in turn.
+    pub fn take(&mut self, steps: Vec<impl Recorded>) -> Result<(), Error> {
+        let mut queues: Vec<Vec<_>> = self.followed.iter().map(|_| Vec::new()).collect();
+        for (index, step) in steps.into_iter().enumerate() {
+            queues[self.places[step.function()]].push((index, step));
+        }
+        let context = &self.context;
+        let work = self.followed.par_iter_mut().zip(queues).with_max_len(8);
+        let kept = work.flat_map_iter(|(followed, queue)| {
+            queue.into_iter().map(move |(index, step)| Ok((index, followed.take(&step, context)?)))
+        });
+        let mut kept = kept.collect::<Result<Vec<(usize, Option<T>)>, Error>>()?;
+        kept.sort_by_key(|it| it.0);
+        self.blame.steps.extend(kept.into_iter().filter_map(|it| it.1));
+        Ok(())
+    }
+
+    /// Notes that something happened to `function` which no step shows.
+    pub fn leave_unchecked(&mut self, function: &Name, reason: String) {
+        self.followed[self.places[function]].judge(Judgement::unchecked(reason));
+    }
+
     pub fn finish(mut self, failure: Option<Error>) -> Blame<T> {
         let Context { document, options, follows_all, .. } = self.context;
         let (module, variable) = (document, options.variable.as_deref());
@@ -201,6 +236,12 @@ impl<'a, T: Send> Tracker<'a, T> {
         self.blame.failure = failure;
         self.blame
     }
+}
+
+/// A step of a log may be the work of several passes.
+fn options_for(pass: &Pass, options: &CompareOptions) -> CompareOptions {
+    let may = |fact: Fact| pass.name.split(',').any(|name| fact.holds_for(name));
+    CompareOptions { license: license(options.license.is_interprocedural, may), ..options.clone() }
 }
 
 /// The inliner empties a function that it has inlined everywhere, and deletes it only later.
@@ -255,9 +296,7 @@ impl TrackedFunction {
             return Ok(None);
         }
 
-        let mut options = context.options.clone();
-        options.license =
-            license(options.license.is_interprocedural, |fact| fact.holds_for(&pass.name));
+        let mut options = options_for(pass, context.options);
         if let Some(old) = before.function_definition(&own_name).filter(|_| *is_printed) {
             options.renumbered = self.renumber((before, old), (after, function), context).map(Some);
         }
@@ -272,11 +311,54 @@ impl TrackedFunction {
         if let Some(finding) = self.expected.take_if(|it| it.pass.as_ref() == Some(&pass.name)) {
             comparison.add(before, finding, None, None);
         }
-        // What the version before had is either the input's or an earlier step's.
         comparison.existing.clear();
         comparison.keep_only(variable);
-        self.drop_known_losses(&mut comparison.findings);
         relocate(&mut comparison, before, context.document, &self.name);
+        Ok(self.conclude(pass, [before, after], comparison, context))
+    }
+
+    fn take<T>(
+        &mut self,
+        step: &impl Recorded,
+        context: &Context<'_, T>,
+    ) -> Result<Option<T>, Error> {
+        context.options.cancel.check()?;
+        let (pass, [before, after], name) = (step.pass(), step.modules(), step.function());
+        let Some((old, new)) =
+            before.function_definition(name).zip(after.function_definition(name))
+        else {
+            self.judge(Judgement::unchecked(format!("after `{}`: it cannot be read", pass.name)));
+            return Ok(None);
+        };
+        if let Some(variable) = context.options.variable.as_deref()
+            && let Some(function) = before.lower(old)
+        {
+            self.story.begin(&before, &function, variable);
+        }
+        let fingerprint = |module, function| ContentHashes::new(module).fingerprint(function);
+        if is_emptied(Some(&pass), new)
+            || !step.differs() && fingerprint(&before, old) == fingerprint(&after, new)
+        {
+            return Ok(None);
+        }
+        let mut options = options_for(&pass, context.options);
+        step.prepare([&before, &after], &mut options);
+        let mut comparison = compare(&before, &after, name, &options)?;
+        step.place(&mut comparison);
+        comparison.existing.clear();
+        Ok(self.conclude(&pass, [&before, &after], comparison, context))
+    }
+
+    /// `comparison` has nothing existing: that is either the input's or an earlier step's.
+    fn conclude<T>(
+        &mut self,
+        pass: &Pass,
+        [before, after]: [&Arc<Module>; 2],
+        mut comparison: Comparison,
+        context: &Context<'_, T>,
+    ) -> Option<T> {
+        let variable = context.options.variable.as_deref();
+        self.drop_known_losses(&mut comparison.findings);
         comparison.findings.iter_mut().for_each(|finding| finding.pass = Some(pass.name.clone()));
         self.judge(comparison.judgement.clone().within(&format!("after `{}`", pass.name)));
 
@@ -288,7 +370,7 @@ impl TrackedFunction {
             Some(variable) => self.story.add(&step, variable),
             None => !step.comparison.hunks.is_empty() || !step.comparison.findings.is_empty(),
         };
-        Ok(is_wanted.then(|| (context.keep)(step)))
+        is_wanted.then(|| (context.keep)(step))
     }
 
     /// A pass that copies or moves the code around a loss has not lost the variable again.

@@ -1,5 +1,6 @@
 //! Folding ranges.
 
+use irlens_driver::PassLog;
 use irlens_ir::{Definition, EntityKind, Keyword, Module, Section, Span};
 use irlens_syntax::{Bodies, FlatTree, SyntaxKind as S};
 
@@ -8,6 +9,8 @@ use crate::Document;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FoldKind {
+    /// One dump of a pass log.
+    Dump,
     /// A function body, or another entity that takes several lines.
     Entity,
     /// Adjacent types, globals, attribute groups or metadata.
@@ -26,7 +29,32 @@ pub struct Fold {
 /// At most `limit` folds in text order, the outer ones preferred. Each takes more than one line.
 /// Only a file within [`DETAIL_BYTES`] has folds for comments and inside functions.
 pub fn folds(document: &Document, limit: usize) -> Vec<Fold> {
-    let module = document.module();
+    let mut folds = match document.pass_log() {
+        Some(log) => of_log(&log),
+        None => of_module(document.module()),
+    };
+    let line = |offset: u32| document.lines().line_of(offset);
+    folds.retain(|fold| line(fold.span.start) < line(fold.span.end));
+    // Editors keep one fold for each first line.
+    folds.sort_by_key(|fold| (fold.span.start, fold.kind));
+    folds.dedup_by_key(|fold| line(fold.span.start));
+    folds.sort_by_key(|fold| fold.kind);
+    folds.truncate(limit);
+    folds.sort_by_key(|fold| fold.span.start);
+    folds
+}
+
+fn of_log(log: &PassLog) -> Vec<Fold> {
+    let mut folds = Vec::new();
+    for dump in &log.dumps {
+        let span = Span::new(dump.banner.start, dump.text.end - 1);
+        folds.push(Fold { span, kind: FoldKind::Dump });
+        folds.extend(dump.functions.iter().map(|it| Fold { span: it.1, kind: FoldKind::Entity }));
+    }
+    folds
+}
+
+fn of_module(module: &Module) -> Vec<Fold> {
     let mut folds = Vec::new();
     let mut section: Option<(Section, Span)> = None;
     for found in module.definitions() {
@@ -49,14 +77,6 @@ pub fn folds(document: &Document, limit: usize) -> Vec<Fold> {
         inside_functions(module, &mut folds);
         comments(&module.text(), &mut folds);
     }
-    let line = |offset: u32| document.lines().line_of(offset);
-    folds.retain(|fold| line(fold.span.start) < line(fold.span.end));
-    // Editors keep one fold for each first line.
-    folds.sort_by_key(|fold| (fold.span.start, fold.kind));
-    folds.dedup_by_key(|fold| line(fold.span.start));
-    folds.sort_by_key(|fold| fold.kind);
-    folds.truncate(limit);
-    folds.sort_by_key(|fold| fold.span.start);
     folds
 }
 

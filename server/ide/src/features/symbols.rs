@@ -1,5 +1,6 @@
 //! The outline of a document, and the search for symbols in it.
 
+use irlens_driver::{LogDump, LogStep, PassLog};
 use irlens_ir::{Definition, EntityKind, GlobalKind, Module, Span, Value, excerpt};
 
 use super::locals::Body;
@@ -17,6 +18,8 @@ pub enum OutlineKind {
     AttributeGroup,
     NamedMetadata,
     Block,
+    /// One dump of a pass log.
+    Dump,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +37,9 @@ pub struct OutlineSymbol {
 
 /// All that has a name at the top level. In a file within [`DETAIL_BYTES`], functions list blocks.
 pub fn outline(document: &Document) -> Vec<OutlineSymbol> {
+    if let Some(log) = document.pass_log() {
+        return dumps(&log);
+    }
     let module = document.module();
     in_segments(module, everywhere(module), |id| {
         let with_blocks = |found: Definition<'_>| {
@@ -45,6 +51,35 @@ pub fn outline(document: &Document) -> Vec<OutlineSymbol> {
         };
         module.definitions_in(id).filter_map(with_blocks).collect()
     })
+}
+
+/// Each dump, with the functions that have changed in it.
+fn dumps(log: &PassLog) -> Vec<OutlineSymbol> {
+    let mut changes = log.changes().peekable();
+    let symbol = |(index, dump): (usize, &LogDump)| {
+        let function = |step: &LogStep| OutlineSymbol {
+            name: demangle(&step.function).unwrap_or_else(|| format!("@{}", step.function)),
+            mangled: None,
+            detail: step.pass_names().to_owned(),
+            kind: OutlineKind::Function,
+            name_span: Span::new(step.after.span.start, step.after.span.start),
+            span: step.after.span,
+            children: Vec::new(),
+        };
+        let own = std::iter::from_fn(|| changes.next_if(|step| step.after.dump == index));
+        let children: Vec<OutlineSymbol> = own.map(function).collect();
+        let target = dump.function.iter().map(|name| format!(" on @{name}"));
+        OutlineSymbol {
+            name: dump.title.clone() + &target.collect::<String>(),
+            mangled: None,
+            detail: if children.is_empty() { "" } else { "changed" }.to_owned(),
+            kind: OutlineKind::Dump,
+            name_span: dump.banner,
+            span: Span::new(dump.banner.start, dump.text.end - 1),
+            children,
+        }
+    };
+    log.dumps.iter().enumerate().map(symbol).collect()
 }
 
 /// The symbols whose name has the letters of `query` in order, each with a rank: lower is better.

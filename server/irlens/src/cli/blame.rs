@@ -3,12 +3,12 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use irlens_driver::why::{compiler_for, notes_on};
 use irlens_driver::{
     BlameOptions, Cancel, Compiled, Engine, Error, Finding, Proving, Step, TextOptions, blame,
-    blame_with_inlined, is_source, own_files,
+    blame_log, blame_with_inlined, is_pass_log, is_source, own_files,
 };
 use irlens_ir::Code;
 
@@ -23,9 +23,15 @@ use super::status::Status;
 /// Blame holds several versions of a module at once, and so does `opt`.
 const BYTES_IN_WORK: u64 = 16 << 20;
 
+const NO_PASSES: &str =
+    "say which passes to run, as in -p 'default<O2>', or give a compile command after `--`";
+const ONE_DUMP: &str = "it has fewer than two dumps, so there is no step to audit; \
+                        `-print-changed -print-module-scope` shows both sides of each pass";
+const LOG: &str = "the log";
+
 #[derive(Args)]
 pub struct Blame {
-    /// Files, folders to search for `.ll` and `.bc` files, `-` for standard input, or source files
+    /// Files, folders to search for `.ll` and `.bc` files, `-` for standard input, source files, or pass logs
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The passes to run on IR, as in `mem2reg,loop-rotate` or `default<O2>`
@@ -58,16 +64,15 @@ pub struct Blame {
 enum Runner<'a> {
     Engine(&'a Engine),
     Compiler(&'a Compiled),
+    /// They have run, and the input is their log.
+    Log,
 }
 
 impl Blame {
     pub fn run(&self) -> Result<Status> {
         let gate = self.gate.open()?;
-        let is_compiled = !self.command.is_empty() || self.paths.iter().all(|it| is_source(it));
-        ensure!(
-            self.pipeline.is_some() || is_compiled,
-            "say which passes to run, as in -p 'default<O2>', or give a compile command after `--`"
-        );
+        let is_folder = self.command.is_empty() && self.paths.iter().any(|path| path.is_dir());
+        ensure!(self.pipeline.is_some() || !is_folder, NO_PASSES);
         let engine = self.pipeline.as_deref().map(|it| self.llvm.engine(it)).transpose()?;
         if let Some(folder) = &self.save {
             std::fs::create_dir_all(folder)
@@ -83,12 +88,28 @@ impl Blame {
                 let engine = engine.clone().for_file(&input.name);
                 self.module(&input, self.paths == [path], Runner::Engine(&engine), progress)
             }
-            None => self.compiled(path, progress),
+            None if is_source(path) || !self.command.is_empty() => self.compiled(path, progress),
+            None => self.logged(path, progress),
         });
         if let Some(name) = self.selection.function.as_ref().filter(|_| report.is_blank()) {
             report.add_failure(format!("no file defines a function `{name}`"));
         }
         report.needing_proofs(self.prove.prove).print(&gate)
+    }
+
+    fn logged(&self, path: &Path, progress: &Progress<'_>) -> Result<Report> {
+        let input = input::read_for(path, &self.llvm.settings())?;
+        if !is_pass_log(&input.source.module) {
+            ensure!(!input.source.module.text().contains("*** IR Dump "), ONE_DUMP);
+            bail!(NO_PASSES);
+        }
+        ensure!(
+            self.save.is_none(),
+            "--save needs the IR and `-p`: a log does not say how to run a pass"
+        );
+        let mut report = self.module(&input, self.paths == [path], Runner::Log, progress)?;
+        report.engine_name = Some(LOG.to_owned());
+        Ok(report)
     }
 
     fn compiled(&self, path: &Path, progress: &Progress<'_>) -> Result<Report> {
@@ -132,7 +153,9 @@ impl Blame {
             }
             only => only?,
         };
-        let is_one_function = is_alone && document.functions().nth(1).is_none();
+        let mut names = document.functions().map(|function| function.entity.symbol());
+        let is_one_function =
+            is_alone && names.next().is_none_or(|first| names.all(|it| it == first));
         let shows_steps = is_one_function || only.is_some() || self.selection.variable.is_some();
         let is_ranked = !self.all && (!shows_steps || self.format.format == Format::Text);
         let empty_report = || Report::new(self.format.format).ranked(is_ranked);
@@ -156,6 +179,7 @@ impl Blame {
                 blame_with_inlined(document, engine, only, options, keep)?
             }
             (Runner::Engine(engine), None) => blame(document, engine, None, options, keep)?,
+            (Runner::Log, only) => blame_log(document, only.as_ref(), options, keep)?,
             (Runner::Compiler(compiled), only) => {
                 compiled.blame(document, only.as_ref(), options, keep)?
             }
@@ -163,7 +187,9 @@ impl Blame {
         outcome.existing.retain(is_wanted);
 
         let mut report = empty_report();
-        report.own_files.extend(own_files(document));
+        if !matches!(runner, Runner::Log) {
+            report.own_files.extend(own_files(document));
+        }
         outcome.steps.into_iter().flatten().for_each(|step| report.merge(*step));
         outcome.findings.iter().for_each(|it| report.add_finding(input, it, Origin::default()));
         report.add_existing(input, &outcome.existing);
@@ -189,6 +215,7 @@ impl Blame {
         let (name, engine) = match runner {
             Runner::Engine(engine) => (engine.name(), Some(engine)),
             Runner::Compiler(compiled) => (compiled.name(), compiled.engine.as_ref()),
+            Runner::Log => (LOG.to_owned(), None),
         };
         if is_shown {
             let diff = step.diff_by(&name, TextOptions::default());

@@ -14,7 +14,8 @@ pub const APPLY: &str = "irlens.apply";
 pub const REDUCE: &str = "irlens.reduce";
 pub const EXTRACT: &str = "irlens.extract";
 pub const ACTION: &str = "irlens.action";
-pub const ALL: &[&str] = &[PREVIEW, APPLY, REDUCE, EXTRACT, ACTION];
+pub const LOG_STEP: &str = "irlens.logStep";
+pub const ALL: &[&str] = &[PREVIEW, APPLY, REDUCE, EXTRACT, ACTION, LOG_STEP];
 
 pub fn command(title: String, name: &str, argument: impl Serialize) -> Command {
     Command::new(title, name.to_owned(), serde_json::to_value(argument).ok().map(|it| vec![it]))

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use irlens_driver::{Cancel, Error, Finding, Settings, foreign_format};
+use irlens_driver::{Cancel, Error, Finding, Settings, foreign_format, is_pass_log};
 use irlens_ide::{Checker, Document, Kept};
 use irlens_ir::{Change, Place};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,6 +70,8 @@ impl DiagnosticCache {
             new(finding, moves_as_one.then_some(serial), first_line)
         };
         match foreign_format(module) {
+            // The editor has features of its own for a log.
+            Some(_) if is_pass_log(module) => {}
             Some(finding) => self.entries.push(new(finding, None, 0)),
             None => {
                 let is_shown = |Kept { diagnostic, .. }: &Kept<'_>| {

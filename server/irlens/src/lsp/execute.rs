@@ -3,7 +3,7 @@
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::ls_types::{ExecuteCommandParams, LSPAny};
 
-use super::commands::{ACTION, APPLY, EXTRACT, PREVIEW, REDUCE, parse, send_edit};
+use super::commands::{ACTION, APPLY, EXTRACT, LOG_STEP, PREVIEW, REDUCE, parse, send_edit};
 use super::live;
 use super::preview::PreviewParams;
 use super::server::Server;
@@ -16,6 +16,7 @@ pub async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Op
         REDUCE => super::reduce::run(server, parse(argument)?).await,
         EXTRACT => super::actions::extract::write(server, parse(argument)?).await,
         ACTION => super::actions::carry_out(server, parse(argument)?).await,
+        LOG_STEP => server.show_log_step(parse(argument)?).await,
         unknown => Err(Error::invalid_params(format!("unknown command `{unknown}`"))),
     }
     .map(|()| None)

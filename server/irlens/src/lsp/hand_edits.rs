@@ -1,10 +1,13 @@
 //! Auditing what is written by hand: edits to debug records and locations against the text that was last saved,
-//! and each `@tgt` against its `@src`.
+//! and each `@tgt` against its `@src`. The steps of a pass log are audited on the same terms.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use irlens_driver::{Cancel, Error, Finding, Fix, FixKind, audit_edits, followed_rewrites};
+use irlens_driver::{
+    BlameOptions, Cancel, CompareOptions, Error, Finding, Fix, FixKind, Step, audit_edits,
+    blame_log, followed_rewrites, is_pass_log,
+};
 use tower_lsp::ls_types::Uri;
 
 use super::lock::lock;
@@ -14,6 +17,9 @@ use super::{diagnostics, work};
 
 /// The audit waits for a pause in the typing, so that it never competes with a keystroke.
 const PAUSE: Duration = Duration::from_millis(120);
+
+/// The steps of a larger pass log would keep every core busy for long, unasked.
+const LARGEST_AUDITED_LOG: u32 = 8 << 20;
 
 /// What is wrong, and the fixes. A lost variable is shown only with its fix.
 type Found = (Vec<Finding>, Vec<Fix>);
@@ -32,6 +38,11 @@ pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>) {
                 let text = lock(&open.text);
                 (text.saved.clone(), server.snapshot_of(&uri, text.document.clone()))
             };
+            if is_pass_log(snapshot.document.module()) {
+                let found = work::run(move |cancel| audit_log(&snapshot, cancel)).await;
+                show(&server, &uri, "log", version, (found.unwrap_or_default(), Vec::new()));
+                return None;
+            }
             let (base, current) = (saved.clone(), snapshot.document.module().clone());
             let found = work::run(move |cancel| audit_rewrites(&snapshot, cancel)).await;
             show(&server, &uri, "rewrites", version, found.unwrap_or_default());
@@ -46,6 +57,17 @@ pub async fn watch(server: Server, uri: Uri, open: Arc<OpenDocument>) {
             found = audit => show(&server, &uri, "edits", version, found.unwrap_or_default()),
         }
     }
+}
+
+fn audit_log(snapshot: &Snapshot, cancel: &Cancel) -> Result<Vec<Finding>, Error> {
+    let module = snapshot.document.module();
+    if module.len() > LARGEST_AUDITED_LOG {
+        return Ok(Vec::new());
+    }
+    let compare = CompareOptions { cancel: cancel.clone(), ..CompareOptions::default() };
+    let options = BlameOptions { compare: &compare, progress: &|_| {} };
+    let keep = |step: Step| step.comparison.findings.into_iter().filter(Finding::is_problem);
+    Ok(blame_log(module, None, options, keep)?.steps.into_iter().flatten().collect())
 }
 
 fn audit_rewrites(snapshot: &Snapshot, cancel: &Cancel) -> Result<Found, Error> {

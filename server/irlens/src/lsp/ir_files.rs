@@ -36,7 +36,12 @@ impl IrFiles {
         let module = alone.as_ref().unwrap_or(module);
         let found = module.function_definition(function);
         let line = found.map_or(0, |it| module.lines().line_of(module.name_span_of(it).start)) + 1;
-        let (text, mut hasher) = (module.text(), DefaultHasher::new());
+        let uri = self.save(title, "ll", &module.text())?;
+        Ok(IrPlace { uri, function: function.plain(), line })
+    }
+
+    pub fn save(&self, title: &str, extension: &str, text: &str) -> Result<Uri, Error> {
+        let mut hasher = DefaultHasher::new();
         text.hash(&mut hasher);
         let name = title.replace(|it: char| !it.is_alphanumeric() && !"._+".contains(it), "-");
 
@@ -52,7 +57,7 @@ impl IrFiles {
             };
             let place = |copy: u32| {
                 let folder = root.path().join(format!("{:08x}-{copy}", hasher.finish() as u32));
-                (folder.join(format!("{name:.LONGEST_NAME$}.ll")), folder)
+                (folder.join(format!("{name:.LONGEST_NAME$}.{extension}")), folder)
             };
             // The user may have edited an earlier copy.
             let is_free = |it: &(std::path::PathBuf, _)| {
@@ -61,14 +66,13 @@ impl IrFiles {
             let (path, folder) = (1..).map(place).find(is_free).ok_or(ErrorKind::AlreadyExists)?;
             if !path.exists() {
                 std::fs::create_dir_all(folder)?;
-                std::fs::write(&path, &text)?;
+                std::fs::write(&path, text)?;
             }
             Ok(Uri::from_file_path(&path).ok_or(ErrorKind::InvalidFilename)?)
         };
-        let uri = save().map_err(|error| {
+        save().map_err(|error| {
             Error::Refused(format!("cannot write the IR to the temporary folder: {error}"))
-        })?;
-        Ok(IrPlace { uri, function: function.plain(), line })
+        })
     }
 
     pub fn remove_all(&self) {

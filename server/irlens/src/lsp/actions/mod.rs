@@ -53,6 +53,12 @@ pub async fn offer(
     let uri = params.text_document.uri.clone();
     server
         .read(&uri, move |snapshot, cancel| {
+            if let Some(log) = snapshot.document.pass_log() {
+                let steps = super::pass_log::actions(snapshot, &log, params.range).into_iter();
+                let wanted = steps.filter(|it| is_wanted(it, params.context.only.as_deref()));
+                let wanted = wanted.filter_map(|it| in_declared_form(&snapshot.server, it));
+                return Ok(Some(wanted.collect()));
+            }
             let mut offers: Vec<Offer> = Vec::new();
             assists::offer(snapshot, &params, &mut offers);
             fixes::offer(snapshot, &params, &mut offers);

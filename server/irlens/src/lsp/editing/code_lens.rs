@@ -9,7 +9,7 @@ use tower_lsp::ls_types::*;
 
 use crate::lsp::preview::PreviewParams;
 use crate::lsp::server::{Server, Snapshot};
-use crate::lsp::{commands, lit};
+use crate::lsp::{commands, lit, pass_log};
 
 /// The `data` of a lens that has no command yet.
 #[derive(Serialize, Deserialize)]
@@ -30,6 +30,9 @@ enum PendingKind {
 pub async fn lenses(server: &Server, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
     server
         .read(&params.text_document.uri, |snapshot, _| {
+            if let Some(log) = snapshot.document.pass_log() {
+                return Ok(Some(pass_log::lenses(snapshot, &log)));
+            }
             let pending = |function: &Name, kind: PendingKind| {
                 let (uri, function) = (snapshot.uri.clone(), function.to_string());
                 serde_json::to_value(Pending { uri, function, kind }).ok()

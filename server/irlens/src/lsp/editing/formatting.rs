@@ -14,6 +14,9 @@ pub async fn format(
 ) -> Result<Option<Vec<TextEdit>>> {
     server
         .read(uri, move |snapshot, _| {
+            if snapshot.document.pass_log().is_some() {
+                return Ok(None);
+            }
             let span = range.map_or(Span::new(0, snapshot.document.module().len()), |range| {
                 snapshot.span(range)
             });

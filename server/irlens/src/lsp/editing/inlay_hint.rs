@@ -10,6 +10,9 @@ use crate::lsp::server::Server;
 pub async fn hints(server: &Server, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
     server
         .read(&params.text_document.uri, move |snapshot, cancel| {
+            if snapshot.document.pass_log().is_some() {
+                return Ok(None);
+            }
             let convert = |hint: features::InlayHint| InlayHint {
                 position: snapshot.position(hint.offset),
                 label: InlayHintLabel::String(hint.label),

@@ -25,13 +25,17 @@ use super::server::{Server, Snapshot};
 
 impl Server {
     /// Answers a request about a place in a document. `job` gets that place as an offset.
-    async fn read_at<T: Send + 'static>(
+    async fn read_at<T: Default + Send + 'static>(
         &self,
         place: TextDocumentPositionParams,
         job: impl FnOnce(&Snapshot, u32) -> std::result::Result<T, Error> + Send + 'static,
     ) -> Result<T> {
         self.read(&place.text_document.uri, move |snapshot, _| {
-            job(snapshot, snapshot.offset(place.position))
+            match snapshot.document.pass_log() {
+                // A name would be looked up in whichever dump has it first.
+                Some(_) => Ok(T::default()),
+                None => job(snapshot, snapshot.offset(place.position)),
+            }
         })
         .await
     }

@@ -74,6 +74,7 @@ fn kind(kind: OutlineKind, has_new_kinds: bool) -> SymbolKind {
         OutlineKind::Constant => SymbolKind::CONSTANT,
         OutlineKind::Type if has_new_kinds => SymbolKind::STRUCT,
         OutlineKind::Type => SymbolKind::CLASS,
+        OutlineKind::Dump => SymbolKind::NAMESPACE,
         OutlineKind::Comdat => SymbolKind::PACKAGE,
         OutlineKind::AttributeGroup => SymbolKind::PROPERTY,
         OutlineKind::NamedMetadata => SymbolKind::ARRAY,

@@ -5,11 +5,12 @@ import { Blame } from "./blame";
 import { listFindings } from "./diff";
 import { DiskFile, hiddenFileIn } from "./diskFile";
 import { LitTests } from "./litTests";
+import { LogSteps } from "./logSteps";
 import { showFailure } from "./messages";
 import { Picker } from "./picker";
 import { Picture } from "./pictures";
 import { Previews } from "./previews";
-import type { FunctionEntry, PreviewParams } from "./protocol";
+import type { FunctionEntry, LogPlace, PreviewParams } from "./protocol";
 import { reduce, reduceFinding, type ReduceParams } from "./reduce";
 import { Server } from "./server";
 import { SourceCommands } from "./sourceCommands";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const timeline = new Picture("timeline", sources, context.extensionUri);
   const stepping = new Picture("stepping", sources, context.extensionUri);
   const diskFile = new DiskFile(sources, views);
+  const logSteps = new LogSteps(server);
   const sourceCommands = new SourceCommands(server, previews);
 
   /** Makes a command that acts on the function under the cursor, or in the editor whose button or link was pressed. */
@@ -93,6 +95,7 @@ export function activate(context: vscode.ExtensionContext): void {
     showLog: () => server.log.show(),
   };
   server.ownCommands.set("irlens.reduce", (params: ReduceParams) => reduce(server, params));
+  server.ownCommands.set("irlens.logStep", (place: LogPlace) => logSteps.open(place));
   server.ownCommands.set("irlens.preview", (params: PreviewParams) => previews.open(params));
 
   context.subscriptions.push(
@@ -104,6 +107,7 @@ export function activate(context: vscode.ExtensionContext): void {
     timeline,
     stepping,
     diskFile,
+    logSteps,
     sourceCommands,
     new LitTests(server),
     new Status(server, previews),

@@ -163,6 +163,11 @@ export interface TestResult {
 }
 
 /** Each method's parameters and result. */
+export interface LogPlace {
+  textDocument: { uri: string };
+  position: Position;
+}
+
 export interface Requests {
   "irlens/preview": [PreviewParams, PreviewResult];
   "irlens/fixes": [PreviewParams & { version: number }, Command[]];
@@ -172,6 +177,7 @@ export interface Requests {
   "irlens/graph": [PictureParams, Graph];
   "irlens/timeline": [PictureParams, Timeline];
   "irlens/stepping": [PictureParams, Stepping];
+  "irlens/logStep": [LogPlace, { title: string; before: string; after: string }];
   "irlens/open": [{ uri: string }, { functions: FunctionEntry[] }];
   "irlens/function": [Target, Excerpt];
   "irlens/test": [{ textDocument: { uri: string } }, TestResult];

@@ -38,7 +38,8 @@ fn cases(opt: u32, kinds: &[&str]) -> Vec<(String, String, String)> {
 
 /// As `opt -S … 2>&1` writes it. A pass in front gives `-print-after-all` the input to show.
 fn log_of(opt: &str, text: &str, passes: &str, options: &[&str]) -> String {
-    let passes = format!("-passes=no-op-module,{passes}");
+    let level = if passes.starts_with("cgscc(") { "module" } else { "function" };
+    let passes = format!("-passes=no-op-module,{level}({passes})");
     let output = tool(opt, &[&["-S", &passes], options].concat(), text);
     assert_eq!(output.status, 0, "{}", output.stderr);
     output.stderr + &output.stdout
@@ -108,7 +109,8 @@ fn a_log_of_100_megabytes_opens() {
     assert_eq!(client.diagnostics(uri), [] as [Value; 0]);
     let lenses = client.request("textDocument/codeLens", json!({"textDocument": {"uri": uri}}));
     assert_eq!(lenses.as_array().unwrap().len(), copies);
-    let step = client.request("irlens/logStep", lenses[copies - 1]["command"]["arguments"][0].clone());
+    let step =
+        client.request("irlens/logStep", lenses[copies - 1]["command"]["arguments"][0].clone());
     assert_eq!(step["title"], "bdce on @f");
     assert!(client.memory("VmHWM") < 1200 << 20);
 }

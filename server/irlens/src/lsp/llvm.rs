@@ -88,7 +88,9 @@ async fn refresh_previews(server: &Server) {
 
 /// Adds the verdict of the `opt` that the user has named, if any, to a saved document's diagnostics.
 pub fn verify(server: &Server, uri: &Uri) {
-    let Some(snapshot) = server.snapshot(uri).ok().filter(|it| it.settings.names_opt()) else {
+    let snapshot = server.snapshot(uri).ok().filter(|it| it.settings.names_opt());
+    let Some(snapshot) = snapshot.filter(|it| !irlens_driver::is_pass_log(it.document.module()))
+    else {
         return;
     };
     let Ok(mut events) = server.open_document(uri).map(|open| open.events.subscribe()) else {

@@ -86,7 +86,8 @@ fn the_logs_of_compilers_are_followed_and_have_no_miscompile() {
     let runs: Vec<_> = KINDS.iter().flat_map(|&kind| [vec![kind], vec![kind, SCOPE]]).collect();
     runs.par_iter().for_each(|options| {
         let clang = |program: &str| {
-            let mut arguments = vec!["-O2", "-xc", "-", "-c", "-o", &object];
+            let mut arguments =
+                vec!["-O2", "-fno-strict-aliasing", "-xc", "-", "-c", "-o", &object];
             arguments.extend(options.iter().flat_map(|it| ["-mllvm", it]));
             tool(program, &arguments, c).stderr
         };

@@ -11,6 +11,7 @@ before(async () => {
   sandbox = createSandbox();
   copyFileSync(new URL("../examples/passes.log", import.meta.url), join(sandbox.work, "passes.ll"));
   code = await VsCode.start(sandbox);
+  code.configure({ "editor.codeLens": true }, "Machine");
   await code.load("sum.ll");
 });
 

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use irlens_ir::InstructionId;
+use irlens_ir::{InstructionId, Type};
 use smallvec::SmallVec;
 
 use crate::datum::Datum;
@@ -117,6 +117,8 @@ pub struct Footprint {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access {
     pub address: u64,
+    pub ty: Option<Type>,
+    pub writes: bool,
     /// Its `!tbaa`, and the module that has that node.
     pub tag: Option<u32>,
     pub which: Which,

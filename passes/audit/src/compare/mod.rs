@@ -5,6 +5,7 @@ mod footprint;
 mod history;
 mod library;
 mod memory;
+mod punning;
 mod runs;
 mod values;
 mod view;

@@ -1,7 +1,7 @@
 //! Noting how a run goes about its work, where equal results do not show that the way was allowed.
 
 use irlens_debuginfo::{hash, mix};
-use irlens_ir::{Instruction, Metadata};
+use irlens_ir::{Instruction, Metadata, Opcode};
 
 use super::calls::Call;
 use super::state::Machine;
@@ -25,8 +25,10 @@ impl<'a> Machine<'_, 'a> {
                 Metadata::Id(id) => Some(*id),
                 _ => None,
             });
-            let which = program.which;
-            self.run.footprint.accesses.push(Access { address: pointer.bits, which, tag });
+            let (address, which) = (pointer.bits, program.which);
+            let ty = instruction.memory().map(|it| it.ty);
+            let writes = instruction.opcode != Opcode::Load;
+            self.run.footprint.accesses.push(Access { address, ty, writes, which, tag });
         }
     }
 

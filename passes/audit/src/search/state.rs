@@ -198,6 +198,10 @@ impl<'r, 'a> Search<'r, 'a> {
                 settled => settled,
             };
         }
+        let runs = Runs { pair: self.pair, world, before: &before, after: &after };
+        if matches!(ending, Ending::Differs(_)) && runs.breaks_type_claims() {
+            return Default::default();
+        }
         let is_inside =
             after.reached.iter().any(|&stops| stops != u32::MAX) || after.stops.is_empty();
         let ending = match ending {
@@ -210,14 +214,12 @@ impl<'r, 'a> Search<'r, 'a> {
                 })
             }
             Ending::Differs(found) => {
-                let runs = Runs { pair: self.pair, world, before: &before, after: &after };
                 runs.guesswork(shared, true).map_or(Ending::Differs(found), Ending::GaveUp)
             }
             ending => ending,
         };
         self.outcome.is_checked |=
             is_inside && (shared > 0 || matches!(ending, Ending::Differs(_)));
-        let runs = Runs { pair: self.pair, world, before: &before, after: &after };
         let mut found = Vec::new();
         match ending {
             Ending::Differs(mismatch) => {
@@ -239,6 +241,9 @@ impl<'r, 'a> Search<'r, 'a> {
                 {
                     self.outcome
                         .add_gap(Gap::new("variables are not compared after a recursive call"));
+                }
+                if !found.is_empty() && runs.breaks_type_claims() {
+                    return Default::default();
                 }
                 if !found.is_empty()
                     && let Some(gap) = runs.guesswork(shared.saturating_sub(1), false)

@@ -19,6 +19,8 @@ declare i32 @peek(ptr) memory(read) nounwind willreturn
 !4 = !{!1, !1, i64 0}
 !5 = !{!2, !2, i64 0}
 !6 = !{!3, !3, i64 0}
+!7 = !{!"counted", !1, i64 0, !1, i64 4}
+!8 = !{!7, !1, i64 0}
 "#;
 
 /// Checks that the warning, or else the reason or the word of the verdict, has `expected` in it.
@@ -48,6 +50,16 @@ fn the_type_of_an_access_may_only_widen() {
     check(function, &[("!5", "!6")], "new `!tbaa` for `object1`");
     check(function, &[("2, ptr %q", "2, ptr %q, !tbaa !5")], "new `!tbaa` for `object2`");
     check(function, &[("!5", "!4")], "tested");
+}
+
+#[test]
+fn an_index_that_breaks_the_types_of_accesses_is_no_counterexample() {
+    let function = "i8 @f(ptr %p, i2 %i) {; store i8 7, ptr %p, !tbaa !8; \
+        %array = getelementptr i8, ptr %p, i64 4; %at = getelementptr i32, ptr %array, i2 %i; \
+        store i32 1, ptr %at, !tbaa !5; %count = load i8, ptr %p, !tbaa !8; ret i8 %count; }";
+    let forwarded = [("ret i8 %count", "ret i8 7")];
+    check(function, &forwarded, "tested");
+    check(&function.replace("!8", "!4"), &forwarded, "`ret i8 1` becomes `ret i8 7`");
 }
 
 #[test]

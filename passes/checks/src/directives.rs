@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::old_names::old_names;
 use crate::options::{Globals, Options};
-use crate::output::{Function, Output, Run, Section, is_number};
+use crate::output::{Function, Output, Run, Section, before_semicolon, is_number};
 use crate::pattern::{Kind, Pattern, Scope, Value, push_literal};
 use crate::variables::{Shared, Variables};
 
@@ -121,7 +121,7 @@ impl<'a> Writer<'a> {
             let part = |output: &'a Output<'a>| {
                 Some(output.section(section)).filter(|lines| !lines.is_empty())
             };
-            for (run, prefix) in self.choose(part) {
+            for (run, prefix) in self.choose(part, |output| output.start(section)) {
                 self.write_section(run, prefix, section, &mut lines);
             }
         }
@@ -132,7 +132,7 @@ impl<'a> Writer<'a> {
     }
 
     fn choose_for(&mut self, name: &str) -> Vec<(usize, usize)> {
-        let chosen = self.choose(|output| output.functions.get(name));
+        let chosen = self.choose(|output| output.functions.get(name), |_| None);
         let checked = |run: usize| chosen.iter().any(|(_, prefix)| self.runs[run].contains(prefix));
         let missed = (0..self.runs.len())
             .any(|run| self.outputs[run].functions.contains_key(name) && !checked(run));
@@ -143,9 +143,11 @@ impl<'a> Writer<'a> {
     }
 
     /// For each run, the first of its prefixes whose runs all print the same `part`.
+    /// Like LLVM's script, this prefers one whose runs also print it at the same `place`.
     fn choose<T: PartialEq>(
         &self,
         part: impl Fn(&'a Output<'a>) -> Option<T>,
+        place: impl Fn(&Output) -> Option<usize>,
     ) -> Vec<(usize, usize)> {
         let mut chosen: Vec<(usize, usize)> = Vec::new();
         for (run, prefixes) in self.runs.iter().enumerate() {
@@ -155,9 +157,12 @@ impl<'a> Writer<'a> {
             }
             let agrees =
                 |&other: &usize| other == run || part(&self.outputs[other]).as_ref() == Some(&own);
-            if let Some(&prefix) =
-                prefixes.iter().find(|&&prefix| self.prefixes[prefix].runs.iter().all(agrees))
-            {
+            let aligned = |&other: &usize| place(&self.outputs[other]) == place(&self.outputs[run]);
+            let mut fitting =
+                prefixes.iter().filter(|&&prefix| self.prefixes[prefix].runs.iter().all(agrees));
+            let best =
+                fitting.clone().find(|&&prefix| self.prefixes[prefix].runs.iter().all(aligned));
+            if let Some(&prefix) = best.or_else(|| fitting.next()) {
                 // A run that had two prefixes here would have to print the part twice.
                 let runs = &self.prefixes[prefix].runs;
                 chosen.retain(|&(_, other)| {
@@ -241,7 +246,9 @@ impl<'a> Writer<'a> {
             }
             after_gap = line.is_empty();
         }
-        lines.push(";".to_owned());
+        if !function.body.is_empty() {
+            lines.push(";".to_owned());
+        }
         let defined = variables.defined;
         self.prefixes[prefix].variables.extend(defined);
         self.prefixes[prefix].used = true;
@@ -285,7 +292,7 @@ impl<'a> Writer<'a> {
         }
         lines.push(";.".to_owned());
         for line in checked {
-            let pattern = self.pattern(line, Scope::Module);
+            let pattern = self.pattern(before_semicolon(line), Scope::Module);
             lines.push(format!(
                 "; {}: {}",
                 self.prefixes[prefix].name,
@@ -321,16 +328,16 @@ fn portable(line: String, release: Option<u32>) -> String {
     });
     if let Some((start, rest)) = line.split_once("!DIFile(filename: \"")
         && let Some((path, rest)) = rest.split_once("\", directory: \"")
-        && let Some((_, end)) = rest.split_once('"')
+        && let Some((open, end)) = rest.rsplit_once('"')
+        && !open.is_empty()
     {
-        if release.is_some_and(|release| release < 21) {
-            // The script of these releases keeps the path, and leaves open all strings after it.
-            let (open, end) = rest.rsplit_once('"').unwrap_or_default();
-            let kept = [start, "!DIFile(filename: \"", path, "\", directory: {{.*}}", end];
-            return if open.is_empty() { line } else { kept.concat() };
-        }
-        let file = path.rsplit('/').next().unwrap_or_default();
-        return [start, "!DIFile(filename: \"{{.*}}", file, "\", directory: {{.*}}", end].concat();
+        // All strings after the path are left open, a checksum too. Older scripts keep the path.
+        let path = if release.is_some_and(|release| release < 21) {
+            path
+        } else {
+            &["{{.*}}", path.rsplit('/').next().unwrap_or_default()].concat()
+        };
+        return [start, "!DIFile(filename: \"", path, "\", directory: {{.*}}", end].concat();
     }
     if line.contains(" version ") {
         VERSION.replace(&line, "\"{{.*}}${1}{{.*}}").into_owned()

@@ -19,6 +19,7 @@ pub struct Run<'a> {
 /// The parts of a function that the options ask to check. Runs that agree on them can share a prefix.
 #[derive(PartialEq)]
 pub struct Function<'a> {
+    /// LLVM's script passes over a list that has a string in it.
     pub attributes: Option<&'a str>,
     /// What stands between `define ` and `@`.
     pub result: &'a str,
@@ -39,6 +40,7 @@ pub enum Section {
 
 #[derive(Default)]
 pub struct Output<'a> {
+    text: &'a str,
     pub order: Vec<&'a str>,
     pub functions: FxHashMap<&'a str, Function<'a>>,
     /// The right side of each numbered node, by its `!N`.
@@ -50,7 +52,7 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn read(text: &'a str, options: &Options) -> Self {
-        let mut output = Self::default();
+        let mut output = Self { text, ..Self::default() };
         let mut lines = text.lines();
         let mut previous = "";
         while let Some(line) = lines.next() {
@@ -59,8 +61,8 @@ impl<'a> Output<'a> {
                 let function = Function {
                     attributes: previous
                         .strip_prefix("; Function Attrs: ")
-                        .filter(|_| options.attributes),
-                    result: if options.version >= 2 { header.result } else { "" },
+                        .filter(|list| options.attributes && !list.contains('"')),
+                    result: if options.signature { header.result } else { "" },
                     name: header.name,
                     parameters: if options.signature {
                         squeeze(header.parameters)
@@ -105,6 +107,11 @@ impl<'a> Output<'a> {
     pub fn section(&self, section: Section) -> &[&'a str] {
         &self.sections[section as usize]
     }
+
+    /// How many bytes are printed before the section.
+    pub fn start(&self, section: Section) -> Option<usize> {
+        Some(self.section(section).first()?.as_ptr().addr() - self.text.as_ptr().addr())
+    }
 }
 
 /// The first line of a definition, in a test or in an output.
@@ -144,12 +151,17 @@ pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// LLVM's script ends a check at a `;`, even at one in a string.
+pub fn before_semicolon(line: &str) -> &str {
+    line.split(';').next().unwrap_or_default().trim_end()
+}
+
 fn checked_lines(body: &[&str], options: &Options) -> Vec<String> {
     let last =
         body.iter().position(|line| options.last_lines.iter().any(|last| last.is_match(line)));
     let body = &body[..last.map_or(body.len(), |last| last + 1)];
     let lines = body.iter().filter(|line| options.keeps(line)).map(|line| {
-        let mut code = line.split(';').next().unwrap_or_default().trim_end();
+        let mut code = before_semicolon(line);
         while options.scrub_attributes
             && let Some((rest, _)) = code.rsplit_once('#').filter(|(_, group)| is_number(group))
         {

@@ -74,15 +74,10 @@ impl<'a> Pattern<'a> {
             {
                 continue;
             }
-            let before = &line[..at];
-            let incoming =
-                || before.ends_with(", ") && after.starts_with(" ]") && before.contains(" = phi ");
             // The variable of a local or a node matches its sigil too.
             let (kind, start, name) = match sigil {
                 b'%' if matches!(scope, Scope::Module) => continue,
-                b'%' if is_block(name) && (before.ends_with("label ") || incoming()) => {
-                    (Kind::Block, at + 1, name)
-                }
+                b'%' if is_block(name) => (Kind::Block, at + 1, name),
                 b'%' => (Kind::Local, at, name),
                 _ if !is_number(name) => continue,
                 b'#' => (Kind::Attributes, at + 1, name),

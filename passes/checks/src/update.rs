@@ -1,5 +1,7 @@
 //! Puts the new directives in the place of the old.
 
+use std::ops::Range;
+
 use crate::directives::{Old, Writer};
 use crate::layout::{self, Line, NOTE, Role, SCRIPT, UNUSED_NOTE};
 use crate::options::{Options, newest_version};
@@ -58,7 +60,8 @@ pub fn update(text: &str, runs: &[Run], request: Request) -> Result<Updated, Ref
         new.text += &format!("; {NOTE}utils/{SCRIPT}{arguments}{}", new.line_end);
     }
     if options.generated_functions {
-        new.keep(&lines);
+        let is_text = |line: &Line| !matches!(line.role, Role::EmptyComment | Role::Separator);
+        new.keep(&lines[..lines.iter().rposition(is_text).map_or(0, |last| last + 1)]);
         new.add(writer.globals(&[Section::Variables]));
         new.add(writer.all_functions());
     } else {
@@ -133,18 +136,27 @@ fn write_in_place(lines: &[Line], writer: &mut Writer, new: &mut Text) {
             part.split_at(if is_replacing { code } else { comment.unwrap_or(0) + 1 });
         functions.push((head, writer.function(name, &old.collect::<Vec<_>>()), rest));
     }
-    // Whoever deletes the directives with a search leaves the `;` that ended each group.
-    let groups = |checks: &[String]| checks.iter().filter(|line| *line == ";").count();
-    let empty = |head: &[Line]| {
-        head.iter().rev().take_while(|line| matches!(line.role, Role::EmptyComment)).count()
-    };
-    let left_over = !lines.iter().any(|line| matches!(line.role, Role::Directive(_)))
-        && functions.iter().all(|(head, checks, _)| empty(head) >= groups(checks));
-    for (head, checks, rest) in functions {
-        new.keep(&head[..head.len() - if left_over { groups(&checks) } else { 0 }]);
+    let places = functions.iter().map(|(head, checks, _)| left_over(head, checks));
+    let is_bare = !lines.iter().any(|line| matches!(line.role, Role::Directive(_)));
+    let places: Option<Vec<_>> = places.collect::<Option<_>>().filter(|_| is_bare);
+    for (index, (head, checks, rest)) in functions.into_iter().enumerate() {
+        let place = places.as_ref().map_or(head.len()..head.len(), |places| places[index].clone());
+        new.keep(&head[..place.start]);
         new.add(checks);
+        new.keep(&head[place.end..]);
         new.keep(rest);
     }
+}
+
+/// Whoever deletes the directives with a search leaves the `;` that ended each group. These show
+/// where `checks` stood: below the comments of `head`, or above them.
+fn left_over(head: &[Line], checks: &[String]) -> Option<Range<usize>> {
+    let groups = checks.iter().filter(|line| *line == ";").count();
+    let are_empty =
+        |lines: &[Line]| lines.iter().all(|line| matches!(line.role, Role::EmptyComment));
+    [head.len().checked_sub(groups)?..head.len(), 1..1 + groups]
+        .into_iter()
+        .find(|place| head.get(place.clone()).is_some_and(are_empty))
 }
 
 struct Text {

@@ -36,10 +36,11 @@ impl<'a, 'b> Variables<'a, 'b> {
     /// first is never used after the second appears.
     pub fn name_locals(&mut self, lines: &[Pattern<'a>], mut kept: FxHashMap<Value<'a>, String>) {
         let mut order = Vec::new();
-        let values = lines.iter().flat_map(|line| &line.values).map(|&(_, value)| value);
-        for (at, value) in values.filter(|value| value.kind.is_local()).enumerate() {
+        let values = lines.iter().flat_map(|line| &line.values);
+        for (at, &(before, value)) in values.filter(|(_, value)| value.kind.is_local()).enumerate()
+        {
             let local = self.locals.entry(value).or_insert_with(|| {
-                order.push((value, local_name(value, self.options)));
+                order.push((value, local_name(value, before, self.options)));
                 Local { first: at, ..Local::default() }
             });
             local.last = at;
@@ -128,23 +129,27 @@ impl<'a, 'b> Variables<'a, 'b> {
         }
     }
 
-    /// The type that a TBAA tag accesses: `INT` for "int", and `INTPTR` for "p1 int".
+    /// The type that a TBAA tag accesses: `INT` for "int", and `INTPTR` for "p1 int" or "p2 int".
     fn accessed_type(&self, tag: &str) -> Option<String> {
         let accessed = self.output.nodes.get(tag)?.split(", ").nth(1)?;
-        let name =
-            self.output.nodes.get(accessed)?.split('"').nth(1)?.replace("omnipotent char", "char");
-        let pointer = name.strip_prefix('p').and_then(|rest| rest.split_once(' '));
-        let name =
-            match pointer.and_then(|(depth, pointee)| Some((depth.parse::<u8>().ok()?, pointee))) {
-                Some((depth, pointee)) => pointee.to_owned() + &"ptr".repeat(depth.into()),
-                None => name.replace("any pointer", "anyptr"),
-            };
+        let (name, _) = self.output.nodes.get(accessed)?.strip_prefix("!{!\"")?.split_once('"')?;
+        let name = name.replace("omnipotent char", "char");
+        let name = match name.split_once(' ') {
+            Some(("any", _)) => "anyptr".to_owned(),
+            Some((depth, pointee)) if depth.strip_prefix('p').is_some_and(is_number) => {
+                format!("{pointee}ptr")
+            }
+            _ => name,
+        };
         Some(identifier(&name))
     }
 }
 
-fn local_name(value: Value, options: &Options) -> String {
-    let stem = if value.kind == Kind::Block { "BB" } else { "TMP" };
+/// `before` is the text before the value's first use. A block that is first met in a `phi` is named
+/// like any other value.
+fn local_name(value: Value, before: &str, options: &Options) -> String {
+    let is_label = value.kind == Kind::Block && (before.is_empty() || before.ends_with("label %"));
+    let stem = if is_label { "BB" } else { "TMP" };
     if is_number(value.name) {
         return format!("{stem}{}", value.name);
     }

@@ -86,8 +86,7 @@ export class LitTests implements vscode.Disposable {
       run.started(test);
       const started = Date.now();
       try {
-        const command = { command: "irlens.test", arguments: [{ textDocument: { uri: test.id } }] };
-        const result = (await this.server.request("workspace/executeCommand", command, token)) as TestResult;
+        const result = await this.server.request("irlens/test", { textDocument: { uri: test.id } }, token);
         report(run, test, result, Date.now() - started);
       } catch (error) {
         if (!(error instanceof vscode.CancellationError)) {

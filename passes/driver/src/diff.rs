@@ -1,10 +1,5 @@
 //! Differences between two texts or two modules, by lines.
 
-pub use crate::lit::{
-    CheckAuthor, RunResult, TestResult, TestStatus, Update, UpdateOptions, check_author,
-    lit_script, run_test, update_checks,
-};
-
 use std::fmt::Write;
 use std::hash::Hash;
 use std::ops::Range;

@@ -1,5 +1,5 @@
-//! The jobs: check, preview, apply, audit, blame, reduce and why. The command line and the language
-//! server are two thin fronts on these.
+//! The jobs: check, preview, apply, audit, blame, reduce, why and test. The command line and the
+//! language server are two thin fronts on these.
 //!
 //! A job's `document` is the module as the user wrote it. Spans in its results are offsets into
 //! that whole text.
@@ -62,7 +62,10 @@ pub use hand_edits::audit_edits;
 pub use irlens_llvm::compile::is_source;
 pub use irlens_llvm::opt::{Fact, Invocation, Pipeline, command_line, is_bitcode};
 pub use judgement::{Gap, Judgement, LocatedGap, Shortfall};
-pub use lit::{LitPipeline, lit_pipelines};
+pub use lit::{
+    CheckAuthor, LitPipeline, RunResult, TestResult, TestStatus, Update, UpdateOptions,
+    check_author, lit_pipelines, lit_script, run_test, update_checks,
+};
 pub use llvm::{ListedPass, Passes, opt_accepts, verify_with_opt};
 pub use lost_records::apply_keeping;
 pub use own_files::own_files;

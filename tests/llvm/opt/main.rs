@@ -5,12 +5,15 @@ mod blame;
 mod cases;
 mod crashes;
 mod failures;
+mod lit;
+mod lit_corpus;
 mod pass_facts;
 mod plugin;
 mod plugin_build;
 mod previews;
 mod slices;
 mod source_files;
+mod update;
 
 use irlens_harness::{Client, Value, irlens, json, root};
 

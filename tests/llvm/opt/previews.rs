@@ -1,11 +1,5 @@
 //! Previews and Apply on hand-written tests, in every release.
 
-#[path = "update.rs"]
-mod update;
-
-mod lit;
-mod lit_corpus;
-
 use std::fs;
 
 use irlens_harness::{irlens, json, tool};

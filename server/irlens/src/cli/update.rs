@@ -4,10 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use irlens_driver::{
-    Cancel, Settings,
-    diff::{Update, UpdateOptions, update_checks},
-};
+use irlens_driver::{Cancel, Settings, Update, UpdateOptions, update_checks};
 use rayon::prelude::*;
 
 use super::output::{self, Destination};

@@ -24,14 +24,6 @@ macro_rules! forward {
 }
 
 impl LanguageServer for Server {
-    async fn execute_command(&self, mut params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        if params.command != "irlens.test" {
-            return execute::execute(self, params).await;
-        }
-        let test = super::commands::parse(params.arguments.pop().unwrap_or_default())?;
-        Ok(serde_json::to_value(self.test(test).await?).ok())
-    }
-
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let params = self.peer.get_or_init(|| params);
         if let Some(id) = params.process_id {
@@ -121,6 +113,7 @@ impl LanguageServer for Server {
     forward! {
         code_action(CodeActionParams) -> Option<CodeActionResponse> = actions::offer;
         code_action_resolve(CodeAction) -> CodeAction = actions::resolve;
+        execute_command(ExecuteCommandParams) -> Option<LSPAny> = execute::execute;
         hover(HoverParams) -> Option<Hover> = hover::hover;
         goto_definition(GotoDefinitionParams) -> Option<GotoDefinitionResponse>
             = definition::definition;

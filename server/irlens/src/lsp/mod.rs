@@ -79,6 +79,7 @@ pub fn serve() -> Result<Status> {
         .custom_method("irlens/close", Server::close_from_disk)
         .custom_method("irlens/function", Server::excerpt)
         .custom_method("irlens/logStep", Server::log_step)
+        .custom_method("irlens/test", Server::test)
         .custom_method("irlens/why", Server::why)
         .custom_method("irlens/sourceIr", Server::source_ir)
         .custom_method("$/setTrace", Server::set_trace)

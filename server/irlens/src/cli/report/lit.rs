@@ -1,6 +1,6 @@
 //! The verdicts on lit tests.
 
-use irlens_driver::{EngineKind, diff::TestResult, diff::TestStatus};
+use irlens_driver::{EngineKind, TestResult, TestStatus};
 use serde::Serialize;
 
 use super::data::{Report, counted};

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use irlens_driver::{Comparison, Finding, LocatedFinding, Shortfall, diff::TestStatus};
+use irlens_driver::{Comparison, Finding, LocatedFinding, Shortfall, TestStatus};
 use irlens_ir::{Severity, Span};
 
 use super::data::{Exhibit, FEW, FunctionChange, Report, Reported, counted, reasons};

@@ -4,6 +4,7 @@ use irlens_driver::FixKind;
 use serde::{Deserialize, Serialize};
 use tower_lsp::ls_types::{CodeAction, Range, Uri};
 
+use crate::lsp::commands;
 use crate::lsp::preview::{PreviewParams, Target};
 
 /// An edit that is yet to be built. It travels in the action's `data`.
@@ -57,4 +58,17 @@ pub struct Fixing {
     pub kind: FixKind,
     /// Of the record to keep, from 1.
     pub line: u32,
+}
+
+/// The argument of the command that stands for an action with an edit.
+#[derive(Serialize, Deserialize)]
+pub struct Chosen {
+    pub title: String,
+    pub deferred: Deferred,
+}
+
+pub fn as_command(action: CodeAction, deferred: Deferred) -> CodeAction {
+    let chosen = Chosen { title: action.title.clone(), deferred };
+    let command = commands::command(action.title.clone(), commands::ACTION, chosen);
+    CodeAction { command: Some(command), ..action }
 }

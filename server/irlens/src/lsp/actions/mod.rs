@@ -7,21 +7,13 @@ mod fixes;
 mod passes;
 mod warnings;
 
-use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::ls_types::*;
 
-use self::deferred::{Deferred, Offer};
+use self::deferred::{Chosen, Deferred, Offer, as_command};
 use super::preview::PreviewParams;
 use super::server::Server;
 use super::{client, commands, live};
-
-/// The argument of the command that stands for an action with an edit.
-#[derive(Serialize, Deserialize)]
-pub struct Chosen {
-    title: String,
-    deferred: Deferred,
-}
 
 pub async fn offer(
     server: &Server,
@@ -101,12 +93,6 @@ impl Server {
         })
         .await
     }
-}
-
-fn as_command(action: CodeAction, deferred: Deferred) -> CodeAction {
-    let chosen = Chosen { title: action.title.clone(), deferred };
-    let command = commands::command(action.title.clone(), commands::ACTION, chosen);
-    CodeAction { command: Some(command), ..action }
 }
 
 fn takes_literals(server: &Server) -> bool {

@@ -1,14 +1,11 @@
 //! Rewriting the CHECK lines of a lit test: as a code action, and as an offer after a rename.
 
-use irlens_driver::{
-    Cancel, Error,
-    diff::{CheckAuthor, UpdateOptions, check_author, update_checks},
-};
+use irlens_driver::{Cancel, CheckAuthor, Error, UpdateOptions, check_author, update_checks};
 use irlens_ide::features::DETAIL_BYTES;
 use tower_lsp::ls_types::*;
 
 use super::running;
-use crate::lsp::actions::deferred::{CheckUpdate, Deferred, Offer};
+use crate::lsp::actions::deferred::{CheckUpdate, Deferred, Offer, as_command};
 use crate::lsp::open_document::Event;
 use crate::lsp::server::{Server, Snapshot};
 use crate::lsp::{client, commands};
@@ -41,12 +38,8 @@ pub fn offer(snapshot: &Snapshot, params: &CodeActionParams) -> Option<Offer> {
         follow_names: false,
     };
     // As a command, so that `opt` runs only once the user has chosen it.
-    let chosen = serde_json::json!({"title": title, "deferred": Deferred::Checks(update)});
-    let command = Some(commands::command(title.to_owned(), commands::ACTION, chosen));
-    Some((
-        CodeAction { title: title.to_owned(), kind, diagnostics, command, ..CodeAction::default() },
-        None,
-    ))
+    let action = CodeAction { title: title.to_owned(), kind, diagnostics, ..CodeAction::default() };
+    Some((as_command(action, Deferred::Checks(update)), None))
 }
 
 fn author(snapshot: &Snapshot) -> Option<CheckAuthor> {

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use irlens_driver::{
-    Cancel, Error, Finding, Source, diff::TestResult, diff::lit_script, diff::run_test, survey,
-};
+use irlens_driver::{Cancel, Error, Finding, Source, TestResult, lit_script, run_test, survey};
 use irlens_ide::Document;
 use irlens_ide::features::{DETAIL_BYTES, ignored_checks};
 use irlens_ir::Severity;

@@ -124,8 +124,8 @@ fn marks_a_failing_directive_in_unsaved_text() {
     client.replace(URI, "CHECK-NEXT", "CHECK-NXT");
     assert_has(&published(&mut client, "check-ignored")["message"], "did you mean `CHECK-NEXT:`");
     client.run_action(URI, "CHECK-NXT", "Change to `CHECK-NEXT:`");
-    let command = json!({"command": "irlens.test", "arguments": [{"textDocument": {"uri": URI}}]});
-    let result = client.request("workspace/executeCommand", command);
+    let params = json!({"textDocument": {"uri": URI}});
+    let result = client.request("irlens/test", params);
     assert_eq!(result["status"], "passed");
 
     client.replace(URI, "CHECK-NEXT", "FAST-NEXT");

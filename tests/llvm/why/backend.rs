@@ -132,8 +132,10 @@ fn damage_causes_no_panic() {
         for stop in
             [Breakpoint, InCall].into_iter().flat_map(|moment| object.stops(stock.file, 55, moment))
         {
-            answered +=
-                stop.variables.iter().map(|variable| dumps.explain(&stop, variable)).count();
+            for variable in &stop.variables {
+                dumps.explain(&stop, variable);
+                answered += 1;
+            }
         }
     }
     assert!(answered > 300, "{answered}");

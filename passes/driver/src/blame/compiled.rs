@@ -20,6 +20,9 @@ use crate::{
     SourceLine, compare, own_files,
 };
 
+/// The options that ask for dumps, and which of those dumps to follow.
+type WantedDumps<'a> = (&'a [&'a str], &'a dyn Fn(&Dump<'_>) -> bool);
+
 /// Code generation has about so many IR passes, and all are dumped if that prints no more than this.
 const PASSES: usize = 35;
 const DUMPED_BYTES: usize = 12 << 20;
@@ -209,7 +212,7 @@ impl Compiled {
         document: &Module,
         start: Option<&Arc<Module>>,
         names: &[Name],
-        (dumps, is_wanted): (&[&str], &dyn Fn(&Dump<'_>) -> bool),
+        (dumps, is_wanted): WantedDumps<'_>,
         options: BlameOptions<'_>,
         keep: &(dyn Fn(Step) -> T + Sync),
     ) -> Result<Blame<T>, Error> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use irlens_driver::{Cancel, CompareOptions, Finding, Preview, Proving, Settings, diff::run_test};
+use irlens_driver::{Cancel, CompareOptions, Finding, Preview, Proving, Settings, run_test};
 use irlens_ide::features::ignored_checks;
 use irlens_ir::Code;
 

@@ -1,6 +1,6 @@
 //! Comments that are meant for FileCheck, and that it would pass over.
 
-use irlens_driver::{Finding, diff::lit_script};
+use irlens_driver::{Finding, lit_script};
 use irlens_ir::{Code, Edit, Module, Span};
 use irlens_llvm::opt::Script;
 use strsim::osa_distance;

@@ -85,7 +85,7 @@ test("the README's way: preview clang's output, type, apply, and LLVM accepts th
   await code.sees(code.after, /i32 40007/);
   await code.press("Apply Preview");
   await page.locator(".editor-instance > .monaco-editor.focused").waitFor();
-  await page.keyboard.press("Control+s");
+  await code.save();
   const file = join(sandbox.work, "first.ll");
   await eventually(() => assert.match(readFileSync(file, "utf8"), /phi i32 .*40007/));
   assert.doesNotMatch(readFileSync(file, "utf8"), /alloca/);
@@ -383,7 +383,7 @@ test("a wrong line is shown against the source, as text, and Apply can drop it",
   await page.locator(".tab.dirty", { hasText: "arm.ll" }).waitFor();
   await steps.getByText("No run showed a wrong or lost line").waitFor();
   await code.clickLine(code.source, "%");
-  await page.keyboard.press("Control+s");
+  await code.save();
   const file = join(sandbox.work, "arm.ll");
   await eventually(() => assert.match(readFileSync(file, "utf8"), /%lsr.iv.next = add i64 %lsr.iv, 7\n/));
   execFileSync("opt-22", ["-passes=verify", "-disable-output", file]);
@@ -399,6 +399,6 @@ test("a preview through opt is proved, and Apply can keep the variable that it l
   await code.pick("keep `last`");
   await page.locator(".tab.dirty", { hasText: "kept.ll" }).waitFor();
   await page.locator(".editor-instance > .monaco-editor.focused").waitFor();
-  await page.keyboard.press("Control+s");
+  await code.save();
   await eventually(() => assert.match(readFileSync(file, "utf8"), /i32 %len, .*DW_OP_stack_value/));
 });

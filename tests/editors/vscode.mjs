@@ -190,6 +190,12 @@ export class VsCode {
     await this.page.locator(".editor-group-container.active .editor-instance > .monaco-editor.focused").waitFor();
   }
 
+  /** The tab stays dirty for a moment after the file is written. */
+  async save() {
+    await this.page.keyboard.press("Control+s");
+    await this.page.locator(".editor-group-container.active .tab.active.dirty").waitFor({ state: "detached" });
+  }
+
   async dropEdits() {
     await this.page.keyboard.press("Escape");
     const dirty = this.page.locator(".tab.dirty");

@@ -29,7 +29,7 @@ pub struct Reduce {
     #[command(flatten)]
     selection: Selection,
     /// Reduce a finding with this code [default: the first warning]
-    #[arg(long, value_parser = code_parser(|code| code.severity() != Severity::Error))]
+    #[arg(long, value_parser = code_parser(is_reducible))]
     code: Option<Code>,
     /// Reduce a finding of this pass of the pipeline
     #[arg(long, value_name = "NAME", requires = "pipeline")]
@@ -45,6 +45,10 @@ pub struct Reduce {
     output: Option<PathBuf>,
     #[command(flatten)]
     compile: CompileOptions,
+}
+
+fn is_reducible(code: &Code) -> bool {
+    code.severity() != Severity::Error && !matches!(code, Code::CheckFails | Code::CheckIgnored)
 }
 
 impl Reduce {

@@ -161,7 +161,7 @@ fn first_difference(one: &str, other: &str) -> Result<(), String> {
 
 #[test]
 fn formatting_keeps_the_module_and_agrees_with_llvm() {
-    over_valid_files(SAMPLE, |text| {
+    over_valid_files(sample_step(), |text| {
         let Ok(own) = printed(text, &[]) else { return Ok(()) };
         first_difference(&own, &printed(&formatted(text), &[])?)?;
         // With every blank taken out that can be, it comes back as LLVM prints it.
@@ -191,12 +191,14 @@ fn formatting_keeps_the_module_and_agrees_with_llvm() {
 }
 
 /// Each file costs several runs of LLVM.
-const SAMPLE: usize = 4;
+fn sample_step() -> usize {
+    if std::env::var_os("IRLENS_THOROUGH").is_some() { 1 } else { 12 }
+}
 
 /// Renames up to eight names of each kind. Apart from the names, LLVM must print the same.
 #[test]
 fn renaming_keeps_the_module() {
-    over_valid_files(SAMPLE, |text| {
+    over_valid_files(sample_step(), |text| {
         let mut current = text.to_owned();
         for (round, kind) in [S::LocalName, S::GlobalName, S::ComdatName, S::MetadataId]
             .into_iter()
@@ -286,7 +288,7 @@ fn assisted(text: &str, needle: &str, verb: &str) -> Option<String> {
 
 #[test]
 fn refactors_keep_the_module() {
-    over_valid_files(SAMPLE, |text| {
+    over_valid_files(sample_step(), |text| {
         let steps = [("define", "Name all"), ("@llvm.dbg.", "Convert"), ("#dbg_", "Convert")];
         let changed: Vec<String> =
             steps.iter().filter_map(|(needle, verb)| assisted(text, needle, verb)).collect();

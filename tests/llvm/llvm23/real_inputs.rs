@@ -60,7 +60,7 @@ fn as_many_functions_get_a_verdict_as_with_llvm_22() {
         assert!(checked > 0.0, "{name}");
         (checked + partial) / (checked + partial + unchecked)
     };
-    for name in names() {
+    for name in if is_thorough() { names() } else { &names()[..1] } {
         let (older, newer) = (share(name), share(&format!("{name}.23")));
         assert!(newer >= older - 0.02, "{name}: {newer} with LLVM 23, and {older} with 22");
     }

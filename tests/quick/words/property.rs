@@ -71,7 +71,10 @@ pub fn check_with_words(name: &str, plain: &str, random: &mut Rng, rarity: usize
 
     let result = applied(PIPELINE, &text);
     for (kind, word) in &words {
-        assert_eq!(result.matches(word).count(), 1, "{name}: {word}");
+        // A copy of an instruction gets a copy of its location, in an atom of its own.
+        let lines: Vec<&str> = result.lines().filter(|line| line.contains(word)).collect();
+        let are_locations = lines.len() > 1 && lines.iter().all(|it| it.contains("!DILocation("));
+        assert!(result.matches(word).count() == 1 || are_locations, "{name}: {word}: {lines:?}");
         seen.kinds.insert(*kind);
     }
     seen.changed += usize::from(result != text);

@@ -112,7 +112,8 @@ fn a_whole_large_module_is_run_pass_by_pass() {
     let settings = Settings { opt: Some("opt-22".into()), ..Settings::default() };
     let engine =
         Engine::select(&settings, "cgscc(inline,function(sroa,loop(loop-rotate)))", None).unwrap();
-    let compare = CompareOptions { obstacle: Some("only the order matters"), ..Default::default() };
+    let compare =
+        CompareOptions { obstacle: Some("only the order matters".into()), ..Default::default() };
     let options = BlameOptions { compare: &compare, progress: &|_| {} };
     let keep = |step: Step| step.pass.pipelines.concat();
     let mut result =

@@ -1,8 +1,9 @@
 //! The quick fixes of `dbg-line-wrong`, and its steps against the source text.
 
-use irlens_harness::{Client, Value, irlens, json};
+use irlens_harness::{irlens, json};
 
-const URI: &str = "file:///a.ll";
+use crate::document::{URI, marked, whole_text};
+
 const DROP: &str = "Drop the location";
 const MERGE: &str = "Merge the location to line 0";
 const LOOP: &str = include_str!("../../passes/loop-reduce/lines.ll");
@@ -25,17 +26,6 @@ fn module(first: &str) -> String {
     )
 }
 
-/// The text that the next `dbg-line-wrong` marks.
-fn wrong_line(client: &mut Client) -> String {
-    let is_wrong = |params: &Value| params["diagnostics"][0]["code"] == "dbg-line-wrong";
-    let found = client.wait_for("textDocument/publishDiagnostics", is_wrong);
-    client.text(URI).slice(&found["diagnostics"][0]["range"]).to_owned()
-}
-
-fn whole_text(client: &Client) -> String {
-    client.text(URI).with_edits(&Value::Array(Vec::new()))
-}
-
 #[test]
 fn a_location_that_is_edited_by_hand_can_be_dropped_or_merged() {
     let code = |location: &str| {
@@ -47,7 +37,7 @@ fn a_location_that_is_edited_by_hand_can_be_dropped_or_merged() {
             let mut client = irlens!().server();
             client.open(URI, &own(module(&code(", !dbg !16"))));
             client.replace(URI, &own(code(", !dbg !16")), &own(code(", !dbg !14")));
-            let line = wrong_line(&mut client);
+            let line = marked(&mut client, "dbg-line-wrong");
             client.run_action(URI, &line, title);
             assert_eq!(whole_text(&client), own(module(&code(mended))));
         }
@@ -62,7 +52,7 @@ fn an_edit_of_the_node_is_audited_and_a_call_keeps_a_scope() {
     let text = module("  %m = call i32 @g(i32 %a), !dbg !16\n");
     client.open(URI, &text.replace("declare", &format!("{padding}declare")));
     client.replace(URI, "line: 2, scope: !10", "line: 4, scope: !12");
-    let line = wrong_line(&mut client);
+    let line = marked(&mut client, "dbg-line-wrong");
     assert!(client.actions(URI, &line).iter().all(|action| action["title"] != DROP));
     client.run_action(URI, &line, MERGE);
     assert!(whole_text(&client).contains("@g(i32 %a), !dbg !DILocation(line: 0, scope: !11)\n"));
@@ -77,7 +67,7 @@ fn a_target_with_a_wrong_line_gets_the_fixes() {
     let target = target.replace("unit: !2", "unit: !1").replace("@src(", "@tgt(");
     let mut client = irlens!().server();
     client.open(URI, &(source.clone() + &target.replace("3, !dbg !26", "3, !dbg !24")));
-    let line = wrong_line(&mut client);
+    let line = marked(&mut client, "dbg-line-wrong");
     client.run_action(URI, &line, DROP);
     assert_eq!(whole_text(&client), source + &target.replace("3, !dbg !26", "3"));
 }

@@ -1,8 +1,9 @@
 //! The quick fix of `dbg-lost`.
 
-use irlens_harness::{Client, Value, irlens};
+use irlens_harness::{Value, irlens};
 
-const URI: &str = "file:///a.ll";
+use crate::document::{URI, marked, whole_text};
+
 const TITLE: &str = "Write the record that keeps `last` (proved)";
 const COMPUTED: &str =
     "  %last = add i32 %len, 5\n    #dbg_value(i32 %last, !11, !DIExpression(), !12)\n";
@@ -30,17 +31,6 @@ fn module(functions: &str) -> String {
     )
 }
 
-/// The line of the next `dbg-lost`.
-fn lost_line(client: &mut Client) -> String {
-    let is_lost = |params: &Value| params["diagnostics"][0]["code"] == "dbg-lost";
-    let found = client.wait_for("textDocument/publishDiagnostics", is_lost);
-    client.text(URI).slice(&found["diagnostics"][0]["range"]).to_owned()
-}
-
-fn whole_text(client: &Client) -> String {
-    client.text(URI).with_edits(&Value::Array(Vec::new()))
-}
-
 #[test]
 fn a_record_that_a_hand_edit_kills_or_drops_is_written_back() {
     for newline in ["\n", "\r\n"] {
@@ -49,7 +39,7 @@ fn a_record_that_a_hand_edit_kills_or_drops_is_written_back() {
             let mut client = irlens!().server();
             client.open(URI, &own(&module(&function("f", COMPUTED))));
             client.replace(URI, &own(COMPUTED), &own(left));
-            let line = lost_line(&mut client);
+            let line = marked(&mut client, "dbg-lost");
             client.run_action(URI, &line, TITLE);
             let expected = module(&function("f", &format!("{indent}{SALVAGED}\n")));
             assert_eq!(whole_text(&client), own(&expected));
@@ -65,7 +55,7 @@ fn only_a_target_that_is_then_proved_gets_its_record() {
         |target: &str| module(&(function("src", COMPUTED) + &renumbered(&function("tgt", target))));
     let mut client = irlens!().server();
     client.open(URI, &text(KILLED));
-    let line = lost_line(&mut client);
+    let line = marked(&mut client, "dbg-lost");
     client.run_action(URI, &line, TITLE);
     assert_eq!(whole_text(&client), text(&format!("    {SALVAGED}\n")));
 

@@ -1,5 +1,6 @@
 //! The audit as users meet it: `irlens audit`, previews, code actions and hand edits.
 
+mod document;
 mod editing;
 mod inlining;
 mod line_fixes;
